@@ -1,0 +1,25 @@
+"""The errors a user can meet. Each message is one line that names the cause."""
+
+
+class CrawlerError(Exception):
+    """Base of every error Siftnet raises on purpose."""
+
+    exit_status = 1
+
+
+class BadInputError(CrawlerError):
+    """An option, a file or a query that the user has to correct."""
+
+    exit_status = 2
+
+
+class UnavailableError(CrawlerError):
+    """A server or a disk cannot take the operation now. The same call may succeed later."""
+
+
+class PageError(CrawlerError):
+    """One page cannot be read, and trying again would not help."""
+
+
+def missing_extra(feature: str, extra: str) -> BadInputError:
+    return BadInputError(f"{feature} needs the '{extra}' extra: install Siftnet with [{extra}] or [all]")

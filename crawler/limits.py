@@ -1,0 +1,12 @@
+"""Stated limits. Input beyond one is refused, with a message that names it."""
+
+USER_AGENT = "Mozilla/5.0 (compatible; siftnet/0.1)"
+TIMEOUT_SECONDS = 30.0
+BODY_BYTES = 10 * 2**20
+SITEMAP_BYTES = 50 * 2**20
+SITEMAP_ENTRIES = 50_000
+ROBOTS_BYTES = 512 * 2**10
+NESTING_DEPTH = 2048
+LINKS_A_PAGE = 50_000
+URL_LENGTH = 4096
+REDIRECT_HOPS = 20
