@@ -1,0 +1,21 @@
+"""Plain words, by the built-in dictionary."""
+
+from crawler.text.folding import simplify
+from crawler.text.scripts import HAN_RUN, RUN, has_han
+
+
+def words(text: str) -> list[str]:
+    """The words of `text` in order and as written, without punctuation."""
+    if not has_han(text):
+        return RUN.findall(text)
+    import rjieba
+
+    # The dictionary is in simplified characters, so that is where the cuts are found.
+    simplified = simplify(text)
+    found = []
+    for run in RUN.finditer(simplified):
+        start = run.start()
+        for word in rjieba.cut(run[0]) if HAN_RUN.match(run[0]) else (run[0],):
+            found.append(text[start : start + len(word)])
+            start += len(word)
+    return found
