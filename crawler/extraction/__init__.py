@@ -1,12 +1,24 @@
-"""From a page to its Document. No I/O."""
+"""From a page to its Document, routed by URL and content type. No I/O."""
 
 from collections.abc import Collection, Sequence
 
+from w3lib.encoding import resolve_encoding
+
+from crawler import limits
 from crawler.document import Document
+from crawler.errors import BadInputError, PageError
 from crawler.extraction.body import find_body, render_body
+from crawler.extraction.files.plain import literal_html, literal_markdown, parse_text
+from crawler.extraction.garbled import garbling_warning
+from crawler.extraction.kinds import MEDIA_TYPES, kind_of, media_type_of
+from crawler.extraction.metadata import Metadata, describe_text
+from crawler.extraction.parsers import Parser, load_parser, parse_with
+from crawler.extraction.wechat import is_wechat_article, parse_wechat
 from crawler.parsing.page import Element, Page
 
-__all__ = ["extract", "extract_page", "kind_of"]
+__all__ = ["Document", "Page", "Parser", "extract", "extract_page", "is_thin", "kind_of", "load_parser"]
+
+THIN_CHARACTERS = 50
 
 
 def extract(
@@ -16,8 +28,29 @@ def extract(
     content_type: str | None = None,
     encoding: str | None = None,
     extractor: str = "auto",
+    parsers: Sequence[str] = (),
 ) -> Document:
-    return extract_page(Page(html, url, content_type, encoding), extractor)
+    """The Document of a web page, a plain text, a PDF or a DOCX file. An empty page gives empty text.
+
+    `content_type` is the Content-Type header, and `encoding` overrides the charset that the page declares.
+    """
+    check_options(extractor, encoding, parsers)
+    if not isinstance(html, bytes | str):
+        raise BadInputError(f"a page is bytes or str, not {type(html).__name__}")
+    if len(html) > limits.BODY_BYTES:
+        raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")
+    return extract_page(Page(html, url or None, content_type, encoding), extractor, parsers=parsers)
+
+
+def check_options(extractor: str, encoding: str | None, parsers: Sequence[str]) -> None:
+    if extractor not in ("auto", "trafilatura"):
+        raise BadInputError(f"the extractor is 'auto' or 'trafilatura', not {extractor!r}")
+    if encoding and resolve_encoding(encoding) is None:
+        raise BadInputError(f"{encoding!r} is not an encoding that browsers know")
+    if isinstance(parsers, str) or not all(isinstance(path, str) for path in parsers):
+        raise BadInputError("parsers is a list of import paths, such as ['myproject.parsers.Recipes']")
+    for path in parsers:
+        load_parser(path)
 
 
 def extract_page(
@@ -29,24 +62,55 @@ def extract_page(
     body: Sequence[Element] = (),
     furniture: Collection[Element] = (),
 ) -> Document:
-    title = title or page.tree.findtext(".//title")
-    found = (
-        render_body(page, body, title, "template")
-        if body
-        else find_body(page, title, extractor, furniture=furniture)
-    )
-    return Document(
-        url=page.url,
-        content_type=page.media_type or "text/html",
-        encoding=page.encoding,
-        title=title,
-        text=found.text,
-        markdown=found.markdown,
-        html=found.html,
-        page_type=found.page_type,
-        extractor=found.extractor,
-    )
+    """Raises PageError for an unreadable file. `title`, `body` and `furniture` come from a template."""
+    kind = kind_of(page)
+    media_type = media_type_of(page, kind)
+    document = parse_with(parsers, page, media_type)
+    if document is None:
+        document = _web_page(page, extractor, title, body, furniture) if kind == "html" else _file(page, kind)
+    document.url = page.url
+    document.content_type = media_type
+    if document.text:
+        document.markdown = document.markdown or literal_markdown(document.title, document.text)
+        document.html = document.html or literal_html(document.title, document.text)
+    describe_text(document)
+    if kind in ("html", "text"):
+        document.encoding = page.encoding
+        if warning := garbling_warning(page, f"{document.title or ''} {document.text}"):
+            document.warnings.append(warning)
+    if is_thin(document):
+        document.warnings.append(
+            f"thin text: {len(document.text.strip())} characters, under {THIN_CHARACTERS}"
+        )
+    return document
 
 
-def kind_of(page: Page) -> str:
-    return "html" if not page.media_type or "html" in page.media_type else "other"
+def is_thin(document: Document) -> bool:
+    return len(document.text.strip()) < THIN_CHARACTERS
+
+
+def _web_page(
+    page: Page, extractor: str, title: str | None, body: Sequence[Element], furniture: Collection[Element]
+) -> Document:
+    metadata = Metadata(page, title)
+    url = page.url or next(metadata.declared.meta("og:url"), None)
+    if is_wechat_article(url) and (article := parse_wechat(page, title, body)):
+        return article
+    if body:
+        return metadata.document(render_body(page, body, metadata.title.text, "template"))
+    return metadata.document(find_body(page, metadata.title.text, extractor, furniture=furniture))
+
+
+def _file(page: Page, kind: str) -> Document:
+    if kind == "text":
+        return parse_text(page)
+    if kind == "pdf" and isinstance(page.body, bytes):
+        from crawler.extraction.files.pdf import parse_pdf
+
+        return parse_pdf(page.body)
+    if kind == "docx" and isinstance(page.body, bytes):
+        from crawler.extraction.files.docx import parse_docx
+
+        return parse_docx(page.body)
+    label = page.media_type if page.media_type not in ("", *MEDIA_TYPES.values()) else "binary"
+    raise PageError(f"no parser takes {label} content: Siftnet reads HTML, plain text, PDF and DOCX")

@@ -1,0 +1,1 @@
+"""Documents that are not web pages: plain text, PDF and DOCX."""

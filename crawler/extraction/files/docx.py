@@ -1,0 +1,165 @@
+"""Word documents, by way of HTML, so that headings, lists, tables and links come out as a web page's do."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from html import escape
+from io import BytesIO
+from itertools import groupby
+from typing import Any
+
+from crawler.document import Document
+from crawler.errors import PageError, missing_extra
+from crawler.extraction.body import render_body
+from crawler.parsing.page import Element, Page
+
+XML_BYTES = 20 * 2**20
+PARTS = 5000
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_LINK_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_OLD_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_CHARACTERS = {f"{_W}tab": " ", f"{_W}br": "<br>", f"{_W}cr": "<br>", f"{_W}noBreakHyphen": "-"}
+_HEADING = re.compile(r"heading ([1-6])")
+
+
+def parse_docx(data: bytes) -> Document:
+    try:
+        import docx
+    except ImportError:
+        raise PageError(str(missing_extra("Reading a DOCX file", "documents"))) from None
+
+    try:
+        word = docx.Document(_unpacked(data))
+        writer = _Writer(word)
+        html = writer.blocks(word.element.body)
+        # Asking for absent properties would make them up.
+        has_properties = any(r.reltype.endswith("/core-properties") for r in word.part.package.rels.values())
+        properties = word.core_properties if has_properties else None
+        title = writer.title or (properties.title.strip() if properties else None) or writer.opening_heading
+        author, created = (properties.author.strip(), properties.created) if properties else ("", None)
+    except PageError:
+        raise
+    except Exception:  # zipfile, zlib, lxml and python-docx each have their own errors for a broken file
+        raise PageError("the DOCX file cannot be read: it is damaged, encrypted or not a DOCX file") from None
+    page = Page(f"<body>{html}")
+    body = render_body(page, page.tree.findall("body"), title, "docx")
+    return Document(
+        title=title,
+        text=body.text,
+        markdown=body.markdown,
+        html=body.html,
+        author=author or None,
+        published=created.date().isoformat() if created else None,
+        source_type="docx",
+        extractor="docx",
+        related_links=body.links,
+    )
+
+
+def _unpacked(data: bytes) -> BytesIO:
+    """The archive with its XML inflated under a limit and its other parts emptied: stated sizes can lie."""
+    copy = BytesIO()
+    room = XML_BYTES
+    with zipfile.ZipFile(BytesIO(data)) as source, zipfile.ZipFile(copy, "w") as target:
+        parts = {part.filename: part for part in source.infolist()}
+        if len(parts) > PARTS:
+            raise PageError(f"the DOCX file has more than {PARTS} parts")
+        for name, part in parts.items():
+            content = b""
+            if name.endswith((".xml", ".rels")):
+                if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise zipfile.BadZipFile
+                with source.open(part) as stream:
+                    content = stream.read(room + 1)
+                if (room := room - len(content)) < 0:
+                    raise PageError(f"the DOCX file unpacks to more than {XML_BYTES // 2**20} MiB of XML")
+            target.writestr(name, content)
+    return copy
+
+
+class _Writer:
+    """Word's XML as HTML. The XML parser refuses nesting beyond 256, which bounds the recursion here."""
+
+    def __init__(self, word: Any) -> None:
+        self.title: str | None = None
+        self.opening_heading: str | None = None
+        self._started = False
+        self._styles = {style.style_id: (style.name or "").lower() for style in word.styles}
+        self._links = {key: rel.target_ref for key, rel in word.part.rels.items() if rel.is_external}
+        self._numbered = _numbered_lists(word)
+
+    def blocks(self, parent: Element) -> str:
+        html = []
+        for wrapper, group in groupby(map(self._block, _within(parent, "p", "tbl")), lambda block: block[0]):
+            inner = "".join(block for _, block in group)
+            html.append(f"<{wrapper}>{inner}</{wrapper}>" if wrapper else inner)
+        return "".join(html)
+
+    def _block(self, element: Element) -> tuple[str, str]:
+        """The list tag that the block belongs in, if any, and its HTML."""
+        if element.tag == f"{_W}tbl":
+            rows = [[self.blocks(cell) for cell in _within(row, "tc")] for row in _within(element, "tr")]
+            cells = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+            return "", f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+        content = self._inline(element)
+        if not content.strip():
+            return "", ""
+        opens, self._started = not self._started, True
+        style = self._styles.get(_value(element, "pPr", "pStyle"), "")
+        if style == "title" and self.title is None:
+            self.title = _plain(element)
+            return "", ""
+        if heading := _HEADING.fullmatch(style):
+            self.opening_heading = _plain(element) if opens else self.opening_heading
+            return "", f"<h{heading[1]}>{content}</h{heading[1]}>"
+        list_id = _value(element, "pPr", "numPr", "numId")
+        if list_id not in ("", "0") or style.startswith(("list bullet", "list number")):
+            return "ol" if list_id in self._numbered or "number" in style else "ul", f"<li>{content}</li>"
+        return "blockquote" if "quote" in style else "", f"<p>{content}</p>"
+
+    def _inline(self, parent: Element) -> str:
+        html = []
+        for child in parent:
+            if child.tag == f"{_W}t":
+                html.append(escape(child.text or ""))
+            elif child.tag in _CHARACTERS:
+                html.append(_CHARACTERS[child.tag])
+            elif child.tag == f"{_W}hyperlink" and (url := self._links.get(child.get(_LINK_ID))):
+                html.append(f'<a href="{escape(url)}">{self._inline(child)}</a>')
+            elif child.tag not in (f"{_W}pPr", f"{_W}rPr", f"{_W}del", f"{_W}moveFrom", _OLD_COPY):
+                html.append(self._inline(child) + (" " if child.tag == f"{_W}p" else ""))
+        return "".join(html)
+
+
+def _within(parent: Element, *names: str) -> Iterator[Element]:
+    """The children with these names, looking through content controls."""
+    for child in parent:
+        name = str(child.tag).removeprefix(_W)
+        if name in names:
+            yield child
+        elif name in ("sdt", "sdtContent", "customXml"):
+            yield from _within(child, *names)
+
+
+def _value(element: Element, *path: str) -> str:
+    found = element.find("/".join(_W + name for name in path))
+    return "" if found is None else found.get(f"{_W}val", "")
+
+
+def _plain(paragraph: Element) -> str:
+    return " ".join("".join(run.text or "" for run in paragraph.iter(f"{_W}t")).split())
+
+
+def _numbered_lists(word: Any) -> set[str]:
+    """The ids of the lists whose first level has numbers rather than bullets."""
+    for rel in word.part.rels.values():
+        if rel.reltype.endswith("/numbering"):
+            root = rel.target_part.element
+            formats = {
+                a.get(f"{_W}abstractNumId"): _value(a, "lvl", "numFmt") for a in _within(root, "abstractNum")
+            }
+            lists = _within(root, "num")
+            return {
+                n.get(f"{_W}numId", "") for n in lists if formats.get(_value(n, "abstractNumId")) != "bullet"
+            }
+    return set()

@@ -1,0 +1,48 @@
+"""Plain text, and the Markdown and HTML that show it literally."""
+
+import re
+from html import escape
+
+from crawler.document import Document
+from crawler.parsing.page import Page
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
+_INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w{1,32};)")
+_LINE_MARKUP = re.compile(r"^(\d{1,9}(?=[.)])|(?=[-+#=]))", re.M)
+_TITLE_LENGTH = 120
+
+
+def parse_text(page: Page) -> Document:
+    title, text = split_title(tidy(page.text))
+    return Document(title=title, text=text, source_type="text", extractor="text")
+
+
+def tidy(text: str) -> str:
+    """Text with one kind of line end, no control characters and at most one empty line in a row."""
+    text = "\n".join(line.rstrip() for line in _UNPRINTABLE.sub("", text).splitlines())
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def split_title(text: str) -> tuple[str | None, str]:
+    """A short first line that stands alone, or is underlined, and ends like no sentence, is the title."""
+    first, _, rest = text.partition("\n")
+    second, _, after = rest.partition("\n")
+    stands_alone = after and not second.strip("=-") and len(first) <= _TITLE_LENGTH
+    if stands_alone and first[-1] not in ".,;:。，；：" and any(map(str.isalpha, first)):
+        return first.lstrip("# "), after.strip()
+    return None, text
+
+
+def literal_markdown(title: str | None, text: str) -> str:
+    # Indentation would open a code block, in which the backslashes would show.
+    body = "\n".join(line.strip() for line in text.splitlines())
+    body = _LINE_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", body))
+    if not title:
+        return body
+    headline = _INLINE_MARKUP.sub(r"\\\g<0>", " ".join(title.split())).replace("#", r"\#")
+    return f"# {headline}\n\n{body}".rstrip()
+
+
+def literal_html(title: str | None, text: str) -> str:
+    paragraphs = (escape(part).replace("\n", "<br>") for part in text.split("\n\n") if part.strip())
+    return (f"<h1>{escape(title)}</h1>" if title else "") + "".join(f"<p>{part}</p>" for part in paragraphs)

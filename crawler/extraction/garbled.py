@@ -1,0 +1,69 @@
+"""Tells when a page was decoded with the wrong charset. The text itself is left as it is."""
+
+import re
+
+from w3lib.encoding import html_to_unicode
+
+from crawler.parsing.page import Page
+
+_SAMPLE = 3000
+_SEARCHED_BYTES = 300_000
+_GUESSED_BYTES = 600
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_TAG_EDGE = re.compile(rb"[<>]")
+# The lead and trail bytes of UTF-8, as Latin-1 and windows-1252 show them.
+_TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_UTF8_AS_LATIN = re.compile(f"[ÂÃÐÑÎÏ]{_TRAIL}|[â-é]{_TRAIL}{{2}}")
+
+
+def garbling_warning(page: Page, text: str) -> str | None:
+    """A warning if `text`, drawn from the page, shows that the wrong charset was used."""
+    if text.isascii():
+        return None
+    sample = text if len(text) <= _SAMPLE else text[: _SAMPLE // 2] + text[-_SAMPLE // 2 :]
+    if isinstance(page.body, str):
+        if _is_damaged(text, sample):
+            return (
+                "the text looks garbled, and came already decoded: pass its bytes, with the `encoding` option"
+            )
+        return None
+    likely = None if page.encoding.startswith("utf") else _likelier_charset(page.body, page.encoding)
+    if likely is None and not _is_damaged(text, sample):
+        return None
+    hint = f" (it looks like {likely})" if likely else ""
+    return f"the text looks garbled when read as {page.encoding}{hint}: set the `encoding` option"
+
+
+def _is_damaged(text: str, sample: str) -> bool:
+    replaced = text.count("\ufffd")
+    if replaced > 1 and 10 * replaced > len(text) - len(text.encode("ascii", "ignore")):
+        return True
+    misread = len(_UTF8_AS_LATIN.findall(sample))
+    return misread > 1 and 5 * misread > len(_NON_ASCII.findall(sample))
+
+
+def _likelier_charset(body: bytes, used: str) -> str | None:
+    """Most wrong legacy charsets decode without an error, so only the statistics of the bytes can tell."""
+    runs = [run.strip() for run in _TAG_EDGE.split(body[:_SEARCHED_BYTES]) if not run.isascii()]
+    runs.sort(key=len, reverse=True)
+    raw = b" ".join(runs[:40])[: 10 * _GUESSED_BYTES]
+    as_utf8 = _NON_ASCII.findall(raw.decode("utf-8", "replace")[:-1] + raw[-1:].decode("ascii", "ignore"))
+    # A few Chinese characters in GBK can be valid UTF-8 by chance; Western letters cannot.
+    enough = 1 if used.startswith(("cp12", "iso8859")) else 4
+    if len(as_utf8) >= enough and 20 * as_utf8.count("\ufffd") <= len(as_utf8):
+        return "utf-8"
+    raw = raw[:_GUESSED_BYTES]
+    high = len(raw) - len(raw.decode("ascii", "ignore"))
+    if high < 16 or 4 * high < len(raw):
+        return None
+    # The cut may have split a character, which would rule out the right charset.
+    readings = [html_to_unicode(None, cut) for cut in _cuts(raw)]
+    for _, guessed in readings:
+        shown = set(_NON_ASCII.findall(raw.decode(used, "ignore")))
+        if 2 * len(shown & set(guessed)) >= len(shown):
+            return None
+    return readings[0][0]
+
+
+def _cuts(raw: bytes) -> list[bytes]:
+    return [raw] if len(raw) < _GUESSED_BYTES else [raw, raw[:-1]]

@@ -1,0 +1,70 @@
+"""A text's language and its length in words."""
+
+import re
+import string
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+
+CJK = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_CJK_RUN = re.compile(f"[{CJK}]+")
+_KANA = re.compile("[\u3041-\u30fa]")
+_WIDE_BREAK = re.compile(
+    "[\u2013-\u2015\u2026\u3000-\u3004\u3008-\u303f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65]"
+)
+_SYMBOL = re.compile(
+    "[\xa1-\xa9\xab-\xb1\xb6\xb7\xbb\xd7\u200b-\u2027\u2030-\u205e\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]"
+)
+_PUNCTUATION = string.punctuation.encode()
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U0001fffe-\U0001ffff\U00040000-\U0010ffff]"
+)
+_TAG = re.compile(r"[a-z]{2,3}(?![a-z])")
+_ISO_CODES = {"iw": "he", "jw": "jv", "wuu": "zh", "yue": "zh", "nb": "no"}
+_SAMPLE = 400
+_FEW_CHARACTERS = 40
+
+
+def count_words(text: str) -> int:
+    """Each Chinese or Japanese character is a word, as word processors count; punctuation is not."""
+    characters = 0
+    if not text.isascii():
+        rest, runs = _CJK_RUN.subn(" ", text)
+        characters = len(text) - len(rest) + runs
+        text = _SYMBOL.sub("", _WIDE_BREAK.sub(" ", rest)).replace("\xa0", " ")
+    return characters + len(text.encode("utf-8", "ignore").translate(None, _PUNCTUATION).split())
+
+
+def find_language(text: str, declared: str = "") -> str | None:
+    """The ISO 639 code of the text's language. `declared` counts only when the text is too short to tell."""
+    if len(text) > 3 * _SAMPLE:
+        text = " ".join(text[len(text) * third // 3 :][:_SAMPLE] for third in range(3))
+    han = 0 if text.isascii() else sum(map(len, _CJK_RUN.findall(text)))
+    # Technical Chinese is full of Latin letters, and one character says as much as several of them.
+    if han > 0.12 * len(text):
+        return "ja" if len(_KANA.findall(text)) > 0.1 * han else "zh"
+    code = None
+    if len(text) >= _FEW_CHARACTERS or not text.isascii():
+        code = _detector()(_UNPRINTABLE.sub(" ", text))
+    if (code is None or len(text) < _FEW_CHARACTERS) and (tag := _TAG.match(declared)):
+        code = tag[0]
+    return _ISO_CODES.get(code, code) if code else None
+
+
+@cache
+def _detector() -> Callable[[str], str | None]:
+    try:
+        pycld2 = import_module("pycld2")
+    except ImportError:  # it has no wheels for some platforms, which get the larger, slower py3langid
+        import py3langid
+
+        return lambda text: py3langid.classify(text)[0] if any(map(str.isalpha, text)) else None
+
+    def detect(text: str) -> str | None:
+        try:
+            code: str = pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1].partition("-")[0]
+        except pycld2.error:  # a code point that Unicode reserves
+            return None
+        return None if code in ("un", "xx") else code
+
+    return detect
