@@ -1,0 +1,1 @@
+"""Quality and cost of body extraction, beside trafilatura."""

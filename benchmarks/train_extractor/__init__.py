@@ -1,0 +1,1 @@
+"""Rebuilds the model of crawler.extraction.body."""

@@ -1,0 +1,41 @@
+"""Where the headline and the page's own description stand among the blocks."""
+
+import re
+
+from crawler.extraction.body.blocks import HEADINGS, Layout
+from crawler.parsing.page import Page
+
+_NOT_WORD = re.compile(r"[\W_]+")
+
+
+def fold(text: str) -> str:
+    return _NOT_WORD.sub("", text).casefold()
+
+
+def find_headline(layout: Layout, headline: str | None) -> list[int]:
+    """The blocks that say the headline and nothing else, the likeliest first."""
+    wanted = fold(headline or "")
+    if not headline or not wanted:
+        return []
+    shortest, longest = len(wanted), len(headline) + 8
+    probe = max(_NOT_WORD.split(headline), key=len).casefold()
+    found = [
+        (layout.boxes[block.box].tag, block.linked > 0, place)
+        for place, block in enumerate(layout.blocks)
+        if shortest <= len(block.text) <= longest
+        and probe in block.text.casefold()
+        and fold(block.text) == wanted
+    ]
+    found.sort(key=lambda match: (match[0] != "h1", match[0] not in HEADINGS, match[1]))
+    return [place for _, _, place in found]
+
+
+def read_description(page: Page) -> str:
+    head = page.tree.find("head")
+    for meta in head.iter("meta") if head is not None else ():
+        name = (meta.get("name") or meta.get("property") or "").lower()
+        if name in ("description", "og:description") and (
+            description := meta.get("content", "")[:600].strip()
+        ):
+            return " ".join(description.split())
+    return ""

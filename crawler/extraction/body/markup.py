@@ -1,0 +1,64 @@
+"""Markdown's syntax: how crawled text is kept from being read as markup."""
+
+import re
+
+# Only what could start markup is escaped, so that snake_case and "a < b" stay readable. A piece of text
+# may be followed by any other, so a "<" or "&" at its end counts as the start of a tag or an entity.
+_CANDIDATE = re.compile(r"[\\`*\[\]~_<&]")
+_LINE_START = re.compile(r"^(?:[#>+=|:-]|\d{1,9}[.)](?=\s|$))", re.MULTILINE)
+_TAG = re.compile(r"<(?:[A-Za-z/!?]|[^\s<>@]{0,64}(?:@|$))")
+_ENTITY = re.compile(r"&#?\w{0,32}(?:;|$)")
+_BACKTICKS = re.compile("`+")
+_IN_DESTINATION = str.maketrans({c: f"%{ord(c):02X}" for c in ' <>\\|`"'} | {"(": "\\(", ")": "\\)"})
+_NOT_IN_DESTINATION = re.compile(r'[ <>\\|`"()]')
+
+
+def escape_text(text: str) -> str:
+    return _CANDIDATE.sub(_escaped, text)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    character, text, place = match[0], match.string, match.start()
+    if character == "<":
+        # Not "\<": some renderers do not know that escape, and would let the tag through.
+        return "&lt;" if _TAG.match(text, place) else "<"
+    if character == "&":
+        return "&amp;" if _ENTITY.match(text, place) else "&"
+    if character == "_" and place and text[place - 1].isalnum() and text[place + 1 : place + 2].isalnum():
+        return "_"
+    return "\\" + character
+
+
+def escape_line_starts(markdown: str) -> str:
+    """Keeps the lines of a paragraph from opening a heading, a quote, a list or a table."""
+    if "\n" not in markdown and markdown[0].isalpha():
+        return markdown
+    return _LINE_START.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", markdown)
+
+
+def heading(level: int, markdown: str) -> str:
+    line = markdown.replace("\n", " ")
+    if line.endswith("#") and line.rstrip("#")[-1:] in ("", " "):
+        line = line[:-1] + "\\#"
+    return f"{'#' * level} {line}"
+
+
+def code_span(code: str) -> str:
+    code = code.replace("\x00", " ")
+    if "`" not in code:
+        return f"`{code}`"
+    ticks = _fence(code, 1)
+    return f"{ticks} {code} {ticks}"
+
+
+def code_block(code: str, language: str) -> str:
+    ticks = _fence(code, 3)
+    return f"{ticks}{language}\n{code}\n{ticks}"
+
+
+def _fence(code: str, least: int) -> str:
+    return "`" * max(least, max(map(len, _BACKTICKS.findall(code)), default=0) + 1)
+
+
+def destination(url: str) -> str:
+    return url.translate(_IN_DESTINATION) if _NOT_IN_DESTINATION.search(url) else url
