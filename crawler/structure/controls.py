@@ -1,0 +1,83 @@
+"""The few links of a page that may be paging controls.
+
+Every crawled page passes through here, and most have no pager: a link is dismissed on the first two letters
+of its text where possible, before any pattern is tried.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from crawler.parsing.page import Element
+from crawler.structure.labels import HINT, OPENINGS
+from crawler.structure.nodes import squeeze
+from crawler.structure.numbers import NUMBER
+
+_COUNTS_OR_ASKS = re.compile(r"[\d?]")
+_NAMES_A_PAGE = re.compile(r"age\w{0,6}[-=/_]?\d")
+_ADDS_A_NUMBER = re.compile(r"(?:[-_/=]p?\d{1,3}(?:\.\w+|/)?$|=\d{1,4}&|cursor|after=|oken=)")
+_DIRECTIONS = ("next", "prev", "nxt", "right", "left", "forward", "页", "頁")
+_MOST = 500
+
+
+@dataclass(slots=True)
+class Controls:
+    """`worded` pairs a link with its text in lower case; the text of the `numbered` ones is a number."""
+
+    worded: list[tuple[Element, str]] = field(default_factory=list)
+    numbered: list[Element] = field(default_factory=list)
+
+
+def controls_of(tree: Element, here: str) -> Controls:
+    found = Controls()
+    # A first page has no number, so on a numbered page the way back may have none.
+    numbered_here = _COUNTS_OR_ASKS.search(here.partition("://")[2].partition("/")[2]) is not None
+    wordless = []
+    for link in tree.iter("a", "link"):
+        text = link.text
+        text = text.strip() if text else ""
+        if not text and len(link):
+            text = (link[0].text or link[0].tail or "").strip()
+        if not text:
+            wordless.append(link)
+        elif text[:2].lower() in OPENINGS or not text[0].isalpha() or text[0] in OPENINGS:
+            _sort(link, found, numbered_here)
+        elif "age" in (href := link.get("href", "")) and _NAMES_A_PAGE.search(href):
+            found.worded.append((link, _text(link)))
+    for link in wordless:
+        if link.tag == "link":
+            if link.get("rel", "").lower() in ("next", "prev", "previous"):
+                found.worded.append((link, ""))
+        elif found.numbered or _ADDS_A_NUMBER.search(link.get("href", "")[-60:]):
+            _sort_wordless(link, found, numbered_here)
+    # Pagers stand at the two ends of a list, so a page with thousands of such links keeps both ends.
+    del found.worded[_MOST:-_MOST], found.numbered[_MOST:-_MOST]
+    return found
+
+
+def _text(link: Element) -> str:
+    text = etree.tostring(link, method="text", encoding=str, with_tail=False) if len(link) else link.text
+    return squeeze(text[:400]).lower() if text else ""
+
+
+def _sort(link: Element, found: Controls, numbered_here: bool) -> None:
+    href = link.get("href", "")
+    if not href or href[0] == "#" or not (numbered_here or _COUNTS_OR_ASKS.search(href)):
+        return
+    text = _text(link)
+    if NUMBER.fullmatch(text):
+        found.numbered.append(link)
+    elif len(text) < 80 and (HINT.match(text) or _NAMES_A_PAGE.search(href)):
+        found.worded.append((link, text))
+
+
+def _sort_wordless(link: Element, found: Controls, numbered_here: bool) -> None:
+    if len(link) and _text(link):
+        _sort(link, found, numbered_here)
+        return
+    parent = link.getparent()
+    markup = etree.tostring(link, encoding=str, with_tail=False)[:800]
+    markup = (markup + (parent.get("class", "") if parent is not None else "")).lower()
+    if any(word in markup for word in _DIRECTIONS) or _NAMES_A_PAGE.search(link.get("href", "")):
+        found.worded.append((link, ""))

@@ -1,0 +1,162 @@
+"""The main list of links on a page: headlines, products, search results."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median
+
+from crawler.parsing.page import Page
+from crawler.structure.nodes import HEADINGS, names_of
+from crawler.structure.outline import Outline, size_of
+
+_LEAST_ROWS = 3
+_MOST_RIVALS = 12
+
+
+@dataclass(slots=True)
+class LinkList:
+    """`links` and the `rows` around them are indexes of the outline, in document order."""
+
+    links: list[int]
+    rows: list[int]
+    score: float
+    in_furniture: bool
+
+
+def main_list(page: Page, outline: Outline) -> LinkList | None:
+    groups: dict[int, list[int]] = defaultdict(list)
+    for i, element in enumerate(outline.elements):
+        href = element.get("href") if element.tag == "a" else None
+        if href and not href.startswith(("#", "javascript:", "mailto:", "tel:")) and _title_size(outline, i):
+            groups[outline.path[i]].append(i)
+    rivals = [links for links in groups.values() if len(links) >= _LEAST_ROWS - 1]
+    rivals.sort(key=lambda links: -sum(_worth(outline, i) for i in links))
+    lists = [
+        _weigh(outline, links)
+        for rival in rivals[:_MOST_RIVALS]
+        for region in _regions(outline, rival)
+        for links in _columns(outline, region)
+        if len(links) >= _LEAST_ROWS - 1
+    ]
+    return max(lists, key=lambda found: found.score, default=None)
+
+
+def _title_size(outline: Outline, i: int) -> int:
+    if outline.size[i]:
+        return outline.size[i]
+    link = outline.elements[i]
+    image = link.find(".//img")
+    return size_of(link.get("title") or (image.get("alt") if image is not None else None)) // 3
+
+
+def _worth(outline: Outline, i: int) -> float:
+    """A menu's entries are a word or two, so the first letters of a link count for little."""
+    size = min(_title_size(outline, i), 120)
+    return (size - 0.7 * min(size, 16)) * (0.15 if outline.aside[i] else 1)
+
+
+def _regions(outline: Outline, links: list[int]) -> list[list[int]]:
+    """Splits links with the same tags above them where they stand in boxes of different kinds.
+
+    Boxes of one kind (a list cut up by day, the rows of a grid) stay together, and so do rows that are
+    merely marked apart (odd, sticky, promoted).
+    """
+    holders = {link: outline.parent[row] for link, row in zip(links, outline.rows(links), strict=True)}
+    counts = Counter(holders.values())
+    kinds: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    signatures = {holder: _box_kind(outline, holder) for holder in counts}
+    for link in links:
+        kinds[signatures[holders[link]]].append(link)
+    return list(kinds.values())
+
+
+def _box_kind(outline: Outline, i: int) -> tuple[str, ...]:
+    names = []
+    for _ in range(8):
+        first = (outline.elements[i].get("class", "").split() or [""])[0]
+        names.append(first.rstrip("0123456789"))
+        i = outline.parent[i]
+    return (*names, str(outline.aside[i]))
+
+
+def _columns(outline: Outline, links: list[int]) -> list[list[int]]:
+    """Rows with several such links (a section, a title, an author) give a list for each place."""
+    row_of = _shared_rows(outline, links)
+    if row_of is None:
+        return [links]
+    by_row: dict[int, list[int]] = defaultdict(list)
+    for link in links:
+        by_row[row_of[link]].append(link)
+    by_class: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for link in links:
+        holder = outline.elements[outline.parent[link]]
+        by_class[outline.elements[link].get("class", ""), holder.get("class", "")].append(link)
+    once_a_row = [same for same in by_class.values() if len({row_of[i] for i in same}) == len(same)]
+    whole = [same for same in once_a_row if len(same) >= 0.9 * len(by_row)]
+    longest = [max(row, key=outline.size.__getitem__) for row in by_row.values()]
+    width = Counter(map(len, by_row.values())).most_common(1)[0][0]
+    if all(len(row) == width for row in by_row.values()):
+        return [[row[n] for row in by_row.values()] for n in range(width)]
+    if whole and max(sum(outline.size[i] for i in same) for same in whole) >= 0.7 * sum(
+        outline.size[i] for i in longest
+    ):
+        return whole
+    return [longest]
+
+
+def _shared_rows(outline: Outline, links: list[int]) -> dict[int, int] | None:
+    """The row of each link, if the links come a few to a row and differ in role; else None."""
+    above = links
+    for _ in range(5):
+        above = [outline.parent[i] for i in above]
+        counts = Counter(above)
+        if len(counts) < _LEAST_ROWS:
+            return None
+        if 1.5 <= len(links) / len(counts) <= 8:
+            row_of = dict(zip(links, above, strict=True))
+            return row_of if _differ_in_role(outline, row_of) else None
+    return None
+
+
+def _differ_in_role(outline: Outline, row_of: dict[int, int]) -> bool:
+    places: dict[int, list[int]] = defaultdict(list)
+    seen: Counter[int] = Counter()
+    targets = set()
+    for link, row in row_of.items():
+        places[seen[row]].append(link)
+        seen[row] += 1
+        targets.add(outline.elements[link].get("href"))
+    filled = [links for links in places.values() if 2 * len(links) >= len(seen)]
+    sizes = [median(outline.size[i] for i in links) for links in filled]
+    classes = {
+        Counter(outline.elements[i].get("class") for i in links).most_common(1)[0][0] for links in filled
+    }
+    return len(targets) < 0.8 * len(row_of) or max(sizes) > 1.8 * min(sizes) or len(classes) > 1
+
+
+def _weigh(outline: Outline, links: list[int]) -> LinkList:
+    elements = outline.elements
+    first_of: dict[str | None, int] = {}
+    for i in links:
+        first_of.setdefault(elements[i].get("href"), i)
+    links = list(first_of.values())
+    rows = outline.rows(links)
+    score = 0.0
+    for link, row in zip(links, rows, strict=True):
+        # What stands around a title (a date, a price, a summary) is what a menu's entry lacks.
+        around = min(outline.size[row] - outline.size[link], 200) * (0.04 if outline.aside[link] else 0.3)
+        score += (_worth(outline, link) + around) * (1.5 if _is_title(outline, link) else 1)
+    texts = {"".join(map(str, islice(elements[i].itertext(), 20))).strip() or i for i in links}
+    score *= len(texts) / len(links)  # "Read more", over and over
+    if len(links) < _LEAST_ROWS:
+        score /= 2
+    return LinkList(links, rows, score, 2 * sum(outline.aside[i] for i in links) > len(links))
+
+
+def _is_title(outline: Outline, i: int) -> bool:
+    link = outline.elements[i]
+    near = (link, outline.elements[outline.parent[i]], outline.elements[outline.parent[outline.parent[i]]])
+    return (
+        any(node.tag in HEADINGS or "title" in names_of(node) for node in near)
+        or next(link.iter(*HEADINGS), None) is not None
+    )

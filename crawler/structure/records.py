@@ -1,0 +1,81 @@
+"""The records of a list page, a table or a thread, with no template."""
+
+from bisect import bisect_left
+
+from crawler.parsing.page import Page
+from crawler.structure.dates import find_date
+from crawler.structure.describing import list_records, post_records, table_records
+from crawler.structure.lists import LinkList, main_list
+from crawler.structure.outline import Outline
+from crawler.structure.posts import Marks, Thread, is_author, main_thread
+from crawler.structure.record import Record
+from crawler.structure.tables import main_table, table_fields
+
+
+def find_records(html: bytes | str, url: str | None = None) -> list[Record]:
+    """The records of the page's main list, table or thread, in page order; none if it has only menus."""
+    return records_of(Page(html, url))
+
+
+def records_of(page: Page) -> list[Record]:
+    """`find_records` for a parsed page. It costs several parses, so call it only on lists and threads."""
+    outline = Outline(page.tree)
+    marks = Marks(outline)
+    links = main_list(page, outline)
+    if links and links.in_furniture and links.score < 60:
+        links = None
+    thread = main_thread(outline, marks)
+    listed = sum(outline.size[i] for i in links.rows) * (0.2 if links.in_furniture else 1) if links else 0
+    table = main_table(outline)
+    if thread and _is_thread(outline, thread, links, listed, table):
+        return post_records(page, outline, marks, thread)
+    if table is not None and _is_data(outline, table, links, listed):
+        return table_records(page, outline.elements[table])
+    return list_records(page, outline, links) if links else []
+
+
+def _is_thread(
+    outline: Outline, thread: Thread, links: LinkList | None, listed: float, table: int | None
+) -> bool:
+    prose = sum(outline.plain(i) for i in thread.bodies)
+    if links and _titles_the_posts(outline, thread, links):
+        return False
+    if thread.signed >= 0.75:
+        return prose > (0.08 if len(thread.bodies) > 1 else 0.3) * listed
+    if table is not None and outline.holds(table, thread.bodies[-1]):
+        return False
+    # With no bylines, repeated blocks are records only if they are cards: an article's paragraphs are not.
+    cards = len(thread.bodies) > 2 and all(outline.elements[span.start].tag != "p" for span in thread.spans)
+    if thread.signed >= 0.4:
+        return len(thread.bodies) > 1 and prose > listed
+    return cards and prose > 2 * listed and bool(outline.elements[thread.spans[-1].start].get("class"))
+
+
+def _titles_the_posts(outline: Outline, thread: Thread, links: LinkList) -> bool:
+    """Whether each block has a title that leads to a page of its own, as a blog's summaries do."""
+    titles = []
+    for span in thread.spans:
+        at = bisect_left(links.links, span.start)
+        if at < len(links.links) and links.links[at] < span.stop:
+            titles.append(links.links[at])
+    if len(titles) < max(2, 0.7 * len(thread.spans)):
+        return False
+    texts = {"".join(map(str, outline.elements[i].itertext())).strip() for i in titles}
+    pages = {
+        outline.elements[i].get("href", "").partition("#")[0] for i in titles if not _is_byline(outline, i)
+    }
+    return min(len(texts), len(pages)) >= 0.8 * len(titles)
+
+
+def _is_byline(outline: Outline, i: int) -> bool:
+    link = outline.elements[i]
+    text = " ".join("".join(map(str, link.itertext())).split())
+    date = find_date(text[:200]) or ""
+    return 2 * len(date) > len(text) or (outline.size[i] < 30 and is_author(link)) or text.startswith("#")
+
+
+def _is_data(outline: Outline, table: int, links: LinkList | None, listed: float) -> bool:
+    """Whether the table is the page's matter, and its rows are not already those of the list of links."""
+    if links and outline.holds(table, links.links[-1]):
+        return len(links.links) < 0.7 * len(table_fields(outline.elements[table]))
+    return outline.size[table] > listed

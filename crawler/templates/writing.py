@@ -1,0 +1,91 @@
+"""Templates as TOML that a person can read and correct: one line a rule."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import tomlkit
+
+from crawler.templates.fields import Field
+from crawler.templates.loading import VERSION
+from crawler.templates.selectors import Selector
+from crawler.templates.template import Template
+
+_WIDTH = 100
+
+
+def write(template: Template) -> str:
+    head: dict[str, Any] = {"version": VERSION, "name": template.name, "url": template.url}
+    for rule in ("title", "body", "next_page", "furniture"):
+        if selectors := getattr(template, rule):
+            head[rule] = _short(selectors)
+    sections = [_section(None, head), _section("fields", _fields(template.fields))]
+    if template.records:
+        sections.append(_section("records", _spelt_out(template.records)))
+        if template.record_fields:
+            sections.append(_section("records.fields", _fields(template.record_fields)))
+    return "\n".join(sections)
+
+
+def _section(title: str | None, table: Mapping[str, Any]) -> str:
+    lines = [f"[{title}]"] if title else []
+    for key, value in table.items():
+        text = _value(value)
+        if isinstance(value, list) and len(text) > _WIDTH:
+            text = "[\n" + "".join(f"    {_value(entry)},\n" for entry in value) + "]"
+        lines.append(f"{tomlkit.key(key).as_string()} = {text}")
+    return "\n".join(lines) + "\n"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_value(entry)}" for key, entry in value.items()) + " }"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, str) and "'" not in value and value.isprintable():
+        return f"'{value}'"
+    if isinstance(value, str):  # tomlkit writes ESC as \e, which tomllib does not know
+        escaped = (c if c.isprintable() and c not in '"\\' else _escape(c) for c in value)
+        return f'"{"".join(escaped)}"'
+    return str(value).lower()
+
+
+def _escape(character: str) -> str:
+    code = ord(character)
+    return f"\\{character}" if character in '"\\' else f"\\u{code:04X}" if code < 2**16 else f"\\U{code:08X}"
+
+
+def _keys(selector: Selector) -> dict[str, Any]:
+    return {key: text for key, text in asdict(selector).items() if text is not None}
+
+
+def _short(selectors: tuple[Selector, ...]) -> Any:
+    texts = [selector.css or selector.xpath or "" for selector in selectors]
+    forms = [
+        text if Selector.of(text) == selector else _keys(selector)
+        for text, selector in zip(texts, selectors, strict=True)
+    ]
+    return forms[0] if len(forms) == 1 else forms
+
+
+def _spelt_out(selectors: tuple[Selector, ...]) -> dict[str, Any]:
+    return _keys(selectors[0]) | ({"fallback": _short(selectors[1:])} if selectors[1:] else {})
+
+
+def _fields(fields: Mapping[str, Field]) -> dict[str, Any]:
+    return {name: _field(field) for name, field in fields.items()}
+
+
+def _field(field: Field) -> Any:
+    if field == Field(field.selectors) or not field.selectors:
+        return _short(field.selectors)
+    plain_list = field.many and field.type == "text"
+    options = {
+        "type": "list" if plain_list else field.type != "text" and field.type,
+        "list": field.many and not plain_list,
+        "combine": field.combine,
+        "separator": field.separator,
+        "format": field.format,
+        "decimal": field.decimal,
+    }
+    return _spelt_out(field.selectors) | {key: value for key, value in options.items() if value}
