@@ -1,6 +1,6 @@
 """The few links of a page that may be paging controls.
 
-Every crawled page passes through here, and most have no pager: a link is dismissed on the first two letters
+Every crawled page passes through here, and most have no pager: a link is dismissed on the first letters
 of its text where possible, before any pattern is tried.
 """
 
@@ -10,14 +10,18 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from crawler.parsing.page import Element
-from crawler.structure.labels import HINT, OPENINGS
+from crawler.structure.labels import ARROWS, HINT, OPENINGS
 from crawler.structure.nodes import squeeze
 from crawler.structure.numbers import NUMBER
 
 _COUNTS_OR_ASKS = re.compile(r"[\d?]")
 _NAMES_A_PAGE = re.compile(r"age\w{0,6}[-=/_]?\d")
-_ADDS_A_NUMBER = re.compile(r"(?:[-_/=]p?\d{1,3}(?:\.\w+|/)?$|=\d{1,4}&|cursor|after=|oken=)")
+_SMALL_VALUE = re.compile(r"=(?:\d{1,4}(?!\w)|(?<=rsor=|fter=|oken=))")
+_SMALL_ENDING = re.compile(r"(?:[a-z]{2,5}\.|/)?\d{1,3}(?!\d)")
 _DIRECTIONS = ("next", "prev", "nxt", "right", "left", "forward", "页", "頁")
+_OPENINGS = frozenset(form for word in OPENINGS for form in (word, word.capitalize(), word.upper()))
+_OPENINGS |= frozenset("0123456789[(【" + ARROWS[True] + ARROWS[False])
+_ENDINGS = frozenset(ARROWS[True])
 _MOST = 500
 
 
@@ -38,22 +42,31 @@ def controls_of(tree: Element, here: str) -> Controls:
         text = link.text
         text = text.strip() if text else ""
         if not text and len(link):
-            text = (link[0].text or link[0].tail or "").strip()
+            first = link[0]
+            text = (first.text or "").strip() or (first.tail or "").strip()
         if not text:
             wordless.append(link)
-        elif text[:2].lower() in OPENINGS or not text[0].isalpha() or text[0] in OPENINGS:
-            _sort(link, found, numbered_here)
-        elif "age" in (href := link.get("href", "")) and _NAMES_A_PAGE.search(href):
+        elif text[:3] in _OPENINGS or text[0] in _OPENINGS or text[-1] in _ENDINGS:
+            if text[-1] in _ENDINGS or HINT.match(text.lower()):
+                _sort(link, found, numbered_here)
+        elif (relation := link.get("rel")) and ("next" in relation or "prev" in relation):
             found.worded.append((link, _text(link)))
+    has_numbers = len(found.numbered) > 1
     for link in wordless:
         if link.tag == "link":
             if link.get("rel", "").lower() in ("next", "prev", "previous"):
                 found.worded.append((link, ""))
-        elif found.numbered or _ADDS_A_NUMBER.search(link.get("href", "")[-60:]):
+        elif has_numbers or _has_small_number(link.get("href", "")):
             _sort_wordless(link, found, numbered_here)
     # Pagers stand at the two ends of a list, so a page with thousands of such links keeps both ends.
     del found.worded[_MOST:-_MOST], found.numbered[_MOST:-_MOST]
     return found
+
+
+def _has_small_number(href: str) -> bool:
+    if "?" in href:
+        return _SMALL_VALUE.search(href) is not None
+    return _SMALL_ENDING.match(href[:-16:-1]) is not None  # backwards, so that the pattern is tried once
 
 
 def _text(link: Element) -> str:
@@ -68,7 +81,7 @@ def _sort(link: Element, found: Controls, numbered_here: bool) -> None:
     text = _text(link)
     if NUMBER.fullmatch(text):
         found.numbered.append(link)
-    elif len(text) < 80 and (HINT.match(text) or _NAMES_A_PAGE.search(href)):
+    elif len(text) < 80 and (HINT.match(text) or text[-1:] in _ENDINGS):
         found.worded.append((link, text))
 
 

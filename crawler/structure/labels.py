@@ -42,7 +42,7 @@ _ANOTHER_NAME = re.compile(
     r"carousel|slick|swiper|slider|owl-|calendar|lightbox|(?:next|prev)[-_]?(?:post|article|story|"
     r"chapter)(?!s)"
 )
-_ARROWS = {True: "›>＞→»▶►▸❯〉⟩≫⇒⇨➔➜", False: "‹<＜←«◀◄◂❮〈⟨≪⇐⇦"}
+ARROWS = {True: "›>＞→»▶►▸❯〉⟩≫⇒⇨➔➜", False: "‹<＜←«◀◄◂❮〈⟨≪⇐⇦"}
 _WORDS = {True: _NEXT, False: _PREVIOUS}
 _PHRASE = {
     forward: re.compile(
@@ -65,9 +65,10 @@ _CLAUSE_END = re.compile(r" [-–|] |[:：,(（]")
 # The quick tests of whether a link's text is worth reading closely: how it opens, then its first words.
 _LEAD_IN = rf"{_PAGE}|go to the|go to|zur|到|至|前往|第"
 _SPELLINGS = re.sub(r"\(\?:(load[^)]*)\)", r"\1", f"{_LEAD_IN}|{_NEXT}|{_PREVIOUS}|{_MORE}").split("|")
-OPENINGS = frozenset(word[:2] for word in _SPELLINGS) | frozenset("页頁下后後上前次第到至")
+OPENINGS = frozenset(word[:3] for word in _SPELLINGS) | frozenset("页頁下后後上前次第到至다이더載加")
 HINT = re.compile(
-    rf"[\W\d]*(?:(?:{_LEAD_IN}) ?)?(?:(?:{_NEXT}|{_PREVIOUS}|{_MORE})(?![a-zа-я])(?![一-龥]{{4}})|$)"
+    rf"\W*+(?:\d{{1,5}}\W*+)?(?:(?:{_LEAD_IN}) ?)?"
+    rf"(?:[\d\W页頁]{{0,8}}$|(?:{_NEXT}|{_PREVIOUS}|{_MORE})(?![a-zа-я]|[一-龥]{{4}}))"
 )
 
 
@@ -106,7 +107,7 @@ def label_of(link: Element, text: str, forward: bool) -> Label:
     if best < Label.PAGE and _ANOTHER_NAME.search(f"{names} {around}"):
         return Label.ANOTHER
     arrow = text.strip("[]() -")
-    if (0 < len(arrow) <= 2 and not arrow.strip(_ARROWS[forward])) or _NAMES[forward].search(
+    if (0 < len(arrow) <= 2 and not arrow.strip(ARROWS[forward])) or _NAMES[forward].search(
         f"{names} {around}"
     ):
         best = max(best, Label.SIGN)

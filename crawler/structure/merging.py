@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 
 from crawler.document import Document
-from crawler.structure.parts import headline_key, without_page_mark
+from crawler.structure.titles import headline_key, without_page_mark
 
 _EDGE = 4  # blocks at each end of a part, where a site repeats itself
 _PAGER_WORDS = re.compile(

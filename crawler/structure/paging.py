@@ -10,10 +10,11 @@ from itertools import islice
 
 from crawler.parsing.page import Element, Page
 from crawler.structure.controls import controls_of
-from crawler.structure.labels import Label, label_of
+from crawler.structure.labels import ARROWS, Label, label_of
 from crawler.structure.nodes import names_of, squeeze
 from crawler.structure.numbers import Row, rows_of
 from crawler.structure.steps import Kind, Step, step
+from crawler.structure.titles import names_page
 
 _PAGER_NAME = re.compile(r"pagin|pager|paging|pagenav|page[-_]?(?:nav|link|num|list|bar|box)|\bpages\b|fenye")
 _POSITION = re.compile(
@@ -23,7 +24,15 @@ _POSITION = re.compile(
 )
 
 _SAID = {Label.NONE: 0, Label.MORE: 2, Label.SIGN: 2, Label.WORD: 3, Label.PAGE: 4}
-_LEADS = {Kind.NAMED: 3, Kind.SUFFIX: 3, Kind.QUERY: 2, Kind.COUNTER: 1, Kind.CHAPTER: -1, Kind.OTHER: -1}
+_LEADS = {
+    Kind.NAMED: 3,
+    Kind.SUFFIX: 3,
+    Kind.QUERY: 2,
+    Kind.COUNTER: 1,
+    Kind.ITEM: 1,
+    Kind.CHAPTER: -1,
+    Kind.OTHER: -1,
+}
 _ENOUGH = 5
 
 
@@ -66,7 +75,7 @@ class Pager:
         for link, text in self._controls:
             label = label_of(link, text, forward)
             url = self._page.absolute(link.get("href", "")) if label is not Label.ANOTHER else None
-            if url and (score := self._score(link, label, url, forward)) >= _ENOUGH:
+            if url and (score := self._score(link, text, label, url, forward)) >= _ENOUGH:
                 scores[url] = max(scores.get(url, 0), score + 3 * (url in counted))
         return max(scores, key=scores.__getitem__, default=None)
 
@@ -78,20 +87,21 @@ class Pager:
             return row.current in (move.before, move.after) and _in_pager(row.element)
         return move.kind not in (Kind.OTHER, Kind.BACK) or _in_pager(row.element)
 
-    def _score(self, link: Element, label: Label, url: str, forward: bool) -> float:
+    def _score(self, link: Element, text: str, label: Label, url: str, forward: bool) -> float:
         move = self._step(url, forward)
         adjacent = move.series is not None and move.after == max(move.before, 1) + 1
         if label is Label.NONE:  # in a language unknown here, /page/2/ still follows /page/1/
-            return _ENOUGH if adjacent and move.kind is Kind.NAMED and _in_pager(link) else 0
+            points = _in_pager(link) or text.endswith(tuple(ARROWS[forward]))
+            return _ENOUGH if adjacent and move.kind is Kind.NAMED and points else 0
         if move.kind is Kind.BACK or (label is Label.MORE and move.kind is not Kind.NAMED):
             return 0
         score: float = _SAID[label] + _LEADS[move.kind]
         if self._beside_numbers(link):
             score += 3
         elif move.kind is not Kind.NAMED:
-            if self._is_manual or link.get("accesskey") == "n":
+            if self._is_manual:
                 return 0
-            if _states_position(link) or (move.kind is Kind.COUNTER and self._is_list):
+            if _states_position(link) or self._is_numbered(move, forward):
                 score += 2
         if score < _ENOUGH:
             return 0
@@ -99,6 +109,19 @@ class Pager:
         return (
             score + adjacent + (move.series is not None) + 0.5 / (2 + move.after) - 2 * (link.tag == "link")
         )
+
+    def _is_numbered(self, move: Step, forward: bool) -> bool:
+        """Whether the page shows that the growing number in its URL counts pages, not articles."""
+        if move.kind not in (Kind.COUNTER, Kind.ITEM):
+            return False
+        if names_page(self._page.tree.findtext("head/title") or "", move.before if forward else move.after):
+            return True
+        canonical = self._page.tree.iterfind("head/link[@rel='canonical']")
+        links = [*canonical, *(link for link, _ in self._controls[:20])]
+        urls = filter(None, (self._page.absolute(link.get("href", "")) for link in links))
+        firsts = (step(url, self._here) for url in urls if not url.endswith("/") or self._here.endswith("/"))
+        has_first = any(first.series == move.series and not first.before for first in firsts)
+        return has_first or (move.kind is Kind.COUNTER and self._is_list)
 
     def _beside_numbers(self, link: Element) -> bool:
         near = set(islice(link.iterancestors(), 3))
@@ -109,7 +132,8 @@ class Pager:
     @cached_property
     def _is_manual(self) -> bool:
         relations = {link.get("rel", "").lower() for link in self._page.tree.iter("link")}
-        return not relations.isdisjoint({"up", "contents", "toc", "chapter"})
+        keyed = any(link.get("accesskey", "").lower() in ("n", "p") for link, _ in self._controls)
+        return keyed or not relations.isdisjoint({"up", "contents", "toc", "chapter"})
 
     @cached_property
     def _is_list(self) -> bool:

@@ -1,23 +1,15 @@
 """Articles that run over several pages: telling a part, and which parts belong together."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 from crawler.document import Document
 from crawler.parsing.page import Page
-from crawler.structure.nodes import HEADINGS, squeeze
+from crawler.structure.nodes import HEADINGS
 from crawler.structure.paging import Pager
 from crawler.structure.steps import Kind, Step, same_page, step
-
-_PAGE_MARK = re.compile(
-    r"(?:\b(?:page|part|seite|teil|página|страница|p\.) ?\d+(?: ?(?:of|von|de|sur|из|/) ?\d+)?"
-    r"|第 ?[\d一二三四五六七八九十]+ ?(?:/ ?\d+ ?)?[页頁]|"
-    r"[(（\[【] ?[\d一二三四五六七八九十]{1,3}(?: ?/ ?\d+)? ?[)）\]】]"
-    r"|\b\d{1,2} ?/ ?\d{1,2}$|_\d{1,2}(?=_|$)|\((?:continued|cont\.)\))",
-    re.IGNORECASE,
-)
+from crawler.structure.titles import headline_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,15 +83,6 @@ def _whole(page: Page) -> str | None:
     return page.absolute(canonical.get("href", "")) if canonical is not None else None
 
 
-def without_page_mark(title: str) -> str:
-    """ "Dirty Coal (2)" and "Dirty Coal - Page 2" give "Dirty Coal"."""
-    return squeeze(_PAGE_MARK.sub(" ", squeeze(title[:500]))).strip(" -–—|_,:")
-
-
-def headline_key(title: str | None) -> str:
-    return re.sub(r"[\W_]+", "", without_page_mark(title or "").casefold())
-
-
 def same_article(first: tuple[Part, Document], second: tuple[Part, Document]) -> bool:
     """Whether `second` is the part that follows `first` in one article. In doubt, it is not."""
     (a, one), (b, other) = first, second
@@ -118,8 +101,9 @@ def same_article(first: tuple[Part, Document], second: tuple[Part, Document]) ->
     same_headline = bool(headline) and headline == headline_key(other.title)
     same_title = bool(a.title) and a.title == b.title
     if a.named and b.named:
-        return same_headline or same_title
-    # A number that merely grows may be an id, and some sites give every page one <title> or one <h1>.
+        # Later parts may open with a subheading; some sites give every page one <title>.
+        return same_headline or (same_title and (not headline or headline in a.title or len(a.title) >= 25))
+    # A number that merely grows may be an id, and the headline may be the name of the site.
     shown = a.number is not None and b.number == a.number + 1
     return (same_headline and (same_title or shown)) or (same_title and shown)
 

@@ -166,6 +166,8 @@ def _weigh(outline: Outline, marks: Marks, bodies: list[int]) -> Thread:
         authored = max(authored, 0.8)
         dated = max(dated, 0.7 * sum(_any_in(marks.dates, inside) for inside in insides) / count)
     dated, authored = max(dated, 0.7 * whole), max(authored, 0.7 * whole)
+    if count > 1 and all(_any_in(marks.dates, inside) for inside in insides):
+        whole = max(whole, 0.9)
     score = _prose(outline, bodies) * (0.25 + dated) * (0.4 + authored) * (1 - 0.7 * whole)
     score *= 1.3 if _POST_NAME.search(names) else 1.15 if _BODY_NAME.search(names) else 1
     if _OTHER_NAME.search(names) and not _POST_NAME.search(names):

@@ -25,16 +25,19 @@ _ENDING = re.compile(r"(?:/(?:index|default))?(?:\.[a-z]{2,5})?/?$")
 _SUFFIX = re.compile(r"[-_/,.~]?p?(\d{1,3})")
 _NUMBER = re.compile(r"(\d{1,18})")
 _CHAPTER = re.compile(
-    r"(?<![a-z])(?:ch|chap|chapter|s|sec|sect|section|lesson|step|node|episode|ep|article|post|story|item|"
-    r"product|topic|thread|release|version|v)s?[-_/.]?$|(?:19|20)\d\d[-/](?:\d\d?[-/])?$"
+    r"(?<![a-z])(?:ch|chap|chapter|s|sec|sect|section|lesson|step|node|episode|ep|release|version|v)s?[-_/.]?$|"
+    r"(?<!\d)(?:19|20)\d\d[-/](?:\d\d?[-/])?$"
 )
+_ITEM = re.compile(r"(?<![a-z])(?:article|post|story|entry|item|product|topic|thread|part)[-_/.]?$")
+_AFTER_AN_ID = re.compile(r"\d{3}[-_/,]$")
 
 
 class Kind(Enum):
     NAMED = auto()  # the URL calls its number a page: ?page=2, /page/2/
-    SUFFIX = auto()  # a small number is added: story.html, story_2.html
+    SUFFIX = auto()  # a small number is added to a name, or grows after an id: 8812.html, 8812_2.html
     QUERY = auto()  # the same path with another query
     COUNTER = auto()  # one number grows, as in pages, but as in ids too
+    ITEM = auto()  # one number grows, and the URL calls it an article or the like
     CHAPTER = auto()  # one number grows, and the URL calls it an id, a chapter or a day
     BACK = auto()  # the same page, or an earlier one
     OTHER = auto()
@@ -86,7 +89,7 @@ def step(here: str, there: str) -> Step:
     if a == b:
         return Step(Kind.BACK)
     if a.host != b.host:
-        return Step(Kind.OTHER if b.number is None or not _kin(a.host, b.host) else Kind.NAMED)
+        return Step(Kind.NAMED if b.number and (not here or _kin(a.host, b.host)) else Kind.OTHER)
     changed = [key for key, value in b.query.items() if a.query.get(key, value) != value]
     shared = "&".join(sorted(f"{key}={value}" for key, value in b.query.items() if a.query.get(key) == value))
 
@@ -115,7 +118,12 @@ def step(here: str, there: str) -> Step:
     before, after, stem = int(ours[at]), int(theirs[at]), "".join(ours[:at])
     if after < before:
         return Step(Kind.BACK)
-    kind = Kind.CHAPTER if after > 999 or _CHAPTER.search(stem[-24:]) else Kind.COUNTER
+    if after > 999 or _CHAPTER.search(stem[-24:]):
+        kind = Kind.CHAPTER
+    elif at == len(ours) - 2 and after == before + 1 < 100 and _AFTER_AN_ID.search(stem[-4:]):
+        kind = Kind.SUFFIX
+    else:
+        kind = Kind.ITEM if _ITEM.search(stem[-24:]) else Kind.COUNTER
     return Step(kind, series(stem + "".join(ours[at + 1 :])), before, after)
 
 

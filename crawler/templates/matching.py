@@ -8,6 +8,7 @@ from crawler.errors import BadInputError
 from crawler.templates.loading import load
 from crawler.templates.template import Template
 
+_SCHEME = re.compile(r"^\^?(?:https?\??:)?//")
 _TOKEN = re.compile(
     r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{[\d,]*\}|\(\?(?:P<\w+>|[a-zA-Z]+[:)]|[:=!]|<[=!])|.", re.DOTALL
 )
@@ -37,7 +38,12 @@ def specificity(pattern: str) -> tuple[int, int]:
     return min(groups[0]), narrow
 
 
-_SCHEME = re.compile(r"^\^?https?\??://")
+def _rank(template: Template) -> tuple[int, ...]:
+    """The path decides before the host: a rule for /news/ is narrower than one for a whole site."""
+    pattern = _SCHEME.sub("", template.url)
+    tokens = _TOKEN.findall(pattern)
+    path = "".join(tokens[tokens.index("/") + 1 :]) if "/" in tokens else ""
+    return (*specificity(path), *specificity(pattern))
 
 
 class TemplateSet:
@@ -49,7 +55,7 @@ class TemplateSet:
             if by_name.setdefault(template.name, template) != template:
                 raise BadInputError(f"two templates are named {template.name!r}; give each its own name")
         ordered = sorted(by_name.values(), key=lambda template: template.name)
-        ordered.sort(key=lambda template: specificity(_SCHEME.sub("", template.url)), reverse=True)
+        ordered.sort(key=_rank, reverse=True)
         self._patterns = [(re.compile(template.url), template) for template in ordered]
 
     @classmethod

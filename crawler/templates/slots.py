@@ -85,14 +85,10 @@ def _slots(scopes: list[Scope], constant: set[str], labels: set[str]) -> list[_S
                 continue
             was, label = label, None
             is_label = len(piece.text) <= LONGEST_LABEL and looks_like_label(piece)
-            if (
-                piece.text in labels
-                and (is_label or _leads_value(scope, n, constant))
-                and field_name(piece.text)
-            ):
+            is_label = is_label or (not (was and was[1] is None) and _leads_value(scope, n, constant))
+            if is_label and piece.text in labels and field_name(piece.text):
                 label = (piece.text, None)
-                if is_label or not was:
-                    continue
+                continue
             if len(piece.text) > _LONGEST_VALUE or _in_wide_row(piece.holder):
                 continue
             if was and (was[1] is None or _continues(was[1], piece.holder)):
