@@ -1,0 +1,45 @@
+"""Full forms for the abbreviations in a query: those that pages define, and those that fit."""
+
+import math
+import re
+
+from crawler.search.clauses import Term, all_of, any_of
+from crawler.search.index import ZONES
+from crawler.search.vocabulary import Vocabulary
+from crawler.text.abbreviations import fit
+from crawler.text.scripts import HAN_RUN
+
+_LONGEST_ABBREVIATION = 8
+_CANDIDATES = 100
+_WORST_FIT = -1.0  # for each character of the abbreviation; a word that no page has may fit worse
+_WORST_FIT_IF_ABSENT = -1.7
+_POPULARITY = 0.1
+_MOST_FORMS = 3
+_CLOSE = 0.8
+_ORDINARY = 10  # a word this many times commoner than a name is an ordinary word, not its abbreviation
+
+
+def defined_forms(text: str, vocabulary: Vocabulary) -> list[str]:
+    """What pages say that `text` is short for, or is shortened to."""
+    if not re.fullmatch(r"[^\W_]+(?: [^\W_]+)*", text):
+        return []
+    prefix = f"{text}="
+    return [name.removeprefix(prefix) for name in vocabulary.index.names_starting(prefix, 2)]
+
+
+def likely_forms(short: str, own: int, vocabulary: Vocabulary) -> list[str]:
+    """The name that `short` most likely abbreviates, then any close behind. `own` pages have it."""
+    if not (2 <= len(short) <= _LONGEST_ABBREVIATION and HAN_RUN.fullmatch(short)):
+        return []
+    if own > max(vocabulary.pages / 50, 100):
+        return []
+    within = any_of(all_of(Term(f"{zone}_sequence", character) for character in short) for zone in ZONES)
+    worst = len(short) * (_WORST_FIT if own else _WORST_FIT_IF_ABSENT)
+    ranked = []
+    for name, count in vocabulary.index.names(f".*{'.*'.join(short)}.*", within, _CANDIDATES).items():
+        if name != short and "=" not in name and own <= count * _ORDINARY and not (own and short in name):
+            score = fit(short, vocabulary.analyser.words(name, "fine"))
+            if score is not None and score > worst:
+                ranked.append((score + _POPULARITY * math.log(count), name))
+    ranked.sort(reverse=True)
+    return [name for score, name in ranked[:_MOST_FORMS] if score > ranked[0][0] - _CLOSE]

@@ -1,0 +1,86 @@
+"""A crawl's search folder, and the files that users keep in it."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from crawler.errors import BadInputError
+from crawler.text import Analyser
+from crawler.text.lexicon import Lexicon
+from crawler.text.lists import parse_abbreviations, parse_dictionary
+
+T = TypeVar("T")
+
+
+class Folder:
+    """Reads each file again when it changes."""
+
+    def __init__(self, data_dir: Path, crawl: str, analyser: type[Analyser] | None = None) -> None:
+        self.path = data_dir / "search" / crawl
+        self.lexicon = self.path / "lexicon.json.gz"
+        self.log = self.path / "queries.jsonl"
+        kind = analyser or plug_in("SEARCH_ANALYSER") or Analyser
+        if not (isinstance(kind, type) and issubclass(kind, Analyser)):
+            raise BadInputError("an analyser has to be a subclass of crawler.text.Analyser")
+        self._kind = kind
+        dictionary, abbreviations = self.path / "dictionary.txt", self.path / "abbreviations.txt"
+        self._analyser = _Watched(lambda: self._make_analyser(dictionary), dictionary, self.lexicon)
+        self._abbreviations = _Watched(lambda: _parsed(abbreviations, parse_abbreviations), abbreviations)
+
+    def analyser(self) -> Analyser:
+        return self._analyser.get()
+
+    def abbreviations(self) -> dict[str, list[str]]:
+        return self._abbreviations.get()
+
+    def save_lexicon(self, lexicon: Lexicon) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        draft = self.lexicon.with_suffix(".new")
+        draft.write_bytes(lexicon.to_bytes())
+        os.replace(draft, self.lexicon)
+
+    def _make_analyser(self, dictionary: Path) -> Analyser:
+        lexicon = self.lexicon.read_bytes() if self.lexicon.exists() else None
+        return self._kind(_parsed(dictionary, parse_dictionary), lexicon)
+
+
+def plug_in(setting: str) -> Any:
+    """The object that an environment variable names as `module:name`, or None."""
+    if not (named := os.environ.get(setting)):
+        return None
+    module, _, name = named.partition(":")
+    try:
+        return getattr(import_module(module), name)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise BadInputError(f"{setting} has to name an importable module:name ({error})") from None
+
+
+def _parsed(path: Path, parse: Callable[[str], T]) -> T:
+    try:
+        return parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+    except UnicodeDecodeError:
+        raise BadInputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    except (BadInputError, OSError) as error:
+        raise BadInputError(f"{path}: {error}") from None
+
+
+class _Watched(Generic[T]):
+    def __init__(self, load: Callable[[], T], *paths: Path) -> None:
+        self._load = load
+        self._paths = paths
+        self._loaded: tuple[object, T] | None = None
+
+    def get(self) -> T:
+        stamp = [(stat.st_mtime_ns, stat.st_size) if (stat := _stat(path)) else None for path in self._paths]
+        if self._loaded is None or self._loaded[0] != stamp:
+            self._loaded = (stamp, self._load())
+        return self._loaded[1]
+
+
+def _stat(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except OSError:
+        return None

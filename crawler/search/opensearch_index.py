@@ -1,0 +1,186 @@
+"""The index on an OpenSearch cluster. It gets terms, not text, so both back ends analyse alike."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from crawler.errors import UnavailableError
+from crawler.search.clauses import Best, Bool, Clause, Days, Everything, Phrase, Term
+from crawler.search.index import FACETS, LABELS, NAMES, ZONES, Entry, Index, Match, Matches, State
+from crawler.search.opensearch_client import STATES, Client, Lease
+from crawler.text.scripts import has_han
+from crawler.text.terms import GAP
+
+_VOCABULARY = "vocabulary"
+_BULK_CHARACTERS = 3_000_000
+
+
+class OpenSearchIndex(Index):
+    def __init__(self, url: str, crawl: str, identity: str, writer: str) -> None:
+        self._client = Client(url)
+        # Crawls of one name in different stores may share a cluster.
+        unique = hashlib.sha256(f"{crawl}\n{identity}".encode()).hexdigest()[:12]
+        self.name = f"siftnet-{re.sub('[^a-z0-9]+', '_', crawl.lower())}-{unique}"
+        self._lease = Lease(self._client, self.name, writer)
+        self._uncommitted = False
+
+    def state(self) -> State | None:
+        saved = self._client.call("GET", f"/{STATES}/_doc/{self.name}", allow=404)
+        if not saved or self._client.call("GET", f"/{self.name}/_alias", allow=404) is None:
+            return None
+        return State.read(saved["_source"])
+
+    def search(self, clause: Clause, limit: int, *, by_date: bool = False) -> Matches:
+        lifted = {"query": _query(clause), "field_value_factor": {"field": "lift"}}
+        order = {"sort": [{"day": "desc"}, "_doc"]} if by_date else {}
+        found = self._search(query={"function_score": lifted}, size=limit, track_total_hits=True, **order)[
+            "hits"
+        ]
+        best = [
+            Match(hit["_id"], hit["_score"] or 0.0, hit["_source"]["group"], hit["_source"]["copy"])
+            for hit in found["hits"]
+        ]
+        return Matches(best, found["total"]["value"])
+
+    def count(self, clause: Clause) -> int:
+        return int(
+            self._search(query=_query(clause), size=0, track_total_hits=True)["hits"]["total"]["value"]
+        )
+
+    def facets(self, clause: Clause, names: Sequence[str], limit: int) -> dict[str, dict[str, int]]:
+        return self._aggregate(_query(clause), {name: {"size": limit} for name in names})
+
+    def names(self, pattern: str, within: Clause, limit: int) -> dict[str, int]:
+        return self._aggregate(_query(within), {NAMES: {"size": limit, "include": pattern}})[NAMES]
+
+    def frequencies(self, words: Sequence[str]) -> list[int]:
+        if not words:
+            return []
+        request = {_VOCABULARY: {"size": len(words), "include": list(words)}}
+        counts = self._aggregate({"terms": {_VOCABULARY: list(words)}}, request)[_VOCABULARY]
+        return [counts.get(word, 0) for word in words]
+
+    def words(self, prefix: str, limit: int) -> list[str]:
+        return self._starting(_VOCABULARY, prefix, limit)
+
+    def names_starting(self, prefix: str, limit: int) -> list[str]:
+        return self._starting(NAMES, prefix, limit)
+
+    def digests(self, ids: Sequence[str]) -> dict[str, int]:
+        found = self._search(query={"ids": {"values": list(ids)}}, size=len(ids))["hits"]["hits"]
+        return {hit["_id"]: hit["_source"]["digest"] for hit in found}
+
+    def claim(self) -> bool:
+        held = self._lease.held
+        if not self._lease.take():
+            return False
+        if not held:
+            # A writer that died may have left writes that `digests` would not see.
+            self._client.call("POST", f"/{self.name}/_refresh", allow=404)
+        return True
+
+    def release(self) -> None:
+        self._lease.give_up()
+
+    def reset(self, state: State) -> None:
+        self.drop()
+        self._client.call("PUT", f"/{self.name}", _definition(state.compact))
+        self.commit(state)
+
+    def write(self, entries: Sequence[Entry], removed: Sequence[str]) -> None:
+        self._uncommitted = True
+        lines: list[Any] = [{"delete": {"_id": id_}} for id_ in removed]
+        size = 0
+        for entry in entries:
+            lines += [{"index": {"_id": entry.id}}, _document(entry)]
+            size += sum(map(len, entry.texts.values()))
+            if size > _BULK_CHARACTERS:
+                self._client.bulk(self.name, lines)
+                lines, size = [], 0
+        if lines:
+            self._client.bulk(self.name, lines)
+
+    def commit(self, state: State) -> None:
+        if not self._lease.take():
+            raise UnavailableError("another machine took over the search index")
+        if self._uncommitted:
+            self._client.call("POST", f"/{self.name}/_refresh")
+            self._uncommitted = False
+        self._client.call("PUT", f"/{STATES}/_doc/{self.name}", asdict(state))
+
+    def drop(self) -> None:
+        self._client.call("DELETE", f"/{STATES}/_doc/{self.name}", allow=404)
+        self._client.call("DELETE", f"/{self.name}", allow=404)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _search(self, **body: Any) -> Any:
+        # One preference keeps paging on one set of replicas, whose scores differ a little.
+        params = {"preference": self.name, "allow_partial_search_results": "false"}
+        return self._client.call("POST", f"/{self.name}/_search", body, params=params)
+
+    def _starting(self, field: str, prefix: str, limit: int) -> list[str]:
+        literal = re.sub(r"\W", r"\\\g<0>", prefix)
+        request = {field: {"size": limit, "include": f"{literal}.*"}}
+        return list(self._aggregate({"prefix": {field: prefix}}, request)[field])
+
+    def _aggregate(self, query: Any, requests: dict[str, Any]) -> dict[str, dict[str, int]]:
+        aggregations = {name: {"terms": {"field": name, **request}} for name, request in requests.items()}
+        found = self._search(query=query, size=0, aggs=aggregations)["aggregations"]
+        return {name: {row["key"]: row["doc_count"] for row in found[name]["buckets"]} for name in requests}
+
+
+def _definition(compact: bool) -> dict[str, Any]:
+    fields: dict[str, Any] = {name: {"type": "keyword"} for name in (*FACETS, NAMES, _VOCABULARY)}
+    fields[LABELS] = {"type": "keyword", "doc_values": False}
+    fields |= {"day": {"type": "integer"}, "lift": {"type": "float"}}
+    for zone in ZONES:
+        text = {"type": "text", "analyzer": "terms"}
+        fields[f"{zone}_words"] = {**text, "index_options": "freqs"}
+        fields[f"{zone}_sequence"] = {**text, "index_options": "freqs" if compact else "positions"}
+    analysis = {
+        "analyzer": {"terms": {"tokenizer": "whitespace", "filter": ["gaps"]}},
+        "filter": {"gaps": {"type": "stop", "stopwords": [GAP]}},
+    }
+    return {
+        "settings": {"analysis": analysis, "auto_expand_replicas": "0-1"},
+        "mappings": {
+            "dynamic": False,
+            "_source": {"includes": ["digest", "group", "copy"]},
+            "properties": fields,
+        },
+    }
+
+
+def _document(entry: Entry) -> dict[str, Any]:
+    # OpenSearch cannot list the terms of a text field without loading them all into its heap.
+    vocabulary = {
+        term
+        for field, terms in entry.texts.items()
+        for term in set(terms.split())
+        if has_han(term) == field.endswith("_words") and term != GAP
+    }
+    numbers = {name: getattr(entry, name) for name in ("digest", "group", "copy", "lift", "day")}
+    return {**entry.texts, **entry.values, **numbers, _VOCABULARY: list(vocabulary)}
+
+
+def _query(clause: Clause) -> dict[str, Any]:
+    match clause:
+        case Term(field, text, weight):
+            return {"term": {field: {"value": text, "boost": weight}}}
+        case Phrase(field, tokens, weight):
+            return {"match_phrase": {field: {"query": " ".join(tokens), "boost": weight}}}
+        case Days(first, last):
+            return {"range": {"day": {"gte": first, "lte": last}}}
+        case Best(choices):
+            return {"dis_max": {"queries": list(map(_query, choices))}}
+        case Everything():
+            return {"match_all": {}}
+        case Bool(must, should, only, never):
+            if not (must or should or only):
+                return {"match_none": {}}
+            parts = {"must": must, "should": should, "filter": only, "must_not": never}
+            return {"bool": {name: list(map(_query, part)) for name, part in parts.items()}}

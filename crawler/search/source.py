@@ -1,0 +1,29 @@
+"""What search needs of a crawl."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+Record = dict[str, Any]
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def identity(self) -> str:
+        """Changes when the crawl is made anew, or the store is another one."""
+
+    @property
+    def data_dir(self) -> Path: ...
+
+    def changes(self, cursor: str | None, limit: int) -> tuple[list[Record], str, bool]:
+        """Records written since `cursor`, the next cursor, and whether more wait. A record may come twice."""
+
+    def records(self, ids: Sequence[str]) -> list[Record]:
+        """The current records among `ids`, in any order."""
+
+
+def has_left(record: Record) -> bool:
+    return bool(record.get("removed")) or record.get("change") == "gone"
