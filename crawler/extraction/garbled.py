@@ -8,7 +8,8 @@ from crawler.parsing.page import Page
 
 _SAMPLE = 3000
 _SEARCHED_BYTES = 300_000
-_GUESSED_BYTES = 600
+_SEARCHED_RUN = 5000
+_GUESSED_BYTES = 500
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _TAG_EDGE = re.compile(rb"[<>]")
 # The lead and trail bytes of UTF-8, as Latin-1 and windows-1252 show them.
@@ -30,13 +31,15 @@ def garbling_warning(page: Page, text: str) -> str | None:
     likely = None if page.encoding.startswith("utf") else _likelier_charset(page.body, page.encoding)
     if likely is None and not _is_damaged(text, sample):
         return None
+    if likely is None and "\ufffd" not in text and page.encoding == "utf-8":
+        return "the text looks garbled in the utf-8 source itself, which the `encoding` option cannot mend"
     hint = f" (it looks like {likely})" if likely else ""
     return f"the text looks garbled when read as {page.encoding}{hint}: set the `encoding` option"
 
 
 def _is_damaged(text: str, sample: str) -> bool:
     replaced = text.count("\ufffd")
-    if replaced > 1 and 10 * replaced > len(text) - len(text.encode("ascii", "ignore")):
+    if replaced > 1 and 4 * replaced > len(text) - len(text.encode("ascii", "ignore")):
         return True
     misread = len(_UTF8_AS_LATIN.findall(sample))
     return misread > 1 and 5 * misread > len(_NON_ASCII.findall(sample))
@@ -46,24 +49,23 @@ def _likelier_charset(body: bytes, used: str) -> str | None:
     """Most wrong legacy charsets decode without an error, so only the statistics of the bytes can tell."""
     runs = [run.strip() for run in _TAG_EDGE.split(body[:_SEARCHED_BYTES]) if not run.isascii()]
     runs.sort(key=len, reverse=True)
-    raw = b" ".join(runs[:40])[: 10 * _GUESSED_BYTES]
+    words = [word for run in runs[:40] for word in run[:_SEARCHED_RUN].split() if not word.isascii()]
+    raw = b" ".join(words)[:_SEARCHED_RUN]
     as_utf8 = _NON_ASCII.findall(raw.decode("utf-8", "replace")[:-1] + raw[-1:].decode("ascii", "ignore"))
     # A few Chinese characters in GBK can be valid UTF-8 by chance; Western letters cannot.
-    enough = 1 if used.startswith(("cp12", "iso8859")) else 4
+    is_single_byte = used.startswith(("cp12", "cp8", "iso8859", "koi8", "mac"))
+    enough = 1 if is_single_byte else 4
     if len(as_utf8) >= enough and 20 * as_utf8.count("\ufffd") <= len(as_utf8):
         return "utf-8"
-    raw = raw[:_GUESSED_BYTES]
+    # A character cut in two would rule out the right charset.
+    end = raw.find(b" ", _GUESSED_BYTES, 3 * _GUESSED_BYTES)
+    raw = raw[: end if end > 0 else 3 * _GUESSED_BYTES]
     high = len(raw) - len(raw.decode("ascii", "ignore"))
-    if high < 16 or 4 * high < len(raw):
+    # The statistics cannot tell one Latin charset from another, where few letters are outside ASCII.
+    if high < 16 or (2 * high < len(raw) and is_single_byte):
         return None
-    # The cut may have split a character, which would rule out the right charset.
-    readings = [html_to_unicode(None, cut) for cut in _cuts(raw)]
-    for _, guessed in readings:
-        shown = set(_NON_ASCII.findall(raw.decode(used, "ignore")))
-        if 2 * len(shown & set(guessed)) >= len(shown):
-            return None
-    return readings[0][0]
-
-
-def _cuts(raw: bytes) -> list[bytes]:
-    return [raw] if len(raw) < _GUESSED_BYTES else [raw, raw[:-1]]
+    guess, reading = html_to_unicode(None, raw)
+    if end < 0 and len(reading) == len(raw):
+        guess, reading = min((guess, reading), html_to_unicode(None, raw[:-1]), key=lambda pair: len(pair[1]))
+    shown = set(_NON_ASCII.findall(raw.decode(used, "ignore")))
+    return guess if 2 * len(shown & set(reading)) < len(shown) else None

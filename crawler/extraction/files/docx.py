@@ -36,7 +36,7 @@ def parse_docx(data: bytes) -> Document:
         has_properties = any(r.reltype.endswith("/core-properties") for r in word.part.package.rels.values())
         properties = word.core_properties if has_properties else None
         title = writer.title or (properties.title.strip() if properties else None) or writer.opening_heading
-        author, created = (properties.author.strip(), properties.created) if properties else ("", None)
+        author = properties.author.strip() if properties else None
     except PageError:
         raise
     except Exception:  # zipfile, zlib, lxml and python-docx each have their own errors for a broken file
@@ -49,7 +49,6 @@ def parse_docx(data: bytes) -> Document:
         markdown=body.markdown,
         html=body.html,
         author=author or None,
-        published=created.date().isoformat() if created else None,
         source_type="docx",
         extractor="docx",
         related_links=body.links,

@@ -6,7 +6,7 @@ from html import escape
 from crawler.document import Document
 from crawler.parsing.page import Page
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w{1,32};)")
 _LINE_MARKUP = re.compile(r"^(\d{1,9}(?=[.)])|(?=[-+#=]))", re.M)
 _TITLE_LENGTH = 120
@@ -18,8 +18,8 @@ def parse_text(page: Page) -> Document:
 
 
 def tidy(text: str) -> str:
-    """Text with one kind of line end, no control characters and at most one empty line in a row."""
-    text = "\n".join(line.rstrip() for line in _UNPRINTABLE.sub("", text).splitlines())
+    """Text with one kind of line end, no control or colour codes, and at most one empty line in a row."""
+    text = "\n".join(line.rstrip() for line in _UNPRINTABLE.sub("", text).replace("\xa0", " ").splitlines())
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 

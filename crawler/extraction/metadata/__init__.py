@@ -11,7 +11,7 @@ from crawler.extraction.metadata.gist import drawn_keywords, drawn_summary, own_
 from crawler.extraction.metadata.language import count_words, find_language
 from crawler.extraction.metadata.nearby import lines_after, lines_before
 from crawler.extraction.metadata.published import find_published
-from crawler.extraction.metadata.title import Site, Title, find_title
+from crawler.extraction.metadata.title import Site, Title, find_title, is_site_like
 from crawler.parsing.page import Page
 
 
@@ -30,6 +30,8 @@ class Metadata:
         title = self.title.text or ""
         start = body.first if self.title.element is None else self.title.element
         lines = [] if start is None else lines_after(start) + lines_before(start)
+        if body.page_type == "forum" and body.first is not None:
+            lines += lines_before(body.first)
         # The dates and names on a list page are those of the pages it lists.
         own_lines = [] if body.page_type == "navigation" else lines
         lang = find_language(body.text or title, declared.lang)
@@ -41,7 +43,7 @@ class Metadata:
             text=body.text,
             markdown=body.markdown,
             html=body.html,
-            author=find_author(declared, site, own_lines, body.text),
+            author=find_author(page, declared, site, own_lines, body),
             published=find_published(page, declared, own_lines, region or ""),
             lang=lang,
             keywords=self._own_keywords(body.text),
@@ -62,7 +64,7 @@ class Metadata:
         )
         for listed in lists:
             found = own_keywords(listed, self.title.text or "", text)
-            if found := [keyword for keyword in found if not self._site.is_named(keyword)]:
+            if found := [name for name in found if not self._site.is_named(name) and not is_site_like(name)]:
                 return found
         return []
 

@@ -2,36 +2,45 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
+from crawler.extraction.body import Body
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, text_of
-from crawler.extraction.metadata.title import Site
-from crawler.parsing.page import Element
+from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, text_of, with_class
+from crawler.extraction.metadata.title import Site, is_site_like
+from crawler.parsing.page import Element, Page
 
 _META = "citation_author author article:author parsely-author sailthru.author dc.creator dcterms.creator byl"
-_CUE = re.compile(r"author(?!it|iz)|byline|autor|auteur|writer|username|posted-by|creator")
+_CUE = re.compile(r"author(?!it|iz)|byline|autor|auteur|writer|user-?name|posted-by|creator")
 _NOT_A_NAME_CUE = re.compile(
     r"avatar|image|img|photo|bio\b|descr|date|time|label|role|job|position|social|prefix"
 )
 _BY_WORDS = (
-    r"(?:(?:written|posted|published|words|story|text|article|geschrieben|verfasst|écrit|escrito) )?"
+    r"(?:(?:written|posted|started|published|words|story|text|article|geschrieben|verfasst|écrit|escrito) )?"
     r"(?:by|von|par|por|door)\b:?|(?:authors?|autor(?:in|en)?|auteur|autore|автор|text) ?:|authors?$"
 )
 _BY = re.compile(rf"(?:^|[|•·/,–—-] ?|(?<=\d) )(?:{_BY_WORDS}) ?", re.I)
 _LEADING_BY = re.compile(rf"^(?:{_BY_WORDS}|author |作者 ?[:：]?) ?", re.I)
-_AFTER_NAME = re.compile(
-    r" ?[|•·(（/]| [-–—@] |,? (?:on|am|in|at|le|for|from|is|updated|published|posted|last|reviewed)\b|[ ,]\d"
+_AFTER_NAME = re.compile(r" ?[|•(（/»<]| [-–—@·] |[ ,]\d| (?:for the|on behalf) ", re.I)
+_AFTER_BYLINE = re.compile(
+    r",? (?:on|am|in|at|le|for|from|is|updated|published|posted|last|reviewed|written)\b"
     r"|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d",
     re.I,
 )
+_PROFILE = re.compile(
+    r"/(?:authors?|autor(?:en)?|profile|users?|members|u|contributors?|staff)/[^/]|space-uid-|mod=space"
+)
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_AUTHORS = 20
 _BETWEEN_NAMES = re.compile(r" ?[;、，] ?|, ?| (?:and|und|et|&) ")
 _ROLE = re.compile(
     r"\b(?:editor|writer|reporter|correspondent|contributor|director|manager|founder|ceo|ph\.?d|m\.?d)\b",
     re.I,
 )
 _NOBODY = re.compile(
-    r"admin(?:istrator)?|authors?|unknown|anonymous|null|none|by|佚名|未知|不详|匿名|管理员", re.I
+    r"admin(?:istrator)?|(?:topic |about the )?authors?|unknown|anonymous|null|none|by"
+    r"|sign (?:in|up)|log ?in|register|.*联系作者.*|登录|注册|佚名|未知|不详|匿名|管理员",
+    re.I,
 )
 _CHINESE_NAME = r"[\u3400-\u9fff·]{2,4}(?![\u3400-\u9fff：:])"
 _CHINESE_LABEL = re.compile(r"(?:作者|撰文|撰稿|(?<![\u3400-\u9fff])文) ?[:：/／|｜丨] ?(.*)")
@@ -39,27 +48,42 @@ _CHINESE_END = re.compile(
     r"来源|來源|(?:责任|責任)?(?:编辑|編輯)|(?:发布|發布|更新)?(?:时间|時間|日期)|[\s|)）】\]][^\s]{0,6}[:：]|[|)）】\]]|\s\d"
 )
 _REPORTER = re.compile(
-    rf"[记記]者[ :：]?({_CHINESE_NAME}(?:[ 、]{_CHINESE_NAME}){{0,4}}) ?(?:[)）】／/]|报道|報導|$)", re.M
+    rf"[记記]者[ :：]?({_CHINESE_NAME}(?:[ 、]{_CHINESE_NAME}){{0,4}})"
+    r" ?(?:[)）】／/]|报道|報導|$)",
+    re.M,
 )
 
 
-def find_author(declared: Declared, site: Site, lines: Sequence[Line], text: str) -> str | None:
+def find_author(page: Page, declared: Declared, site: Site, lines: Sequence[Line], body: Body) -> str | None:
     """Names joined by "; ". The site's own name counts only when nobody else is named."""
     fallback = None
-    for written in _candidates(declared, lines, text):
+    for written in _candidates(page, declared, lines, body):
         names = _names(written)
-        if people := [name for name in names if not site.is_named(name)]:
-            return "; ".join(people)
+        if people := [name for name in names if not site.is_named(name) and not is_site_like(name)]:
+            return "; ".join(people[:_AUTHORS])
         fallback = fallback or next(iter(names), None)
     return fallback
 
 
-def _candidates(declared: Declared, lines: Sequence[Line], text: str) -> Iterator[Iterable[str]]:
+def _candidates(page: Page, declared: Declared, lines: Sequence[Line], body: Body) -> Iterator[Iterable[str]]:
     yield declared.linked("author")
-    for name in _META.split():
-        # Chinese news systems put the editor's staff number here.
-        yield (value for value in islice(declared.meta(name), 20) if not value.isdigit())
-    yield from ([name] for name in _bylines(lines))
+    if "Written by" in declared.meta("twitter:label1"):
+        yield declared.meta("twitter:data1")
+    metas = ([*islice(declared.meta(name), _AUTHORS)] for name in _META.split())
+    bylines = ([_AFTER_BYLINE.split(name, 1)[0]] for name in _bylines(lines))
+    # Forum software names its makers in <meta>, and Chinese news systems the site or the editor on duty.
+    if body.page_type == "forum":
+        yield from bylines
+    elif _HAN.search(body.text[:200]):
+        yield from chain(bylines, _reporters(body.text), metas)
+    else:
+        yield from chain(metas, bylines)
+    if lines:
+        boxes = with_class(page, "author-name") or with_class(page, "author__name")
+        yield from ([text_of(box, 100)] for box in boxes[:1] if not is_elsewhere(box))
+
+
+def _reporters(text: str) -> Iterator[list[str]]:
     ends = f"{text[:200]}\n{text[-200:]}"
     if "者" in ends:
         if match := _REPORTER.search(ends):
@@ -73,15 +97,15 @@ def _bylines(lines: Sequence[Line]) -> Iterator[str]:
         name = None
         if cues and _CUE.search(cues) and not _NOT_A_NAME_CUE.search(cues):
             name = _name_in(element)
-        elif not text or len(text) > 90:
+        elif not 0 < len(text) <= 90:
             continue
-        elif match := _CHINESE_LABEL.search(text):
+        elif not text.isascii() and (match := _CHINESE_LABEL.search(text)):
             name = _CHINESE_END.split(match[1] or _next_text(lines, index), 1)[0].strip().replace(" ", ";")
         elif match := _BY.search(text):
             name = text[match.end() :] or _next_text(lines, index)
             if match.end() < len(text) and (not name[0].isupper() or name.endswith(".")):
                 continue
-        elif element.tag == "a" and "/author/" in element.get("href", ""):
+        elif element.tag == "a" and _PROFILE.search(element.get("href", "")):
             name = text
         if name and not is_elsewhere(element, 4):
             yield name
@@ -97,16 +121,22 @@ def _name_in(element: Element) -> str:
         inner
         for inner in islice(element.iterdescendants(), 30)
         if "name" in (cues := cues_of(inner))
-        or (inner.tag == "a" and "author" in f"{cues} {inner.get('href')}")
+        or (inner.tag == "a" and ("author" in cues or _PROFILE.search(inner.get("href", ""))))
     ]
-    return "; ".join(filter(None, (text_of(inner, 100) for inner in named))) or text_of(element, 150, " ")
+    return "; ".join(filter(None, (text_of(inner, 100, " ") for inner in named))) or text_of(
+        element, 150, " "
+    )
 
 
 def _names(written: Iterable[str]) -> list[str]:
     names: dict[str, str] = {}
     for value in written:
-        if "://" in value or value.startswith(("www.", "/")):
+        if "://" in value or "www." in value or value.startswith("/"):
             continue
+        if "_" in value and _HAN.search(value) and len(value) > 20:  # the site's name and its slogan
+            continue
+        if reporter := _REPORTER.search(value):
+            value = reporter[1].replace(" ", ";")
         value = _AFTER_NAME.split(_LEADING_BY.sub("", value.strip()), 1)[0]
         parts = _BETWEEN_NAMES.split(value)
         if value.count(",") == 1 and len(parts) == 2 and " " not in parts[0]:

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from lxml import etree
-
 from crawler.extraction.metadata.declared import Declared, listed
-from crawler.extraction.metadata.nearby import Line, cues_of, text_of
+from crawler.extraction.metadata.nearby import Line, cues_of, text_of, with_class
 from crawler.extraction.metadata.title import Site, key, segments
 from crawler.parsing.page import Element, Page
 
 RELATED_LINKS = 50
-_RELATED_BOXES = etree.XPath("body/descendant::*/@class[contains(., 'related')]/..")
-_CRUMBS = re.compile(r"crumb|^(?:cur(?:rent)?[-_]?)?(?:location|position|weizhi|daohang|dqwz)$")
+_ARROWS = (">", "»", "›", "→", "->", "＞")
+_CRUMBS = re.compile(r"crumb|(?<!\S)(?:cur(?:rent)?[-_]?)?(?:location|position|weizhi|daohang|dqwz)(?!\S)")
 _RELATED_HEADING = re.compile(
     r"related\b|see also|further reading|you (?:may|might) also"
     r"|ähnliche|mehr zum thema|siehe auch|(?:à )?lire aussi"
@@ -22,7 +20,7 @@ _RELATED_HEADING = re.compile(
 )
 _NO_SECTION = re.compile(
     r"home(?: ?page)?|start(?:seite)?|accueil|inicio|index|uncategori[sz]ed|allgemein|default|главная"
-    r"|.*(?:首页|首頁|主页|主頁)|正文|.*[详詳]情页?|未分[类類]|[\W\d]*",
+    r"|.*(?:首页|首頁|主页|主頁|订阅|訂閱|入驻|登录|下载).*|正文|.*[详詳]情页?|未分[类類]|[\W\d]*",
     re.I,
 )
 _NOT_A_PICTURE = re.compile(
@@ -53,15 +51,24 @@ def _sections(
         steps = [step for step in listed(trail.get("itemListElement"))[:20] if isinstance(step, dict)]
         yield from (declared.spell(step) or declared.spell(step.get("item")) for step in reversed(steps[1:]))
     if headline is not None and (crumbs := _breadcrumbs(headline)) is not None:
-        names = [text_of(link, 80).strip(">»›/ ") for link in islice(crumbs.iter("a"), 12)]
+        links = [*islice(crumbs.iter("a"), 12)]
+        if arrows := [index for index, link in enumerate(links) if _leads_on(link)]:
+            # The bar that holds the trail may go on with other links.
+            ends = len((links[arrows[-1]].tail or "").strip()) > 2
+            links = links[: arrows[-1] + (1 if ends else 2)]
+        names = [text_of(link, 80).strip(">»›/ ") for link in links]
         yield from reversed(names[1:] or names)
     for text, element, cues in lines:
-        if element.tag == "a" and ("categor" in cues or "/category/" in element.get("href", "")):
+        if element.tag == "a" and ("category" in cues or "/category/" in element.get("href", "")):
             yield text
     if not declared.title.isascii() and declared.title.startswith(title):
         # 标题_频道_网站
         trail_names = segments(declared.title[len(title) :].lstrip(" _-|"))
         yield from (name for name in trail_names[:-1] if len(name) <= 8 and not name.isascii())
+
+
+def _leads_on(link: Element) -> bool:
+    return (link.tail or "").strip().startswith(_ARROWS)
 
 
 def _breadcrumbs(headline: Element) -> Element | None:
@@ -71,16 +78,11 @@ def _breadcrumbs(headline: Element) -> Element | None:
             if sibling.tag == "head":
                 return None
             for element in islice(sibling.iter("nav", "div", "ol", "ul", "p", "span", "td", "section"), 6):
-                names = (*cues_of(element).split(), element.get("aria-label", "").lower())
-                text = (element.text or "")[:60]
-                if "位置" in text or any(map(_CRUMBS.search, names)):
+                names = f"{cues_of(element)} {element.get('aria-label', '').lower()}"
+                if _CRUMBS.search(names) or "位置" in (element.text or "")[:60]:
                     return element
                 link = next(iter(element), None)
-                if (
-                    link is not None
-                    and link.tag == "a"
-                    and (link.tail or "").strip() in (">", ">>", "»", "›")
-                ):
+                if link is not None and link.tag == "a" and _leads_on(link):
                     return element
     return None
 
@@ -128,7 +130,5 @@ def _related_boxes(page: Page) -> Iterator[Element]:
             levels = (heading, *islice(heading.iterancestors(), 2))
             if (box := next((e for level in levels if (e := level.getnext()) is not None), None)) is not None:
                 yield box
-    if "related" in page.text:
-        boxes: list[Element] = _RELATED_BOXES(page.tree)  # type: ignore[assignment]
-        # A wrapper of the whole page may be classed "has-related".
-        yield from (box for box in boxes[:10] if next(box.iter("h1"), None) is None)
+    # A wrapper of the whole page may be classed "has-related".
+    yield from (box for box in with_class(page, "related") if next(box.iter("h1"), None) is None)

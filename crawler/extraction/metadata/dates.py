@@ -38,8 +38,10 @@ _FORMS = (
     re.compile(rf"(?<![\d:]){_DAY}[. -]{{0,2}}(?:de |of )?{_NAME}[., -]{{1,3}}(?:del? )?{_YEAR}(?!\d)"),
     re.compile(rf"\b{_NAME}\.? {_DAY} ?[, ] ?{_YEAR}(?!\d)"),
     re.compile(rf"(?<![\d.])(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}(?!\d)"),
-    re.compile(r"(?<![\w.])(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[012]\d)(?![\d.])"),
 )
+# In English or Chinese this would be a version number.
+_SHORT_YEAR = re.compile(r"(?<![\w.])(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[012]\d)(?![\d.])")
+_NOT_DAY_FIRST = ("", "en", "zh", "ja", "ko")
 _EITHER_WAY = re.compile(rf"(?<![\d/-])(\d\d?)([-/])(\d\d?)\2{_YEAR}(?!\d)")
 _REPUBLIC = re.compile(r"民[國国] ?(\d{2,3}) ?年")
 _NUMERALS = re.compile(
@@ -59,7 +61,7 @@ def read_date(text: str, lang: str = "") -> str | None:
         text = _REPUBLIC.sub(lambda m: f"{int(m[1]) + 1911}年", text)
         text = _NUMERALS.sub(_in_digits, text).translate(_DIGITS)
     found = []
-    for form in _FORMS:
+    for form in _FORMS if lang[:2] in _NOT_DAY_FIRST else (*_FORMS, _SHORT_YEAR):
         for match in form.finditer(text):
             month = match["month"]
             number = int(month) if month.isdecimal() else _MONTHS.get(month.lower(), 0)
@@ -92,7 +94,7 @@ def _ordered(match: re.Match[str], lang: str) -> str | None:
     first, second, year = int(match[1]), int(match[3]), int(match["year"])
     if second > 12 or first == second or (first <= 12 and lang == "en-us"):
         return _iso(year, first, second)
-    if first > 12 or lang in ("en-gb", "en-au", "en-in") or lang[:2] not in ("", "en", "zh", "ja", "ko"):
+    if first > 12 or lang in ("en-gb", "en-au", "en-in") or lang[:2] not in _NOT_DAY_FIRST:
         return _iso(year, second, first)
     return None
 

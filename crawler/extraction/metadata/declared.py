@@ -10,6 +10,7 @@ from crawler.parsing.page import Element, Page
 
 _VALUE_CHARACTERS = 2000
 _LINKED_DATA_CHARACTERS = 500_000
+_THINGS = 200
 _JSON = json.JSONDecoder(strict=False)
 _WORKS = ("Article", "Posting", "Report", "Recipe", "Review", "Question", "HowTo", "Blog")
 
@@ -81,7 +82,7 @@ class Declared:
             return
         for top in listed(data):
             for thing in [top, *listed(top.get("@graph"))] if isinstance(top, dict) else ():
-                if isinstance(thing, dict):
+                if isinstance(thing, dict) and len(self._things) < _THINGS:
                     self._things.append(thing)
                     if isinstance(entity := thing.get("mainEntity"), dict):
                         self._things.append(entity)

@@ -3,19 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from crawler.extraction.metadata.language import CJK
 from crawler.text import fold, words
 from crawler.text.stop_words import stop_words
 
 KEYWORDS = 10
-_SAMPLE = 2000
-_CJK_SAMPLE = 600
+_SAMPLE = 1200
+_CJK_SAMPLE = 400
 _SEARCHED = 6000
 _SUMMARY = 300
 _CJK_SUMMARY = 140
 _HAS_CJK = re.compile(f"[{CJK}]")
 _TERM = re.compile(rf"(?=([{CJK}]{{2}}))|([^\W{CJK}]{{4,}})")
+_EVERYDAY_WORDS = """
+    one two three first last new use used uses using get make made like well way example section chapter see
+    need want know time year years often usually always already still really different following several
+    记者 报道 日电 今天 昨天 昨日 今年 去年 近日 日前 认为 介绍 了解 需要 使用 问题 情况
+    方面 相关 有关 开始 成为"""
+_EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 _LIST_SEPARATOR = re.compile(r"[,;，；、|]")
 _SENTENCE_MARKS = tuple('.!?:"。！？：”」')
 _SENTENCE_END = re.compile(
@@ -29,7 +36,8 @@ def own_keywords(listed: Iterable[str], title: str, text: str) -> list[str]:
     for line in listed:
         parts = _LIST_SEPARATOR.split(line)
         for part in line.split() if len(parts) == 1 and _HAS_CJK.search(line) else parts:
-            if 1 < len(part := part.strip()) <= (16 if _HAS_CJK.search(part) else 50):
+            part = part.strip()
+            if 1 < len(part) <= (16 if _HAS_CJK.search(part) else 50) and not part.isdigit():
                 keywords.setdefault(part.casefold(), part)
     keywords.pop(title.casefold(), None)
     if not keywords:
@@ -46,27 +54,28 @@ def drawn_keywords(title: str, text: str, lang: str | None) -> list[str]:
     """The words that the title and the opening of the text repeat most."""
     size = _CJK_SAMPLE if lang in ("zh", "ja") else _SAMPLE
     counts = Counter(words(title) * 3 + words(text[:size])[: -1 if len(text) > size else None])
-    stop, english = stop_words(lang), stop_words("en")
-    scores: dict[str, float] = {}
+    scores: dict[str, int] = {}
     spelling: dict[str, str] = {}
-    for word, count in counts.most_common(8 * KEYWORDS):
-        if word.isascii():
-            name = word.lower()
-            if name in stop or name in english or len(word) < (2 if word.isupper() else 3):
-                continue
-            weight = min(len(word), 7) + 2 * (word != name)
-        else:
-            name = fold(word)
-            is_cjk = _HAS_CJK.match(word)
-            if name in stop or len(word) < (2 if is_cjk else 4):
-                continue
-            weight = min(2 * len(word) + 1 if is_cjk else len(word), 9)
-        if not word[0].isdigit() and len(word) <= 30:
-            name = name[:-1] if name[-1] == "s" and name[:-1] in scores else name
-            name = f"{name}s" if f"{name}s" in scores else name
+    for word, count in counts.items():
+        name, weight = _weighed(word, lang) if len(word) <= 30 else ("", 0)
+        if weight:
             spelling.setdefault(name, word)
             scores[name] = scores.get(name, 0) + count * weight
     return [spelling[name] for name in sorted(scores, key=scores.__getitem__, reverse=True)[:KEYWORDS]]
+
+
+@lru_cache(maxsize=2**14)
+def _weighed(word: str, lang: str | None) -> tuple[str, int]:
+    """What the spellings of a word share, and its weight. Long and capitalised words tend to be rare."""
+    name = fold(word)
+    if word[0].isdigit() or name in stop_words(lang) or name in stop_words("en") or name in _EVERYDAY:
+        return name, 0
+    if _HAS_CJK.match(word):
+        is_word = len(word) > 1 and not "\u3041" <= word[0] <= "\u3096"  # hiragana spells the grammar
+        return name, min(2 * len(word) + 1, 9) * is_word
+    if len(word) < (2 if word.isupper() else 3 if word.isascii() else 4):
+        return name, 0
+    return name.removesuffix("s"), min(len(word), 7) + 2 * word[0].isupper()
 
 
 def own_summary(descriptions: Iterable[str], title: str, text: str) -> str | None:

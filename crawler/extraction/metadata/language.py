@@ -5,23 +5,19 @@ import string
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from itertools import filterfalse
 
 CJK = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _CJK_RUN = re.compile(f"[{CJK}]+")
 _KANA = re.compile("[\u3041-\u30fa]")
-_WIDE_BREAK = re.compile(
-    "[\u2013-\u2015\u2026\u3000-\u3004\u3008-\u303f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65]"
-)
-_SYMBOL = re.compile(
-    "[\xa1-\xa9\xab-\xb1\xb6\xb7\xbb\xd7\u200b-\u2027\u2030-\u205e\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]"
-)
+# Dashes, quotes and symbols; not the apostrophe, which stands inside words.
+_MARKS = "\xa0-\xa9\xab\xb0\xb6\xb7\xbb\xd7\u2000-\u200a\u2012-\u2018\u201a-\u205e\u2190-\u2bff\ufe0f"
+_WIDE_MARKS = "\u3000-\u303f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65\U0001f000-\U0001faff"
+_NOT_SPACED = re.compile(f"([{CJK}{_MARKS}{_WIDE_MARKS}]+)")
 _PUNCTUATION = string.punctuation.encode()
-_UNPRINTABLE = re.compile(
-    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U0001fffe-\U0001ffff\U00040000-\U0010ffff]"
-)
 _TAG = re.compile(r"[a-z]{2,3}(?![a-z])")
 _ISO_CODES = {"iw": "he", "jw": "jv", "wuu": "zh", "yue": "zh", "nb": "no"}
-_SAMPLE = 400
+_SAMPLE = 300
 _FEW_CHARACTERS = 40
 
 
@@ -29,9 +25,11 @@ def count_words(text: str) -> int:
     """Each Chinese or Japanese character is a word, as word processors count; punctuation is not."""
     characters = 0
     if not text.isascii():
-        rest, runs = _CJK_RUN.subn(" ", text)
-        characters = len(text) - len(rest) + runs
-        text = _SYMBOL.sub("", _WIDE_BREAK.sub(" ", rest)).replace("\xa0", " ")
+        # Most lines of a Western text are ASCII, and need no search.
+        lines = text.split("\n")
+        parts = _NOT_SPACED.split(" ".join(filterfalse(str.isascii, lines)))
+        characters = sum(map(len, _CJK_RUN.findall("".join(parts[1::2]))))
+        text = " ".join([*filter(str.isascii, lines), *parts[::2]])
     return characters + len(text.encode("utf-8", "ignore").translate(None, _PUNCTUATION).split())
 
 
@@ -39,13 +37,15 @@ def find_language(text: str, declared: str = "") -> str | None:
     """The ISO 639 code of the text's language. `declared` counts only when the text is too short to tell."""
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[len(text) * third // 3 :][:_SAMPLE] for third in range(3))
-    han = 0 if text.isascii() else sum(map(len, _CJK_RUN.findall(text)))
+    text = " ".join(text.split())
+    wide = len(text) - len(text.encode("latin-1", "ignore"))
+    han = sum(map(len, _CJK_RUN.findall(text))) if wide > 0.1 * len(text) else 0
     # Technical Chinese is full of Latin letters, and one character says as much as several of them.
     if han > 0.12 * len(text):
         return "ja" if len(_KANA.findall(text)) > 0.1 * han else "zh"
     code = None
     if len(text) >= _FEW_CHARACTERS or not text.isascii():
-        code = _detector()(_UNPRINTABLE.sub(" ", text))
+        code = _detector()("".join(filter(str.isprintable, text)) if not text.isprintable() else text)
     if (code is None or len(text) < _FEW_CHARACTERS) and (tag := _TAG.match(declared)):
         code = tag[0]
     return _ISO_CODES.get(code, code) if code else None

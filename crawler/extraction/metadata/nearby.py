@@ -1,20 +1,27 @@
 """Bounded reading of the tree around the headline, where the byline and the date stand."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
-from crawler.parsing.page import Element
+from lxml import etree
 
-_UNREAD = frozenset({"script", "style", "svg", "noscript", "template", "select", "textarea", "head", "pre"})
+from crawler.parsing.page import Element, Page
+
+_UNREAD = frozenset(
+    {"script", "style", "svg", "noscript", "template", "select", "textarea", "head", "pre", "button"}
+)
 _ELSEWHERE = re.compile(
     r"comment(?!ary)|related|recommend|sidebar|widget_|popular|trending|newsletter|cookie|caption|credit"
 )
+_WITH_CLASS = etree.XPath("(body/descendant::*/@class[contains(., $part)])[position() <= 20]/..")
+_NAMING = frozenset({"class", "id", "itemprop", "rel"})
 _ELEMENTS_AFTER = 220
 _ELEMENTS_BEFORE = 40
 _LINE_CHARACTERS = 160
-_PROSE_CHARACTERS = 700
+_PROSE_CHARACTERS = 600
+_PIECE_CHARACTERS = 60
 
 
 class Line(NamedTuple):
@@ -35,7 +42,7 @@ def text_of(element: Element, limit: int = 400, gap: str = "") -> str:
         return squeeze((element.text or "").strip()[:limit])
     parts = []
     pending: list[Element | str] = [element]
-    for _ in range(200):
+    for _ in range(500):
         if not pending:
             break
         item = pending.pop()
@@ -44,7 +51,7 @@ def text_of(element: Element, limit: int = 400, gap: str = "") -> str:
         elif item.tag == "br":
             parts.append(" ")
         elif item.tag not in _UNREAD:
-            for child in reversed(list(islice(item, 40))):
+            for child in reversed(list(islice(item, 150))):
                 pending += (child.tail or "", child)
             pending.append(item.text or "")
     return squeeze(gap.join(parts))[:limit]
@@ -52,8 +59,25 @@ def text_of(element: Element, limit: int = 400, gap: str = "") -> str:
 
 def cues_of(element: Element) -> str:
     """The names a page gives an element, in lower case."""
-    get = element.get
-    return f"{get('class', '')} {get('id', '')} {get('itemprop', '')} {get('rel', '')}"[:300].lower()
+    attributes = element.items()
+    return (
+        " ".join([str(value)[:150] for name, value in attributes if name in _NAMING]).lower()
+        if attributes
+        else ""
+    )
+
+
+def with_class(page: Page, part: str) -> list[Element]:
+    """The first elements whose class contains `part`. A search of the source spares most pages the walk."""
+    source = page.text
+    at = source.find(part)
+    for _ in range(50):
+        if at < 0:
+            return []
+        if source.rfind("class=", max(at - 200, 0), at) > source.rfind(">", max(at - 200, 0), at):
+            break
+        at = source.find(part, at + 1)
+    return _WITH_CLASS(page.tree, part=part)  # type: ignore[return-value]
 
 
 def is_elsewhere(element: Element, levels: int = 8) -> bool:
@@ -71,17 +95,22 @@ def lines_after(start: Element) -> list[Line]:
     """The short lines from `start` on, until the prose is well under way."""
     lines = []
     prose = 0
-    for element, is_tail in islice(_following(start), 2 * _ELEMENTS_AFTER):
-        text = ((element.tail if is_tail else element.text) or "").strip()
-        if len(text) > 60:
-            text = squeeze(text[:2000])
-            prose += len(text) if len(text) > 60 else 0
+    for event, element in islice(chain.from_iterable(_walks(start)), 2 * _ELEMENTS_AFTER):
+        if event == "end":
+            text, cues = (element.tail or "").strip(), ""
+        else:
+            text, cues = (element.text or "").strip(), cues_of(element)
+        if len(text) > 30:
+            text = squeeze(text[:1000])
+            # Text that runs on after a tag is a sentence, however short its pieces.
+            prose += len(text) if len(text) > 60 or event == "end" else 0
+            prose += _PIECE_CHARACTERS * len(element) if event == "start" and _is_prose(element) else 0
             if prose > _PROSE_CHARACTERS:
                 break
-        if len(text) <= _LINE_CHARACTERS:
-            cues = "" if is_tail else cues_of(element).strip()
-            if text or cues or element.tag == "time":
-                lines.append(Line(text, element, cues))
+            if len(text) > _LINE_CHARACTERS:
+                continue
+        if text or cues or element.tag == "time":
+            lines.append(Line(text, element, cues))
     return lines
 
 
@@ -99,27 +128,34 @@ def lines_before(start: Element) -> list[Line]:
                 if element.tag not in _UNREAD:
                     text, tail = (element.text or "").strip(), (element.tail or "").strip()
                     if len(text) <= _LINE_CHARACTERS:
-                        lines.append(Line(text, element, cues_of(element).strip()))
+                        lines.append(Line(text, element, cues_of(element)))
                     if 0 < len(tail) <= _LINE_CHARACTERS:
                         lines.append(Line(tail, element, ""))
     return lines
 
 
-def _following(start: Element) -> Iterator[tuple[Element, bool]]:
-    """Each opening (False) and closing (True) tag in document order, from `start` to the page's end."""
-    element, closing = start, False
-    while True:
-        if not closing:
-            if element.tag not in _UNREAD:
-                yield element, False
-                if (child := next(iter(element), None)) is not None:
-                    element = child
-                    continue
-            closing = True
-        yield element, True
-        if (sibling := element.getnext()) is not None:
-            element, closing = sibling, False
-        elif (parent := element.getparent()) is not None:
-            element = parent
+def _walks(start: Element) -> Iterator[Iterable[tuple[str, Element]]]:
+    """The "start" and "end" of each element in document order, from `start` to the page's end."""
+    yield _walk(start)
+    for level in chain([start], start.iterancestors()):
+        if level is not start:
+            yield [("end", level)]
+        yield from map(_walk, level.itersiblings())
+
+
+def _walk(root: Element) -> Iterator[tuple[str, Element]]:
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if event == "end":
+            yield event, element
+        elif element.tag in _UNREAD or element.tag == "code":
+            walk.skip_subtree()
         else:
-            return
+            if _is_prose(element):
+                walk.skip_subtree()
+            yield event, element
+
+
+def _is_prose(element: Element) -> bool:
+    """A paragraph that opens with a long run of text holds no byline."""
+    return element.tag == "p" and len((element.text or "").strip()) > 60

@@ -1,6 +1,7 @@
 """The page's own title, without the names of its site and section, and the element that shows it."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -8,7 +9,7 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import cues_of, text_of
+from crawler.extraction.metadata.nearby import cues_of, text_of, with_class
 from crawler.parsing.page import Element, Page
 
 _HAN = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef”"
@@ -18,7 +19,13 @@ _SEPARATOR = re.compile(
     rf"| ?[-_－–]+ ?(?=[{_HAN}]))"
 )
 _NOT_WORD = re.compile(r"[\W_]+")
-_SITE_ENDING = re.compile(r"(?:网|網|频道|頻道|论坛|論壇|社区|博客|日报|日報|官网|网站|網站|在线|之家|门户)$")
+_SITE_ENDING = re.compile(
+    r"(?:[网網]站?|[频頻]道|[论論][坛壇]|[视視][频頻]|社区|博客|[日晚时時周商子][报報]|新[闻聞](?:中心)?|在线|之家|门户|政府)$"
+)
+_HEADLINE_CLASS = re.compile(
+    r"(?:article|art|news|post|entry|content|detail|main|topic)[-_]*(?:tit(?:le)?|headline)$"
+)
+_WIDE = re.compile(f"[{_HAN}]")
 _LOGO = re.compile(r"logo|site-?(?:title|name)|brand|blog-?(?:title|name)|sr-only|visually-?hidden")
 _HEADINGS = 80
 _LENGTH = 400
@@ -63,52 +70,94 @@ class Site:
         return name in self._names or name.removeprefix("the") in self._names
 
 
+def is_site_like(name: str) -> bool:
+    """Whether a short Chinese name ends as those of sites and their channels do."""
+    return len(name) <= 14 and _SITE_ENDING.search(name) is not None
+
+
 def find_title(page: Page, declared: Declared, site: Site) -> Title:
-    stated = [
-        *islice(declared.meta("og:title", "twitter:title", "articletitle", "citation_title", "dc.title"), 3),
-        *declared.linked("headline")[:1],
-        declared.title,
-    ]
+    shared = [*islice(declared.meta("og:title", "twitter:title", "articletitle", "citation_title"), 3)]
+    stated = [*shared, *declared.linked("headline")[:1], declared.title]
     stated = [title[:_LENGTH] for title in dict.fromkeys(stated) if title]
     own = [title for title in (_without_site(title, site) for title in stated) if not site.is_named(title)]
+    titles = _Titles(stated, own, site)
     headings = [
-        (text, element)
+        heading
         for element in islice(page.tree.iter("h1"), _HEADINGS)
-        if (text := _heading_text(element)) and not site.is_named(text)
+        if (heading := _heading(element)).text and not site.is_named(heading.text)
     ]
-    agreed = _agreed(headings, stated, own)
-    if agreed is None:
-        lower = islice(page.tree.iter("h2", "h3", "h4"), _HEADINGS)
-        agreed = _agreed([(_heading_text(element), element) for element in lower], stated, own)
-    if agreed is not None:
-        return agreed
-    headlines = [(text, element) for text, element in headings if not _is_logo(element)]
-    if headlines and (not own or _resembles(headlines[0][0], stated)):
-        return Title(*headlines[0])
-    if own:
-        shown = _showing(page, own[0], stated)
-        return shown or Title(own[0], headlines[0][1] if headlines else None)
-    return Title(_without_site(stated[0], site) if stated else None)
+    lower = map(_heading, islice(page.tree.iter("h2", "h3", "h4"), _HEADINGS))
+    if agreed := titles.repeated(headings) or titles.repeated(lower):
+        return Title(*agreed)
+    headlines = [heading for heading in headings if not _is_logo(heading.element)]
+    first = headlines[0] if headlines else None
+    if first and own and _resembles(first.text, stated):
+        return Title(first.text if 2 * len(first.text) > len(own[0]) else own[0], first.element)
+    if own and (shown := titles.repeated(_showing(page, own[0]))) and not is_site_like(shown.text):
+        return Title(*shown)
+    if not own or not shared or is_site_like(own[0]):
+        # Some sites give every page the same <title>.
+        first = first if len(headlines) == 1 or not own else None
+        if only := first or (_classed(page) if not own or is_site_like(own[0]) else None):
+            return Title(*only)
+    if own and not headlines and (classed := _classed(page)) and _resembles(classed.text, stated):
+        return Title(own[0], classed.element)
+    title = own[0] if own else _without_site(stated[0], site) if stated else None
+    return Title(title, headlines[0].element if headlines else None)
 
 
-def _heading_text(element: Element) -> str:
-    return text_of(element, _LENGTH).strip("¶§\u200b\ufeff🔗 ").removesuffix(" #")
+class _Heading(NamedTuple):
+    text: str
+    element: Element
 
 
-def _agreed(headings: list[tuple[str, Element]], stated: list[str], own: list[str]) -> Title | None:
-    """The longest heading that a stated title repeats."""
-    stated_keys, own_keys = [key(title) for title in stated], [key(title) for title in own]
-    best, length = None, 0
-    for text, element in headings:
-        name = key(text)
-        if len(name) > length and any(name in title for title in stated_keys):
-            # A heading may hold more than what is left of the title, or less; the site's name is neither.
-            whole = any(name in title and 2 * len(name) >= len(title) for title in own_keys)
-            wider = any(title in name for title in own_keys)
-            opens = element.tag == "h1" and any(title.startswith(name) for title in own_keys)
-            if whole or wider or (opens and not _is_logo(element)):
-                best, length = Title(text, element), len(name)
-    return best
+def _heading(element: Element) -> _Heading:
+    text = text_of(element, _LENGTH).replace("\xad", "").strip("¶§\u200b\ufeff🔗 ").removesuffix(" #")
+    return _Heading(text, element)
+
+
+class _Titles:
+    """The titles that a page states, to compare its headings with."""
+
+    def __init__(self, stated: list[str], own: list[str], site: Site) -> None:
+        self._site = site
+        self._whole = " ".join(map(key, stated))
+        self._own = [name for name in map(key, own) if name]
+        self._segments = [[key(part) for part in segments(t) if not site.is_named(part)] for t in stated]
+
+    def repeated(self, headings: Iterable[_Heading]) -> _Heading | None:
+        """The heading that a stated title repeats: the longest of those that fit best."""
+        best, best_rank = None, (0, 0)
+        for heading in headings:
+            name = key(heading.text)
+            if len(heading.element) and name not in self._own and (piece := self._piece(heading.element)):
+                heading, name = _Heading(piece, heading.element), key(piece)
+            if (
+                name
+                and name in self._whole
+                and (fit := self._fit(name, heading))
+                and (fit, len(name)) > best_rank
+            ):
+                best, best_rank = heading, (fit, len(name))
+        if best is not None and self._site.is_named((segments(best.text) or [""])[-1]):
+            return _Heading(_without_site(best.text, self._site), best.element)
+        return best
+
+    def _piece(self, heading: Element) -> str | None:
+        """The part of a heading that is the whole title, when the rest is a kicker, a count or a button."""
+        pieces = (" ".join(str(text)[:_LENGTH].split()) for text in islice(heading.itertext(), 12))
+        return next((piece for piece in pieces if len(piece) > 5 and key(piece) in self._own), None)
+
+    def _fit(self, name: str, heading: _Heading) -> int:
+        is_h1 = heading.element.tag == "h1"
+        opens = any(parts and name.startswith(parts[0]) for parts in self._segments)
+        if is_site_like(heading.text) and name not in self._own:
+            return 0
+        if any(title in name or (name in title and 2 * len(name) >= len(title)) for title in self._own):
+            return 1 if is_h1 and _is_logo(heading.element) else 3 if opens else 2
+        if is_h1 and not _is_logo(heading.element):
+            return 2 if opens else int(len(name) > 30 and any(name in parts for parts in self._segments))
+        return 0
 
 
 def _resembles(heading: str, stated: list[str]) -> bool:
@@ -128,15 +177,25 @@ def _is_logo(heading: Element) -> bool:
     return href == "/" or (href.startswith("http") and href.rstrip("/").count("/") == 2)
 
 
-def _showing(page: Page, title: str, stated: list[str]) -> Title | None:
-    """The headline of a page that sets it in something other than a heading."""
-    start = max(_NOT_WORD.split(title), key=len) if not title.isascii() else title[:24]
+def _showing(page: Page, title: str) -> list[_Heading]:
+    """The elements that show the title, for a page whose headline is not a heading."""
+    start = (max(_NOT_WORD.split(title), key=len) if _WIDE.search(title) else title)[:24]
     if not start or not start.isprintable():
-        return None
-    holders = [node.getparent() for node in _SHOWING(page.tree, start=start[:24])]  # type: ignore[union-attr]
-    shown = [(text_of(e, _LENGTH), e) for e in holders if e is not None and e.tag not in ("script", "style")]
-    shown.sort(key=lambda pair: (pair[1].tag in ("a", "li", "option"), "tit" not in cues_of(pair[1])))
-    return _agreed([pair for pair in shown if key(title) in key(pair[0])], stated, [title]) if shown else None
+        return []
+    holders = [node.getparent() for node in _SHOWING(page.tree, start=start)]  # type: ignore[union-attr]
+    shown = [_heading(e) for e in holders if e is not None and e.tag not in ("script", "style", "option")]
+    shown.sort(
+        key=lambda heading: (heading.element.tag in ("a", "li"), "tit" not in cues_of(heading.element))
+    )
+    return shown
+
+
+def _classed(page: Page) -> _Heading | None:
+    for element in with_class(page, "tit") or with_class(page, "Tit"):
+        named = any(map(_HEADLINE_CLASS.match, cues_of(element).split()))
+        if named and 4 < len((heading := _heading(element)).text) < 120 and element.find(".//a") is None:
+            return heading
+    return None
 
 
 def _without_site(title: str, site: Site) -> str:
@@ -152,21 +211,23 @@ def _without_site(title: str, site: Site) -> str:
             named = True
             break
     if len(parts) == 1:
-        return parts[0]
-    if not parts[0].isascii() and re.search(f"[{_HAN}]", title):
+        headline, _, last = parts[0].rpartition("," if "," in parts[0] else " ")
+        return headline if headline and is_site_like(last) and len(last) < 7 else parts[0]
+    if _WIDE.search(title):
         return _chinese_headline(parts)
-    if not named and len(parts[-1]) <= max(len("".join(parts[:-2])), 25):
-        del parts[-2:]
-    elif not named and len(parts[0]) < 25:
-        del parts[:2]
+    if not named:
+        leads = len(parts[0]) < 25 and len(parts[-1]) > max(2.5 * len("".join(parts[:-2])), 25)
+        parts = parts[2:] if leads else parts[:-2]
     return "".join(parts)
 
 
 def _chinese_headline(parts: list[str]) -> str:
-    """Chinese titles trail any number of short section names, and now and then lead with one."""
+    """Chinese titles trail any number of short section names, and now and then lead with one or two."""
     names = parts[::2]
-    first = 0 if len(names[0]) > 6 or not _SITE_ENDING.search(names[0]) else 1
-    last = max(range(first, len(names)), key=lambda i: 0 if _SITE_ENDING.search(names[i]) else len(names[i]))
-    if len(names[last]) < 9 or len(names[first]) >= 9 or (first < last == len(names) - 1 > 1):
-        last = first
-    return "".join(parts[2 * first : 2 * last + 1])
+    lengths = [0 if is_site_like(name) else len(name) for name in names]
+    longest = lengths.index(max(lengths))
+    if lengths[0] and (lengths[0] >= 9 or lengths[longest] < 9 or 1 < longest == len(names) - 1):
+        return names[0]
+    # "独家｜标题" and "京沪-杭甬高铁今日开通" are one headline; "频道 - 标题" is not.
+    joined = longest == 1 and lengths[0] and parts[1] in ("｜", "丨", "|", "-", "—")
+    return "".join(parts[:3]) if joined else names[longest]
