@@ -12,7 +12,8 @@ from benchmarks.extraction.manuals import MANUALS, NAVIGATION
 from benchmarks.train_extractor.labels import forgive_truncation, label
 from crawler.extraction.body.blocks import Layout, read_layout
 from crawler.extraction.body.features import Features
-from crawler.extraction.body.headline import find_headline, read_description
+from crawler.extraction.body.head import Head, read_head
+from crawler.extraction.body.headline import find_headline
 from crawler.extraction.metadata import Metadata
 
 # How much a page of each set counts. The GPL-licensed DAnIEL sets are for measuring only.
@@ -37,7 +38,7 @@ _DOMAIN = TLDExtract(suffix_list_urls=(), cache_dir=None)
 class Example:
     sample: Sample
     title: str
-    description: str
+    head: Head
     layout: Layout
     labels: np.ndarray
     weights: np.ndarray
@@ -46,7 +47,7 @@ class Example:
 
     def __post_init__(self) -> None:
         headlines = find_headline(self.layout, self.title)
-        self.features = Features(self.layout, headlines, self.title, self.description)
+        self.features = Features(self.layout, headlines, self.title, self.head)
 
     @property
     def kind(self) -> str | None:
@@ -60,9 +61,13 @@ class Example:
 
     @property
     def fold(self) -> int:
-        """The same for all pages of a site, whichever set they are in."""
-        site = _DOMAIN(self.sample.gold["url"].strip()).domain or self.sample.gold["id"]
-        return zlib.crc32(site.encode()) % FOLDS
+        return fold_of(self.sample)
+
+
+def fold_of(sample: Sample) -> int:
+    """The same for all pages of a site, whichever set they are in."""
+    site = _DOMAIN(sample.gold["url"].strip()).domain or sample.gold["id"]
+    return zlib.crc32(site.encode()) % FOLDS
 
 
 def manual_samples(root: Path) -> list[Sample]:
@@ -79,7 +84,7 @@ def manual_samples(root: Path) -> list[Sample]:
 
 def read_example(sample: Sample) -> Example | None:
     page = sample.page()
-    layout = read_layout([page.tree])
+    layout = read_layout([page.tree], skip_menus=True)
     if not layout.blocks:
         return None
     title = Metadata(page, None).title.text or ""
@@ -91,7 +96,7 @@ def read_example(sample: Sample) -> Example | None:
     # Without its elements the layout does not keep the whole tree in memory.
     boxes = [box._replace(element=None) for box in layout.boxes]
     layout = Layout(boxes, layout.ends, layout.blocks, layout.pictures)
-    example = Example(sample, title, read_description(page), layout, np.zeros(0), np.zeros(0))
+    example = Example(sample, title, read_head(page), layout, np.zeros(0), np.zeros(0))
     features = example.features
     example.labels, weights = label(sample, [block.text for block in layout.blocks], features.size)
     if sample.source == "wcxb":

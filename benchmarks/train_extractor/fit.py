@@ -21,7 +21,7 @@ _COMMON = {
 }
 _BLOCKS = {"num_leaves": LEAVES, "feature_fraction": 0.2, "min_data_in_leaf": 50, "lambda_l2": 20}
 ALONE = {**_BLOCKS, "num_iterations": 80, "learning_rate": 0.17}
-IN_CONTEXT = {**_BLOCKS, "num_iterations": 160, "learning_rate": 0.08}
+IN_CONTEXT = {**_BLOCKS, "num_iterations": 240, "learning_rate": 0.06}
 PAGES = {
     "num_leaves": 8,
     "feature_fraction": 0.12,

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from crawler.extraction.body.blocks import Block, Layout, read_layout
-from crawler.extraction.body.fallback import by_containers, by_trafilatura
+from crawler.extraction.body.fallback import by_containers, by_trafilatura, shown_boxes
 from crawler.extraction.body.features import Features
-from crawler.extraction.body.headline import find_headline, read_description
+from crawler.extraction.body.head import read_head
+from crawler.extraction.body.headline import find_headline
 from crawler.extraction.body.model import load_model
-from crawler.extraction.body.page_type import is_multimedia, type_by_text
+from crawler.extraction.body.page_type import is_link_list, is_multimedia, type_by_text
 from crawler.extraction.body.pictures import chosen_pictures
 from crawler.extraction.body.selection import Selection
 from crawler.extraction.body.writer import Writer
@@ -18,7 +19,7 @@ from crawler.parsing.page import Element, Page
 __all__ = ["Body", "find_body", "render_body"]
 
 _LOW_CONFIDENCE = 0.3
-_MOST_BLOCKS = 30_000  # for the model, whose features take about 1.5 kB a block
+_MOST_BLOCKS = 12_000  # for the model, whose features take about 3 kB a block
 _MOST_BOXES = 3_000  # for trafilatura as a fallback, whose time grows faster than the page
 
 
@@ -40,23 +41,25 @@ def find_body(
     page: Page, headline: str | None, extractor: str = "auto", *, furniture: Collection[Element] = ()
 ) -> Body:
     """The page's main content, leaving out the subtrees in `furniture`."""
-    layout = read_layout([page.tree], furniture)
-    if not layout.blocks:
-        return _write_all(page, layout, headline, "body")
-    if len(layout.blocks) > _MOST_BLOCKS:
-        del layout
-        return _fall_back(page, headline, furniture, extractor == "trafilatura")
+    layout = read_layout([page.tree], furniture, skip_menus=True)
+    if len(layout.blocks) <= 1 and len(find_headline(layout, headline)) == len(layout.blocks):
+        layout = read_layout([page.tree], furniture)  # the page is its menus
+    if not 0 < len(layout.blocks) <= _MOST_BLOCKS:
+        body = _by_trafilatura(page, headline, furniture) if extractor == "trafilatura" else None
+        return body or _by_containers(page, layout, headline)
     headlines = find_headline(layout, headline)
-    features = Features(layout, headlines, headline or "", read_description(page))
+    features = Features(layout, headlines, headline or "", read_head(page))
     selection = Selection(layout, features, load_model().judge(features), headlines)
     page_type = type_by_text(selection)
     # No other extractor does better on a list, or on a page with next to nothing on it.
     unsure = selection.confidence < _LOW_CONFIDENCE and not selection.is_small and page_type == "article"
     if extractor == "trafilatura" or (unsure and len(layout.boxes) <= _MOST_BOXES):
-        body = _fall_back(page, headline, furniture, True)
+        body = _by_trafilatura(page, headline, furniture) or _by_containers(page, layout, headline)
     else:
         blocks = [layout.blocks[place] for place in selection.kept.nonzero()[0].tolist()]
-        body = _write(page, layout, blocks, chosen_pictures(layout, selection), headline, "blocks")
+        pictures = chosen_pictures(layout, selection)
+        del features, selection
+        body = _write(page, layout, blocks, pictures, headline, "blocks")
     if page_type != "article" and not (body.page_type == "multimedia" and len(body.links) < 3):
         body.page_type = page_type
     return body
@@ -64,33 +67,31 @@ def find_body(
 
 def render_body(page: Page, roots: Sequence[Element], headline: str | None, extractor: str) -> Body:
     """Everything under `roots`, unclassified. A root counts as visible whatever its style says."""
-    if not roots:
-        return _write(page, Layout(), [], [], headline, extractor)
-    return _write_all(page, read_layout(roots), headline, extractor)
+    layout = read_layout(roots) if roots else Layout()
+    return _write_shown(page, layout, shown_boxes(layout), headline, extractor)
 
 
-def _fall_back(
-    page: Page, headline: str | None, furniture: Collection[Element], use_trafilatura: bool
-) -> Body:
-    if use_trafilatura and (layout := by_trafilatura(page, furniture)):
-        body = _write_all(page, layout, headline, "trafilatura")
-        if body.text:
-            body.first = None
-            return body
-    for extractor, layout in by_containers(page, furniture):
-        body = _write_all(page, layout, headline, extractor)
+def _by_trafilatura(page: Page, headline: str | None, furniture: Collection[Element]) -> Body | None:
+    layout = by_trafilatura(page, furniture) or Layout()
+    body = _write_shown(page, layout, shown_boxes(layout), headline, "trafilatura")
+    body.first = None
+    return body if body.text else None
+
+
+def _by_containers(page: Page, layout: Layout, headline: str | None) -> Body:
+    for extractor, shown in by_containers(layout):
+        body = _write_shown(page, layout, shown, headline, extractor)
         if body.text:
             break
+    if is_link_list([block for block in layout.blocks if shown[block.box]]):
+        body.page_type = "navigation"
     return body
 
 
-def _write_all(page: Page, layout: Layout, headline: str | None, extractor: str) -> Body:
-    hidden = [False]
-    for box in layout.boxes[1:]:
-        hidden.append(box.hidden or hidden[box.parent])
-    headlines = find_headline(layout, headline)[:1]
-    blocks = [b for place, b in enumerate(layout.blocks) if not hidden[b.box] and place not in headlines]
-    pictures = [picture for picture in layout.pictures if not hidden[picture[1].box]]
+def _write_shown(page: Page, layout: Layout, shown: list[bool], headline: str | None, extractor: str) -> Body:
+    headlines = [place for place in find_headline(layout, headline) if shown[layout.blocks[place].box]][:1]
+    blocks = [block for at, block in enumerate(layout.blocks) if shown[block.box] and at not in headlines]
+    pictures = [picture for picture in layout.pictures if shown[picture[1].box]]
     return _write(page, layout, blocks, pictures, headline, extractor)
 
 

@@ -94,6 +94,15 @@ def page_row(features: Features, scores: Array) -> Array:
             wanted.max() / total,
             features.pictures.sum() / total,
             size[features.anchor],
+            *features.hints,
+            # What stands below the headline, scored or not: an article has a long run of prose there.
+            np.bincount(outline.levels[0], features.prose * below * (1 - features.link)).max(),
+            np.bincount(outline.path, features.prose)[outline.path[(features.prose * below > 60).argmax()]],
+            (features.prose * below > 60).argmax() - features.anchor,
+            features.repeats.max(),
+            # Replies, which the first scores may have taken for comments.
+            (cued[CUE["comment"]] * features.prose).sum() / total,
+            (cued[CUE["author"]][1:] > cued[CUE["author"]][:-1]).sum(),
         )
     )
     phrases = np.bincount(features.phrase, minlength=len(PHRASES) + 1)

@@ -3,6 +3,7 @@
 import re
 import zlib
 from functools import lru_cache
+from itertools import filterfalse
 
 # A word that starts with * also counts inside a longer word, as in "mainnav".
 _NAMES = {
@@ -84,7 +85,19 @@ _INSIDE = re.compile("|".join(w[1:] for words in _NAMES.values() for w in words.
 _TAG_BITS = {tag: 1 << CUE[f"<{name}>"] for name, tags in _TAG_CUES.items() for tag in tags.split()}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Classes that only style, or that name a post's tags and the page's state, say nothing of the element.
-_NO_CUE = re.compile(r"(?:tag|category|has|no|with|is|text|bg|border|items|justify|align|font)-|.*[:\[]")
+_NO_CUE = (
+    "tag-",
+    "category-",
+    "has-",
+    "no-",
+    "with-",
+    "is-",
+    "text-",
+    "bg-",
+    "border-",
+    "items-",
+    "justify-",
+)
 _NUMBERED = re.compile(r"\d|^(?:odd|even|first|last|active|alt|current)$")
 
 # Similar tags are neighbours, so that one comparison can tell them from the rest.
@@ -95,22 +108,21 @@ TAG_CODES = {tag: code for code, tag in enumerate(_TAG_ORDER.split())}
 @lru_cache(maxsize=16384)
 def read_name(tag: str, name: str) -> tuple[int, int, int]:
     """An element's cues as bits, a hash that its look-alikes share, and its tag's code."""
-    bits = _TAG_BITS.get(tag, 0) | (_read_class(tag)[0] if "-" in tag else 0)
-    look = 0
-    for part in name.split():
-        part_bits, part_look = _read_class(part)
+    bits = _TAG_BITS.get(tag, 0) | (_read_class(tag) if "-" in tag else 0)
+    parts = name.split()
+    for part_bits in map(_read_class, parts):
         bits |= part_bits
-        look = look or part_look
-    return bits, zlib.crc32(tag.encode(), look), TAG_CODES.get(tag, len(TAG_CODES))
+    look = next(filterfalse(_NUMBERED.search, parts), "")
+    return bits, zlib.crc32((tag + look).encode()), TAG_CODES.get(tag, len(TAG_CODES))
 
 
 @lru_cache(maxsize=16384)
-def _read_class(name: str) -> tuple[int, int]:
+def _read_class(name: str) -> int:
     bits = 0
-    if not _NO_CUE.match(name):
-        for word in _WORD.findall(name):
-            bits |= _read_word(word)
-    return bits, 0 if _NUMBERED.search(name) else zlib.crc32(name.encode())
+    if ":" not in name and "[" not in name and not name.startswith(_NO_CUE):
+        for word_bits in map(_read_word, _WORD.findall(name)):
+            bits |= word_bits
+    return bits
 
 
 @lru_cache(maxsize=16384)

@@ -1,20 +1,14 @@
 """The ways to a page's content that need no model: trafilatura, the usual containers, and <body>."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
-from typing import cast
 
 from lxml import etree
 
 from crawler.extraction.body.blocks import Layout, read_layout
 from crawler.parsing.page import Element, Page
 
-# One test on each element, not a union of paths: libxml2 merges those in quadratic time.
-_CONTAINERS = "descendant::*[self::main or self::article or @role='main']"
-_AROUND_CONTENT = (
-    "descendant::*[self::nav or self::aside or self::footer or self::dialog or self::noscript"
-    " or (self::header and parent::body) or @role='navigation' or @role='contentinfo' or @role='banner']"
-)
+_AROUND_CONTENT = ("nav", "aside", "footer", "dialog", "noscript")
 _TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "graphic": "img", "ref": "a", "row": "tr"}
 _EMPHASIS = {"#b": "b", "#i": "i", "#t": "code", "#sub": "sub", "#sup": "sup"}
 
@@ -42,17 +36,29 @@ def by_trafilatura(page: Page, furniture: Collection[Element]) -> Layout | None:
     return read_layout([found.body])
 
 
-def by_containers(page: Page, furniture: Collection[Element]) -> Iterator[tuple[str, Layout]]:
-    """The first container, then <body>, both without what usually surrounds content."""
-    left_out = {*furniture, *_select(page, _AROUND_CONTENT)}
-    for container in _select(page, _CONTAINERS)[:1]:
-        if left_out.isdisjoint(container.iterancestors()):
-            yield "container", read_layout([container], left_out)
-    yield "body", read_layout([page.tree], left_out)
+def by_containers(layout: Layout) -> Iterator[tuple[str, list[bool]]]:
+    """The boxes of the largest container, then those of <body>, without what usually surrounds content."""
+    boxes = layout.boxes
+    around = [
+        box.tag in _AROUND_CONTENT or (box.tag == "header" and boxes[box.parent].tag == "body")
+        for box in boxes
+    ]
+    containers = [
+        n for n, box in enumerate(boxes) if box.tag in ("main", "article") or "main" in box.name.split()
+    ]
+    if containers:
+        largest = max(containers, key=lambda number: layout.ends[number] - boxes[number].start)
+        yield "container", shown_boxes(layout, largest, around)
+    yield "body", shown_boxes(layout, 0, around)
 
 
-def _select(page: Page, path: str) -> list[Element]:
-    return cast(list[Element], page.tree.xpath(path))
+def shown_boxes(layout: Layout, root: int = 0, left_out: Sequence[bool] = ()) -> list[bool]:
+    """For each box, whether it is inside `root` and neither hidden nor left out."""
+    shown = [False] * root + [True]
+    for number in range(root + 1, len(layout.boxes)):
+        box = layout.boxes[number]
+        shown.append(shown[box.parent] and not box.hidden and not (left_out and left_out[number]))
+    return shown
 
 
 def _html_tag(element: Element) -> str:

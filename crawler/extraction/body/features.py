@@ -6,6 +6,7 @@ import numpy as np
 
 from crawler.extraction.body.blocks import Layout
 from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, read_name, read_phrase
+from crawler.extraction.body.head import Head
 from crawler.extraction.body.letters import COMMA, QUOTE, STOP, Letters
 from crawler.extraction.body.outline import Array, Outline, running, shifted, unpack, windows
 
@@ -20,7 +21,8 @@ _PHRASE_KINDS = np.arange(1, len(PHRASES) + 1)[:, None]
 class Features:
     """`rows` holds the features; the other attributes are the measures that later steps use again."""
 
-    def __init__(self, layout: Layout, headlines: list[int], headline: str, description: str) -> None:
+    def __init__(self, layout: Layout, headlines: list[int], headline: str, head: Head) -> None:
+        description, self.hints = head
         texts, _, _, _, linked, emphasised, names = zip(*layout.blocks, strict=True)
         self.outline = outline = Outline(layout)
         self.letters = letters = Letters(texts)

@@ -1,9 +1,8 @@
-"""Where the headline and the page's own description stand among the blocks."""
+"""Where the headline stands among the blocks."""
 
 import re
 
 from crawler.extraction.body.blocks import HEADINGS, Layout
-from crawler.parsing.page import Page
 
 _NOT_WORD = re.compile(r"[\W_]+")
 
@@ -28,14 +27,3 @@ def find_headline(layout: Layout, headline: str | None) -> list[int]:
     ]
     found.sort(key=lambda match: (match[0] != "h1", match[0] not in HEADINGS, match[1]))
     return [place for _, _, place in found]
-
-
-def read_description(page: Page) -> str:
-    head = page.tree.find("head")
-    for meta in head.iter("meta") if head is not None else ():
-        name = (meta.get("name") or meta.get("property") or "").lower()
-        if name in ("description", "og:description") and (
-            description := meta.get("content", "")[:600].strip()
-        ):
-            return " ".join(description.split())
-    return ""

@@ -2,12 +2,12 @@
 
 import re
 from html import escape
-from itertools import groupby
+from typing import NamedTuple
 from urllib.parse import quote
 
 from crawler.extraction.body import blocks
 from crawler.extraction.body.blocks import FLAGS, LINE_BREAK, LINK_SHIFT, Block, Layout
-from crawler.extraction.body.markup import code_span, destination, escape_text
+from crawler.extraction.body.markup import SEAM, code_span, destination, escape_text
 from crawler.extraction.body.media import read_media
 from crawler.parsing.page import Page
 
@@ -27,6 +27,7 @@ _HTML_MARKS = [
     for flags in range(FLAGS + 1)
 ]
 _EMPHASIS = {blocks.BOLD: "**", blocks.ITALIC: "*", blocks.BOLD | blocks.ITALIC: "***", blocks.STRUCK: "~~"}
+_SPACES = re.compile("  +")
 _BREAKS = re.compile(" ?\x00[ \x00]*")
 
 
@@ -46,57 +47,30 @@ class Inlines:
         styles = self._layout.styles[block.start : block.end]
         if not any(styles):
             return escape_text(block.text), escape(block.text, quote=False)
-        markdown: list[str] = []
-        html: list[str] = []
-        spans = self._spans(block, styles)
-        for link, group in groupby(range(len(spans)), key=lambda place: spans[place][0] >> LINK_SHIFT):
-            places = list(group)
-            if link < 0:
-                for place in places:
-                    self._write_media(-spans[place][0], markdown, html)
-                continue
-            url = self._link(link, "".join([spans[place][1] for place in places])) if link else None
-            if url:
-                first = spans[places[0]]
-                spans[places[0]] = first[0], first[1].lstrip()
-                gap = first[1][: len(first[1]) - len(first[1].lstrip())]
-                if not gap and markdown and markdown[-1].endswith("!"):
-                    markdown[-1] = markdown[-1][:-1] + "\\!"
-                markdown.append(f"{gap}[")
-                html.append(f'{gap}<a href="{escape(url)}">')
-            for place in places:
-                after = spans[place + 1][1][:1] if place + 1 < len(spans) else " "
-                _write_span(*spans[place], after, markdown, html)
-            if url:
-                gap = markdown.pop() if markdown[-1].isspace() else ""
-                if gap:
-                    html.pop()
-                markdown.append(f"]({destination(url)}){gap}")
-                html.append(f"</a>{gap}")
-        return _tidy("".join(markdown)), _tidy("".join(html))
-
-    def _spans(self, block: Block, styles: list[int]) -> list[tuple[int, str]]:
-        """Runs of one style joined, with single spaces."""
-        spans: list[tuple[int, str]] = []
-        parts: list[str] = []
-        current = styles[0]
-        spaced = True
-        for style, run in zip(
-            [*styles, -(1 << 62)], [*self._layout.runs[block.start : block.end], ""], strict=True
-        ):
+        # Runs of one style make a span. The spans are tidied and escaped together, then taken apart.
+        parts, span_styles, current = [], [0], 0
+        for style, run in zip(styles, self._layout.runs[block.start : block.end], strict=True):
             if style != current:
-                raw = "".join(parts)
-                text = " ".join(raw.split())
-                if not spaced and raw[:1].isspace():
-                    text = " " + text
-                if raw[-1:].isspace() and text[-1:] not in ("", " "):
-                    text += " "
-                if text or current < 0:
-                    spans.append((current, text))
-                    spaced = text[-1:] == " "
-                parts, current = [], style
+                parts.append(SEAM)
+                span_styles.append(current := style)
             parts.append(run)
-        return spans
+        text = " ".join("".join(parts).split()) + SEAM
+        spans = _Spans(text.split(SEAM), escape_text(text).split(SEAM), escape(text, quote=False).split(SEAM))
+        span_styles.append(0)
+        opened = 0
+        for place, style in enumerate(span_styles):
+            if style < 0:
+                spans.markdown[place], spans.html[place] = self._media(-style)
+            elif style:
+                if style & FLAGS:
+                    spans.mark(place, style & FLAGS)
+                if link := style >> LINK_SHIFT:
+                    opened = opened or place
+                    if span_styles[place + 1] >> LINK_SHIFT != link:
+                        if url := self._link(link, "".join(spans.text[opened : place + 1])):
+                            spans.link(opened, place, url)
+                        opened = 0
+        return _tidy("".join(spans.markdown)), _tidy("".join(spans.html))
 
     def _link(self, number: int, text: str) -> str | None:
         href, _, fragment = self._layout.elements[number].get("href", "").strip().partition("#")
@@ -112,48 +86,78 @@ class Inlines:
             self.links[url] = {"url": url, "text": text}
         return f"{url}#{quote(fragment, safe='%/=&:,+@!?')}" if fragment else url
 
-    def _write_media(self, number: int, markdown: list[str], html: list[str]) -> None:
+    def _media(self, number: int) -> tuple[str, str]:
         found = read_media(self._page, self._layout.elements[number])
         # A lazy image is often followed by its copy in <noscript>.
         if found is None or found["url"] == self._last_shown:
-            return
+            return "", ""
         url = self._last_shown = found["url"]
         self.media.setdefault(url, found)
+        if found["type"] == "embed":
+            return "", ""
         if found["type"] == "image":
-            markdown.append(f"![{escape_text(found['alt'])}]({destination(url)})")
-            html.append(f'<img src="{escape(url)}" alt="{escape(found["alt"])}">')
-        elif found["type"] != "embed":
-            label = found["alt"] or found["type"]
-            markdown.append(f" [{escape_text(label)}]({destination(url)}) ")
-            html.append(f' <a href="{escape(url)}">{escape(label)}</a> ')
+            alt = found["alt"]
+            return (
+                f"![{escape_text(alt)}]({destination(url)})",
+                f'<img src="{escape(url)}" alt="{escape(alt)}">',
+            )
+        label = found["alt"] or found["type"]
+        return (
+            f" [{escape_text(label)}]({destination(url)}) ",
+            f' <a href="{escape(url)}">{escape(label)}</a> ',
+        )
 
 
-def _write_span(style: int, text: str, after: str, markdown: list[str], html: list[str]) -> None:
-    if not style:
-        markdown.append(escape_text(text))
-        html.append(escape(text, quote=False))
-        return
-    core = text.strip()
-    if text[:1] == " ":
-        markdown.append(" ")
-        html.append(" ")
-    if not core:
-        return
-    spaced = text[-1] == " "
-    before = markdown[-1][-1:] if markdown else " "
-    if style & blocks.CODE and before != "`":
-        markdown.append(code_span(core))
-    else:
-        mark = _EMPHASIS.get(style & (blocks.BOLD | blocks.ITALIC) or style & blocks.STRUCK, "")
+class _Spans(NamedTuple):
+    """A block in pieces, three times over. The first and the last piece have no style."""
+
+    text: list[str]
+    markdown: list[str]
+    html: list[str]
+
+    def mark(self, place: int, flags: int) -> None:
+        text, markdown, html = self
+        span = text[place]
+        core = span.strip(" \x00")
+        if not core:
+            return
+        opening, closing = _HTML_MARKS[flags]
+        if len(core) == len(span):
+            left = right = ""
+            html[place] = f"{opening}{html[place]}{closing}"
+        else:
+            left, _, right = span.partition(core)
+            html[place] = f"{left}{opening}{escape(core, quote=False)}{closing}{right}"
+        before = left[-1:] or markdown[place - 1][-1:] or _last_character(markdown, place)
+        if flags & blocks.CODE:
+            if before == "`":  # two code spans in a row would read as one
+                left = " "
+            markdown[place] = f"{left}{code_span(core)}{right}"
+            return
+        after = right[:1] or text[place + 1][:1] or (" " if place + 2 == len(text) else "a")
+        mark = _EMPHASIS.get(flags & (blocks.BOLD | blocks.ITALIC) or flags & blocks.STRUCK)
         # CommonMark would show the marks as text where they stand between a letter and punctuation.
-        if mark and not (_flanks(before, core[0]) and _flanks(" " if spaced else after, core[-1])):
-            mark = ""
-        markdown.append(f"{mark}{escape_text(core)}{mark}")
-    opening, closing = _HTML_MARKS[style & FLAGS]
-    html.append(f"{opening}{escape(core, quote=False)}{closing}")
-    if spaced:
-        markdown.append(" ")
-        html.append(" ")
+        if mark and _flanks(before, core[0]) and _flanks(after, core[-1]):
+            markdown[place] = f"{left}{mark}{escape_text(core)}{mark}{right}"
+
+    def link(self, first: int, last: int, url: str) -> None:
+        if _last_character(self.markdown, first) == "!":
+            self.markdown[first - 1] += " "  # or the link would turn into an image
+        for pieces, opening, closing in (
+            (self.markdown, "[", f"]({destination(url)})"),
+            (self.html, f'<a href="{escape(url)}">', "</a>"),
+        ):
+            piece = pieces[first]
+            pieces[first] = f" {opening}{piece[1:]}" if piece[:1] == " " else opening + piece
+            piece = pieces[last]
+            pieces[last] = f"{piece[:-1]}{closing} " if piece[-1:] == " " else piece + closing
+
+
+def _last_character(pieces: list[str], place: int) -> str:
+    """The last one written before a piece."""
+    while place and not pieces[place - 1]:
+        place -= 1
+    return pieces[place - 1][-1] if place else " "
 
 
 def _flanks(outside: str, inside: str) -> bool:
@@ -161,4 +165,6 @@ def _flanks(outside: str, inside: str) -> bool:
 
 
 def _tidy(text: str) -> str:
+    if "  " in text:
+        text = _SPACES.sub(" ", text)
     return (_BREAKS.sub("\n", text) if LINE_BREAK in text else text).strip()

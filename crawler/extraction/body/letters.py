@@ -6,7 +6,8 @@ import numpy as np
 
 from crawler.extraction.body.outline import Array
 
-SAMPLE = 300  # characters of a block that are looked at
+_SAMPLE = 300  # characters of a block that are looked at
+_PAGE_SAMPLE = 900_000  # and of a page, which bounds the memory
 GRAM_BITS = 15
 LETTER, CAPITAL, IDEOGRAPH, SPACE, DIGIT, SYMBOL, SEPARATOR, COLON, COMMA, QUOTE, STOP, _REPEAT = range(12)
 
@@ -48,8 +49,9 @@ class Letters:
 
     def __init__(self, texts: Sequence[str]) -> None:
         lengths = np.array(list(map(len, texts)))
-        sampled = np.minimum(lengths, SAMPLE)
-        codes = _codes("".join([text[:SAMPLE] for text in texts]))
+        sample = min(_SAMPLE, _PAGE_SAMPLE // len(texts))
+        sampled = np.minimum(lengths, sample)
+        codes = _codes("".join([text[:sample] for text in texts]))
         self.starts = sampled.cumsum() - sampled
         kinds = _KINDS.take(codes, mode="clip")
         digits = kinds == DIGIT

@@ -2,12 +2,13 @@
 
 import re
 
-# Only what could start markup is escaped, so that snake_case and "a < b" stay readable. A piece of text
-# may be followed by any other, so a "<" or "&" at its end counts as the start of a tag or an entity.
+# Stands between pieces of text that are escaped together. Parsed text never has a lone surrogate.
+SEAM = "\ud800"
+# Only what could start markup is escaped, so that snake_case and "a < b" stay readable.
 _CANDIDATE = re.compile(r"[\\`*\[\]~_<&]")
 _LINE_START = re.compile(r"^(?:[#>+=|:-]|\d{1,9}[.)](?=\s|$))", re.MULTILINE)
-_TAG = re.compile(r"<(?:[A-Za-z/!?]|[^\s<>@]{0,64}(?:@|$))")
-_ENTITY = re.compile(r"&#?\w{0,32}(?:;|$)")
+_TAG = re.compile(rf"<(?:[A-Za-z/!?]|[^\s<>@]{{0,64}}[@{SEAM}])")
+_ENTITY = re.compile(rf"&#?\w{{0,32}}[;{SEAM}]")
 _BACKTICKS = re.compile("`+")
 _IN_DESTINATION = str.maketrans({c: f"%{ord(c):02X}" for c in ' <>\\|`"'} | {"(": "\\(", ")": "\\)"})
 _NOT_IN_DESTINATION = re.compile(r'[ <>\\|`"()]')

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection
 
+from crawler.extraction.body.blocks import Block
 from crawler.extraction.body.selection import Selection
 
 _FORUM = 0.35
 # Below one half, since a list that passes for an article does more harm than the reverse.
 _NAVIGATION = 0.35
+_LINKED = 0.6  # of the text of a list
 _FEWEST_LINKS = 5
 _CAPTION = 600  # letters that a player may have beside it on a multimedia page
 _GALLERY = 4
@@ -20,16 +22,23 @@ def type_by_text(selection: Selection) -> str:
     features, kinds = selection.features, selection.kinds
     # On a bare page the plain text is kept, but it may only introduce the links.
     own = ~selection.furniture & ~selection.barred if selection.is_small else selection.kept
+    if not own.any():
+        own = ~selection.barred
     linked = (features.size * features.link * own).sum()
     is_thread = kinds["forum"] > max(_FORUM, kinds["navigation"])
     links = (own & (features.link > 0.3)).sum()
-    if linked > 0.6 * (features.size * own).sum() and (links >= _FEWEST_LINKS or links == own.sum()):
+    if linked > _LINKED * (features.size * own).sum() and (links >= _FEWEST_LINKS or links == own.sum()):
         return "forum" if is_thread and not selection.is_small else "navigation"
+    if selection.is_small and own.sum() < _FEWEST_LINKS:
+        return "article"  # too little for the model to go by
     if is_thread:
         return "forum"
-    if selection.is_small and own.sum() < _FEWEST_LINKS:
-        return "article"
     return "navigation" if kinds["navigation"] > _NAVIGATION else "article"
+
+
+def is_link_list(blocks: Collection[Block]) -> bool:
+    """For pages that the model has not read."""
+    return sum(block.linked for block in blocks) > _LINKED * sum(len(block.text) for block in blocks)
 
 
 def is_multimedia(text: str, media: Collection[dict[str, str]]) -> bool:

@@ -1,10 +1,9 @@
 """Tables of data, as opposed to tables that only lay a page out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from crawler.extraction.body.blocks import HEADINGS, Layout
+from crawler.extraction.body.blocks import CELLS, HEADINGS, Layout
 
-_CELLS = ("td", "th")
 _NOT_IN_DATA = HEADINGS | {"table", "pre", "form", "article"}
 _CELL_BLOCKS = 6
 _WIDEST = 64
@@ -15,9 +14,14 @@ class Cell:
     is_header: bool
     columns: int
     rows: int
-    text: list[str] = field(default_factory=list)
-    markdown: list[str] = field(default_factory=list)
-    html: list[str] = field(default_factory=list)
+    text: str = ""
+    markdown: str = ""
+    html: str = ""
+
+    def add(self, text: str, markdown: str, html: str) -> None:
+        self.text = f"{self.text} {text}".strip() if self.text else text
+        self.markdown = f"{self.markdown} {markdown}" if self.markdown else markdown
+        self.html = f"{self.html}\n{html}" if self.html else html
 
 
 @dataclass(slots=True)
@@ -32,7 +36,9 @@ class Table:
         rows = [row for row in self.rows if any(cell.markdown for cell in row)]
         if not rows:
             return "", "", ""
-        text = "\n".join("\t".join(" ".join(cell.text) for cell in row) for row in rows if _has_text(row))
+        text = "\n".join(
+            "\t".join(cell.text.replace("\n", " ") for cell in row) for row in rows if _has_text(row)
+        )
         html = "".join(f"<tr>{''.join(map(_cell_html, row))}</tr>" for row in rows)
         grid = _grid(rows)
         width = max(map(len, grid))
@@ -40,7 +46,7 @@ class Table:
         grid[0] += [""] * (width - len(grid[0]))
         grid.insert(1, ["---"] * width)
         markdown = "\n".join(f"| {' | '.join(row)} |" for row in grid)
-        return text.replace("\t\n", "\n").strip(), markdown, f"<table>{html}</table>"
+        return text.replace("\t\n", "\n").strip(), markdown, f"<table>{html}</table>".replace("\n", "<br>")
 
 
 def read_table(layout: Layout, number: int) -> Table | None:
@@ -48,7 +54,7 @@ def read_table(layout: Layout, number: int) -> Table | None:
     boxes = layout.boxes
     rows: dict[int, list[Cell]] = {}
     cell_of: dict[int, Cell] = {}
-    has_header = crowded = False
+    has_header, fullest = False, 0
     for inner in range(number + 1, len(boxes)):
         box = boxes[inner]
         if box.parent < number:
@@ -57,13 +63,15 @@ def read_table(layout: Layout, number: int) -> Table | None:
             return None
         if box.parent in cell_of:
             cell_of[inner] = cell_of[box.parent]
-        elif box.tag in _CELLS:
+        elif box.tag in CELLS:
             spans = _span(box.element.get("colspan")), _span(box.element.get("rowspan"))
             cell_of[inner] = cell = Cell(box.tag == "th", *spans)
             rows.setdefault(box.parent, []).append(cell)
             has_header |= cell.is_header
-            crowded |= layout.ends[inner] - box.start > _CELL_BLOCKS
-    if max(map(len, rows.values()), default=0) < 2 or (not has_header and (crowded or len(rows) < 2)):
+            fullest = max(fullest, layout.ends[inner] - box.start)
+    if max(map(len, rows.values()), default=0) < 2 or (len(rows) < 2 and not has_header):
+        return None
+    if fullest > _CELL_BLOCKS * (5 if has_header else 1):
         return None
     return Table(list(rows.values()), cell_of)
 
@@ -81,7 +89,7 @@ def _cell_html(cell: Cell) -> str:
     spans = "".join(
         f' {name}="{n}"' for name, n in (("colspan", cell.columns), ("rowspan", cell.rows)) if n > 1
     )
-    return f"<{tag}{spans}>{'<br>'.join(cell.html)}</{tag}>"
+    return f"<{tag}{spans}>{cell.html}</{tag}>"
 
 
 def _grid(rows: list[list[Cell]]) -> list[list[str]]:
@@ -94,7 +102,7 @@ def _grid(rows: list[list[Cell]]) -> list[list[str]]:
             while len(line) < _WIDEST and taken_until[len(line)] > number:
                 line.append("")
             column = len(line)
-            line.append(" ".join(cell.markdown).replace("\n", " ").replace("|", "\\|"))
+            line.append(cell.markdown.replace("\n", " ").replace("|", "\\|"))
             for spanned in range(column, min(column + cell.columns, _WIDEST)):
                 taken_until[spanned] = number + cell.rows
         grid.append(line)

@@ -56,10 +56,7 @@ class Writer:
             self._table = table
             markdown, html = self.inlines.write(block)
             if markdown:
-                cell.markdown.append(markdown)
-                cell.html.append(html.replace("\n", "<br>"))
-            if block.text:
-                cell.text.append(block.text.replace("\n", " "))
+                cell.add(block.text, markdown, html)
         self._end_table(frames)
         self._enter(())
 
