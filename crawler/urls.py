@@ -1,5 +1,6 @@
 """URLs as browsers resolve them, and the key that tells two spellings of one URL apart from two URLs."""
 
+import hashlib
 import re
 from urllib.parse import quote_from_bytes
 
@@ -7,6 +8,20 @@ from ada_url import join_url, normalize_url
 
 _UTF_QUERY = ("utf-8", "utf-16", "utf-32", "utf8")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_PARTS = re.compile(r"([^:/]+)://(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?(#.*)?", re.DOTALL)
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
+_UNRESERVED = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~")
+_PATH_SESSION = re.compile(
+    r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\((?:[AFS]\(\w{16,}\))+\)(?=/)", re.I
+)
+# Names such as `sid` also number stories and shops, so they go only when the value is a long token.
+_NOISE_PARAMETER = re.compile(
+    r"(?:utm_\w+|[gdy]clid|gclsrc|[gw]braid|gad_source|srsltid|fbclid|msclkid|ttclid|twclid|igshid|mc_[ce]id|_ga|_gl"
+    r"|_hsenc|_hsmi|mkt_tok|(?:pk|mtm)_(?:campaign|source|medium|kwd)|spm|spm_id_from|bd_vid"
+    r"|jsessionid|phpsessid|aspsessionid\w*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid)(?:=.*)?"
+    r"|(?:sid|sessid|session_?id)=(?=.*[a-z])(?=.*\d)[\w.-]{20,}",
+    re.IGNORECASE,
+)
 
 
 def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
@@ -30,3 +45,69 @@ def _escape(character: str, encoding: str) -> str:
         return quote_from_bytes(character.encode(encoding), safe="!$&()*+,/:;=?@[\\]^`{|}")
     except UnicodeEncodeError:
         return f"%26%23{ord(character)}%3B"
+
+
+def split(url: str) -> tuple[str, str, str, str]:
+    """Scheme, host (with its port), path and query of a resolved URL."""
+    scheme, _, host, path, query, _ = _parts(url)
+    return scheme, host, path, query
+
+
+def _parts(url: str) -> tuple[str, ...]:
+    match = _PARTS.fullmatch(url)
+    if match is None:
+        raise ValueError(f"not an absolute URL: {url!r}")
+    return match.groups("")
+
+
+def host_of(url: str) -> str:
+    """The host with its port, unless that is the scheme's own: the unit of politeness and of `scope=host`."""
+    return _parts(url)[2]
+
+
+def origin_of(url: str) -> str:
+    scheme, host, _, _ = split(url)
+    return f"{scheme}://{host}"
+
+
+def name_of(host: str) -> str:
+    """A host without its port."""
+    return host if host.endswith("]") else host.rsplit(":", 1)[0]
+
+
+def take_credentials(url: str) -> tuple[str, str]:
+    """The URL without its `user:password@`, and that part."""
+    if "@" not in url:
+        return url, ""
+    credentials = _parts(url)[1]
+    return (url.replace(f"{credentials}@", "", 1) if credentials else url), credentials
+
+
+def url_key(url: str) -> str:
+    """What is left of a resolved URL when its spelling, session ids and tracking parameters are set aside.
+
+    The key is for telling URLs apart and is never requested.
+    """
+    scheme, _, host, path, query, fragment = _parts(url)
+    if "%" in url:
+        path, query = _ESCAPE.sub(_respell, path), _ESCAPE.sub(_respell, query)
+    if ";" in path or "(" in path:
+        path = _PATH_SESSION.sub("", path)
+    if query:
+        pairs = [pair for pair in query.split("&") if pair and not _NOISE_PARAMETER.fullmatch(pair)]
+        # The sort is stable: the order of one name's values can matter.
+        query = "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
+    route = fragment if fragment.startswith(("#/", "#!")) else ""
+    return f"{scheme}://{host}{path or '/'}{'?' if query else ''}{query}{route}"
+
+
+def _respell(escape: re.Match[str]) -> str:
+    if escape[1] is None:
+        return "%25"
+    character = chr(int(escape[1], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def digest(*parts: str) -> str:
+    """A 128-bit hash in hex, for ids."""
+    return hashlib.blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=16).hexdigest()

@@ -1,0 +1,1 @@
+"""The `site` spider, and your own."""

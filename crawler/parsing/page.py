@@ -67,7 +67,7 @@ class Page:
             encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
         )
         root = etree.fromstring(_EARLY_END.sub(b"", self.text.encode("utf-8", "replace")), parser)
-        if any("Excessive depth" in entry.message for entry in parser.error_log):  # type: ignore[attr-defined]
+        if any("Excessive depth" in entry.message for entry in parser.error_log):
             raise PageError(f"the page nests elements more than {limits.NESTING_DEPTH} deep")
         return root if root is not None else etree.fromstring(b"<html><body>", parser)
 

@@ -1,0 +1,96 @@
+"""`crawler crawl`: `scrapy crawl site`, from any folder."""
+
+import os
+from typing import Annotated, Any
+
+import typer
+
+from crawler.cli.shared import LogLevel, Settings, scrapy_flags
+
+
+def _option(help_text: str, metavar: str) -> Any:
+    return typer.Option(help=help_text, metavar=metavar, show_default=False)
+
+
+def crawl(
+    context: typer.Context,
+    urls: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SEEDS]...",
+            help="URLs, bare hosts, or a file of them. Without any, join the crawl's run.",
+        ),
+    ] = None,
+    seeds: Annotated[list[str] | None, _option("The same as the arguments.", "SEEDS")] = None,
+    crawl: Annotated[str | None, _option("The crawl's name (default: default).", "NAME")] = None,
+    config: Annotated[
+        str | None, _option("A TOML file of these options, also for single sites.", "FILE")
+    ] = None,
+    depth: Annotated[str | None, _option("Most link hops from a seed.", "N")] = None,
+    scope: Annotated[str | None, _option("path, host (default), domain or any.", "KIND")] = None,
+    follow: Annotated[list[str] | None, _option("Queue only the links that match.", "REGEX")] = None,
+    deny: Annotated[list[str] | None, _option("Queue no link that matches.", "REGEX")] = None,
+    keep: Annotated[list[str] | None, _option("Store only the pages that match.", "REGEX")] = None,
+    sitemaps: Annotated[
+        str | None, _option("Read those in robots.txt: auto (default), on or off.", "WHEN")
+    ] = None,
+    traps: Annotated[str | None, _option("stop (default) or follow.", "HOW")] = None,
+    order: Annotated[str | None, _option("bfs (default) or dfs.", "ORDER")] = None,
+    max_pages: Annotated[str | None, _option("The run's budget.", "N")] = None,
+    max_pages_per_host: Annotated[str | None, _option("Each host's budget.", "N")] = None,
+    delay: Annotated[str | None, _option("Between two requests to a host (default: 0.5).", "SECONDS")] = None,
+    host_concurrency: Annotated[
+        str | None, _option("Requests in flight to a host (default: 2).", "N")
+    ] = None,
+    revisit: Annotated[
+        str | None, _option("Known pages to fetch again: all (default), due or none.", "WHICH")
+    ] = None,
+    extractor: Annotated[str | None, _option("auto (default) or trafilatura.", "NAME")] = None,
+    content_types: Annotated[
+        str | None, _option("What to download, such as text/html,image/*.", "TYPES")
+    ] = None,
+    encoding: Annotated[str | None, _option("Overrides what pages declare.", "NAME")] = None,
+    user_agent: Annotated[str | None, _option("The User-Agent header.", "TEXT")] = None,
+    headers: Annotated[list[str] | None, _option("A header for the seeds' hosts.", "'NAME: VALUE'")] = None,
+    proxy: Annotated[str | None, _option("An HTTP proxy.", "URL")] = None,
+    timeout: Annotated[str | None, _option("For a whole download (default: 30).", "SECONDS")] = None,
+    verify_certificates: Annotated[
+        bool | None, typer.Option(help="On by default.", show_default=False)
+    ] = None,
+    allow_private: Annotated[
+        bool | None, typer.Option("--allow-private", help="Follow links to hosts with private addresses.")
+    ] = None,
+    restart: Annotated[
+        bool | None, typer.Option("--restart", help="Discard the unfinished run, and start anew.")
+    ] = None,
+    output: Annotated[
+        list[str] | None, typer.Option("-o", "--output", metavar="FILE", help="Append to a Scrapy feed.")
+    ] = None,
+    overwrite_output: Annotated[
+        list[str] | None,
+        typer.Option("-O", "--overwrite-output", metavar="FILE", help="Write a Scrapy feed anew."),
+    ] = None,
+    settings: Settings = None,
+    log_level: LogLevel = None,
+) -> None:
+    """Crawl from seeds, or resume or join the unfinished run."""
+    flags = scrapy_flags(settings, log_level)
+    for name, given in context.params.items():
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is None or name in ("settings", "log_level"):
+                continue
+            if name.endswith("output"):
+                flags.append(f"--{name.replace('_', '-')}={value}")
+            else:
+                flags += ["-a", f"{'seeds' if name == 'urls' else name}={value}"]
+    run_site_spider(flags)
+
+
+def run_site_spider(flags: list[str]) -> None:
+    """With the settings of the Siftnet project around the working folder, if there is one. It exits."""
+    from scrapy.cmdline import execute
+
+    from crawler.config import project_settings_module
+
+    os.environ["SCRAPY_SETTINGS_MODULE"] = project_settings_module() or "crawler.settings"
+    execute(["scrapy", "crawl", "site", *flags])

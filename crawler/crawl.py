@@ -1,0 +1,111 @@
+"""`crawler.Crawl`: a crawl's stored pages, from Python."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from crawler.config import Config
+from crawler.options import crawl_name
+from crawler.records import Record, record_of
+from crawler.runs.backends import Backends
+from crawler.runs.control import delete_crawl, existing_run
+from crawler.runs.run import Run
+from crawler.runs.status import status_of
+from crawler.runs.why import explain
+from crawler.sites import twinless
+from crawler.store.schema import PAGES
+from crawler.urls import host_of, name_of, resolve
+
+
+class PageRecord(dict[str, Any]):
+    """A record. Its fields read as keys or as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class Crawl:
+    def __init__(self, backends: Backends, name: str) -> None:
+        self._backends = backends
+        self.name = crawl_name(name)
+        existing_run(backends, self.name)
+
+    @classmethod
+    def open(cls, name: str = "default") -> Self:
+        """Reads the same settings as the commands. Raises CrawlerError if there is no such crawl."""
+        backends = Backends(Config.load())
+        try:
+            return cls(backends, name)
+        except BaseException:
+            backends.close()
+            raise
+
+    def close(self) -> None:
+        self._backends.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def _run(self) -> Run:
+        return existing_run(self._backends, self.name)
+
+    def pages(
+        self, *, changes: bool = False, unique: bool = False, site: str | None = None
+    ) -> Iterator[PageRecord]:
+        """Every current record, streamed.
+
+        `changes`: only the last run's new, changed and gone pages. `unique`: no duplicates.
+        `site`: only this host and its `www.` twin.
+        """
+        wanted = (
+            twinless(host_of(resolve(site if "://" in site else f"http://{site}") or "http://?"))
+            if site
+            else None
+        )
+        filters: list[dict[str, Any]] = [{}]
+        if changes:
+            filters = [{"_run": self._run.number, "change": change} for change in ("new", "changed", "gone")]
+        for where in filters:
+            for row in self._backends.store.scan(PAGES, {"crawl": self.name, **where}, 100):
+                if (row["change"] == "gone" and not changes) or (unique and row["duplicate_of"]):
+                    continue
+                host = twinless(host_of(row["url"]))
+                if wanted is None or wanted in (host, name_of(host)):
+                    yield PageRecord(record_of(row))
+
+    def status(self) -> dict[str, Any]:
+        """What `crawler status --json` prints."""
+        return status_of(self._backends, self._run)
+
+    def why(self, url: str) -> dict[str, Any]:
+        """What `crawler why --json` prints."""
+        return explain(self._backends, self._run, url)
+
+    def delete(self) -> None:
+        """Stops the crawl's workers and removes all its data."""
+        delete_crawl(self._backends, self.name)
+
+    # What the search index follows.
+
+    @property
+    def identity(self) -> str:
+        return self._run.identity
+
+    @property
+    def data_dir(self) -> Path:
+        return self._backends.config.data_dir
+
+    def changes(self, cursor: str | None, limit: int) -> tuple[list[Record], str, bool]:
+        rows, cursor, more = self._backends.store.changes(PAGES, self.name, cursor, limit)
+        return [record_of(row) for row in rows], cursor, more
+
+    def records(self, ids: Sequence[str]) -> list[Record]:
+        rows = self._backends.store.get(PAGES, ids)
+        return [record_of(rows[key]) for key in ids if key in rows and rows[key]["crawl"] == self.name]

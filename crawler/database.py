@@ -1,0 +1,74 @@
+"""One SQLite file, shared by threads and by processes."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from crawler.errors import BadInputError, CrawlerError, UnavailableError
+
+_BUSY_SECONDS = 5.0
+
+
+class Database:
+    def __init__(self, path: Path, synchronous: Literal["NORMAL", "FULL"]) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(
+                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            self._use_wal()
+            self._connection.execute(f"PRAGMA synchronous={synchronous}")
+        except OSError as error:
+            raise BadInputError(f"cannot write to the data folder {path.parent}: {error.strerror}") from None
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                raise BadInputError(f"cannot write to the data folder {path.parent}: {error}") from None
+            raise self._failure(error) from None
+
+    def _use_wal(self) -> None:
+        # The switch does not wait for locks, and workers that start together all try it.
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode=WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                yield self._connection
+            except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+                raise
+            except sqlite3.DatabaseError as error:
+                raise self._failure(error) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with self.reading() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+
+    def _failure(self, error: sqlite3.DatabaseError) -> CrawlerError:
+        if isinstance(error, sqlite3.OperationalError):
+            return UnavailableError(f"cannot use {self.path}: {error}")
+        return CrawlerError(f"{self.path} is damaged or is not Siftnet's: {error}")
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()

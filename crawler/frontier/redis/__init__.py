@@ -1,0 +1,1 @@
+"""The frontier in Redis, Valkey or Redis Cluster."""

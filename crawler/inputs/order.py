@@ -1,0 +1,80 @@
+"""Turns a command's arguments, with the files that they name, into an order for a run."""
+
+import base64
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+from pydantic import TypeAdapter, ValidationError
+
+from crawler.entries import Entry
+from crawler.errors import BadInputError
+from crawler.inputs.config import read_config
+from crawler.inputs.seeds import Seeds, read_seeds
+from crawler.options import Options, crawl_name, option_name, with_variables
+from crawler.sites import twinless
+from crawler.urls import take_credentials
+
+
+@dataclass(frozen=True)
+class Order:
+    crawl: str = "default"
+    options: Options = field(default_factory=Options)
+    seeds: list[Entry] = field(default_factory=list)
+    restart: bool = False
+    problems: list[str] = field(default_factory=list)
+    """Seeds that were left out, and why."""
+
+
+def read_order(arguments: Mapping[str, Any], *, files: bool = True) -> Order:
+    """Arguments win over the config file. With `files` off, nothing is read from disk."""
+    values = {option_name(name): value for name, value in arguments.items()}
+    folder = Path()
+    if files and (config := values.pop("config", None)):
+        path = Path(os.path.expanduser(config))
+        from_file = read_config(path)
+        if "seeds" not in values:
+            folder = path.parent
+        values = from_file | values
+
+    crawl = crawl_name(values.pop("crawl", "default"))
+    try:
+        restart = TypeAdapter(bool).validate_python(values.pop("restart", False))
+    except ValidationError:
+        raise BadInputError("bad restart: it takes true or false") from None
+    typed = values.pop("seeds", None)
+    options = Options.parse(values)
+    seeds = Seeds() if typed is None else _gather(typed, folder, files)
+    entries, options = move_credentials(seeds.entries, options)
+    if files:
+        with_variables(options)
+    return Order(crawl, options, entries, restart, seeds.problems)
+
+
+def _gather(typed: object, folder: Path, files: bool) -> Seeds:
+    seeds = Seeds()
+    for value in typed if isinstance(typed, list | tuple) else [typed]:
+        found = read_seeds(str(value), folder, files=files)
+        seeds.entries += found.entries
+        seeds.problems += found.problems
+    if not seeds.entries:
+        raise BadInputError(f"no valid seed: {seeds.problems[0] if seeds.problems else 'none was given'}")
+    return seeds
+
+
+def move_credentials(seeds: list[Entry], options: Options) -> tuple[list[Entry], Options]:
+    """A seed's `user:password@` becomes a header of its own site, so that no URL holds it."""
+    given, cleaned = options.given(), []
+    for seed in seeds:
+        url, credentials = take_credentials(seed.url)
+        if credentials:
+            secret = base64.b64encode(
+                unquote_to_bytes(credentials if ":" in credentials else f"{credentials}:")
+            )
+            site = given.setdefault("sites", {}).setdefault(twinless(seed.host), {})
+            site.setdefault("headers", {})["Authorization"] = f"Basic {secret.decode()}"
+        cleaned.append(seed.but(url=url) if credentials else seed)
+    return cleaned, Options.parse(given)

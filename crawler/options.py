@@ -1,0 +1,243 @@
+"""A crawl's options: one model behind `-a name=value`, `--name value` and the config file."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from w3lib.encoding import resolve_encoding
+
+from crawler.errors import BadInputError
+from crawler.redact import MASK, one_line
+from crawler.sites import twinless
+from crawler.urls import host_of, name_of, resolve
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+HARMLESS_HEADERS = frozenset({"accept", "accept-language", "user-agent", "from", "dnt", "cache-control"})
+_SECRET_OPTIONS = ("headers", "proxy")
+
+
+def _word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _switch(value: Any) -> Any:
+    return {True: "on", False: "off", "true": "on", "false": "off", "yes": "on", "no": "off"}.get(
+        _word(value) if isinstance(value, str | bool) else None,
+        _word(value),
+    )
+
+
+def _limit(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it takes a number")
+    return None if _word(value) in ("", "none") else value
+
+
+def _patterns(value: Any) -> Any:
+    return [pattern for pattern in ([value] if isinstance(value, str) else value) if pattern != ""]
+
+
+def _regex(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"'{pattern}' is not a regular expression ({error})") from None
+    return pattern
+
+
+def _media_types(value: Any) -> Any:
+    types = re.split(r"[,;\s]+", value.strip()) if isinstance(value, str) else value
+    for media_type in types:
+        if not re.fullmatch(r"[\w*.+-]+/[\w*.+-]+", str(media_type)):
+            raise ValueError(f"'{media_type}' is not a content type such as text/html or image/*")
+    return [media_type.lower() for media_type in types]
+
+
+def _header_lines(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return value
+    lines = value.splitlines() if isinstance(value, str) else value
+    if not all(isinstance(line, str) and ":" in line for line in lines):
+        raise ValueError("write each header as 'Name: value'")
+    return {name.strip(): text.strip() for name, _, text in (line.partition(":") for line in lines)}
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    if not all(_HEADER_NAME.fullmatch(name) for name in headers):
+        raise ValueError("a header's name holds a space or another character that HTTP forbids")
+    return {name.title(): _header_value(value) for name, value in headers.items()}
+
+
+def _header_value(value: str) -> str:
+    if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
+        raise ValueError("a header cannot hold a line break or a control character")
+    return value
+
+
+def _proxy(url: str) -> str:
+    if _VARIABLE.search(url):
+        return url
+    url = url if "://" in url else f"http://{url}"
+    if resolve(url) is None:
+        raise ValueError("it must be an http:// or https:// URL")
+    return url
+
+
+def _encoding(label: str) -> str:
+    if resolve_encoding(label) is None:
+        raise ValueError(f"'{label}' is not a known encoding")
+    return label
+
+
+def _site_name(name: str) -> str:
+    wildcard, name = ("*.", name[2:]) if name.startswith("*.") else ("", name)
+    url = resolve(name if "://" in name else f"https://{name}")
+    if url is None:
+        raise ValueError(f"'{name}' is not a host")
+    return wildcard + twinless(host_of(url))
+
+
+Word = BeforeValidator(_word)
+Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], BeforeValidator(_patterns)]
+Budget = Annotated[Annotated[int, Field(ge=1, le=10**12)] | None, BeforeValidator(_limit)]
+
+
+class SiteOptions(BaseModel):
+    """What can be set for the whole crawl, and again for one site."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    delay: Annotated[float, Field(ge=0, le=86_400)] = 0.5
+    host_concurrency: Annotated[int, Field(ge=1, le=1000)] = 2
+    user_agent: Annotated[str, AfterValidator(_header_value)] | None = None
+    headers: Annotated[dict[str, str], BeforeValidator(_header_lines), AfterValidator(_headers)] = {}
+    proxy: Annotated[str, AfterValidator(_proxy)] | None = None
+    timeout: Annotated[float, Field(gt=0, le=300)] | None = None
+    encoding: Annotated[str, Word, AfterValidator(_encoding)] | None = None
+    verify_certificates: bool = True
+    allow_private: bool = False
+
+
+class Options(SiteOptions):
+    depth: Annotated[Annotated[int, Field(ge=0, le=10**6)] | None, BeforeValidator(_limit)] = None
+    scope: Annotated[Literal["path", "host", "domain", "any"], Word] = "host"
+    follow: Patterns = []
+    deny: Patterns = []
+    keep: Patterns = []
+    sitemaps: Annotated[Literal["auto", "on", "off"], BeforeValidator(_switch)] = "auto"
+    traps: Annotated[Literal["stop", "follow"], Word] = "stop"
+    order: Annotated[Literal["bfs", "dfs"], Word] = "bfs"
+    max_pages: Budget = None
+    max_pages_per_host: Budget = None
+    revisit: Annotated[Literal["all", "due", "none"], Word] = "all"
+    extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
+    content_types: Annotated[list[str], BeforeValidator(_media_types)] = []
+    sites: dict[Annotated[str, AfterValidator(_site_name)], SiteOptions] = {}
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise BadInputError(_explain(error)) from None
+        except TypeError:
+            raise BadInputError("follow, deny, keep, headers and content_types take text or a list") from None
+
+    def given(self) -> dict[str, Any]:
+        """Only what the user set, as JSON data."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def site_entry(self, host: str) -> SiteOptions | None:
+        """The `sites` table that names this host most closely."""
+        if not self.sites:
+            return None
+        labels = name_of(host).split(".")
+        names = [twinless(host), twinless(name_of(host))]
+        names += ["*." + ".".join(labels[start:]) for start in range(len(labels))]
+        return next((self.sites[name] for name in names if name in self.sites), None)
+
+    def for_host(self, host: str) -> SiteOptions:
+        site = self.site_entry(host)
+        if site is None:
+            return self
+        return self.model_copy(update={name: getattr(site, name) for name in site.model_fields_set})
+
+
+def option_name(typed: str) -> str:
+    return re.sub(r"[-\s]+", "_", typed.strip().lower())
+
+
+def unknown(name: str, known: Iterable[str], place: str = "") -> str:
+    nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f"unknown option '{one_line(name, 60)}'{place}" + (
+        f"; did you mean '{nearest[0]}'?" if nearest else ""
+    )
+
+
+# Read before the model is built: they say which run is meant, not how it behaves.
+COMMAND_OPTIONS = ("seeds", "crawl", "config", "restart")
+
+
+def _explain(error: ValidationError) -> str:
+    first = error.errors(include_url=False)[0]
+    path = [str(step) for step in first["loc"]]
+    in_site = path[0] == "sites" and len(path) > 2
+    name, place = (path[2], f" for the site {path[1]}") if in_site else (path[0], "")
+    if first["type"] == "extra_forbidden":
+        known = SiteOptions.model_fields if in_site else [*Options.model_fields, *COMMAND_OPTIONS]
+        if in_site and name in Options.model_fields:
+            return f"'{name}' is an option of the whole crawl: write it above the first [sites] table"
+        return unknown(path[-1], known, place)
+    if first["type"] == "value_error":
+        return one_line(f"bad {name}{place}: {first['msg'].removeprefix('Value error, ')}")
+    shown = "" if name in (*_SECRET_OPTIONS, "sites") else f" '{first['input']}'"
+    return one_line(f"bad {name}{shown}{place}: {first['msg'][0].lower()}{first['msg'][1:]}")
+
+
+def masked(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given options with literal secrets hidden. A `${VARIABLE}` is no secret and stays."""
+    result = dict(given)
+    if "headers" in result:
+        result["headers"] = {
+            name: value if name.lower() in HARMLESS_HEADERS or _VARIABLE.search(value) else MASK
+            for name, value in result["headers"].items()
+        }
+    if "@" in (proxy := result.get("proxy") or "") and not _VARIABLE.search(proxy):
+        result["proxy"] = re.sub(r"(?<=://).*@", f"{MASK}@", proxy)
+    if "sites" in result:
+        result["sites"] = {name: masked(site) for name, site in result["sites"].items()}
+    return result
+
+
+def with_variables(options: Options) -> Options:
+    """Options with each `${VARIABLE}` in a header or proxy replaced from this process's environment."""
+
+    def value_of(match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            raise BadInputError(f"the options use the environment variable {match[1]}, which is not set")
+        return os.environ[match[1]]
+
+    def expand(site: dict[str, Any]) -> dict[str, Any]:
+        if site.get("proxy"):
+            site["proxy"] = _VARIABLE.sub(value_of, site["proxy"])
+        if "headers" in site:
+            site["headers"] = {name: _VARIABLE.sub(value_of, text) for name, text in site["headers"].items()}
+        for inner in site.get("sites", {}).values():
+            expand(inner)
+        return site
+
+    return Options.parse(expand(options.given()))
+
+
+def crawl_name(typed: object) -> str:
+    """A name that is safe as a folder's name and inside a key."""
+    name = str(typed).strip()
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise BadInputError(
+            f"bad crawl name '{one_line(name, 80)}': use up to 64 letters, digits, '_', '-' and '.'"
+        )
+    return name

@@ -1,0 +1,95 @@
+"""What a response is, from its Content-Type and its first bytes, so that unwanted bodies are never read."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+HEAD_BYTES = 4096
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+DOCUMENTS = ("text/html", "application/xhtml+xml", "text/plain", "text/markdown", "application/pdf", DOCX)
+
+_UNTOLD = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
+_NEVER_A_LISTING = (
+    "image/",
+    "audio/",
+    "video/",
+    "font/",
+    "application/zip",
+    "application/pdf",
+    "application/vnd.",
+)
+_SIGNATURES = (
+    (re.compile(rb"%PDF-"), "application/pdf"),
+    (re.compile(rb"\x89PNG\r\n"), "image/png"),
+    (re.compile(rb"\xff\xd8\xff"), "image/jpeg"),
+    (re.compile(rb"GIF8[79]a"), "image/gif"),
+    (re.compile(rb"RIFF....WEBP", re.DOTALL), "image/webp"),
+    (re.compile(rb"RIFF....WAVE", re.DOTALL), "audio/wav"),
+    (re.compile(rb"ID3[\x02-\x04]"), "audio/mpeg"),
+    (re.compile(rb"OggS\0"), "audio/ogg"),
+    (re.compile(rb"\0...ftyp", re.DOTALL), "video/mp4"),
+    (re.compile(rb"\x1a\x45\xdf\xa3"), "video/webm"),
+    (re.compile(rb"PK\x03\x04(?=.*word/)", re.DOTALL), DOCX),
+    (re.compile(rb"PK\x03\x04"), "application/zip"),
+    (re.compile(rb"\x1f\x8b\x08"), "application/gzip"),
+)
+_ROOT = re.compile(
+    r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>\s*+)*+<(?:[\w.-]+:)?(\w+)",
+    re.I | re.S,
+)
+_XML_LISTINGS = {"urlset": "sitemap", "sitemapindex": "sitemap", "rss": "feed", "feed": "feed", "rdf": "feed"}
+_JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+_URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
+
+
+def declared_type(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].partition(",")[0].strip().lower()
+
+
+def is_wanted(media_type: str, content_types: Sequence[str]) -> bool:
+    return any(fnmatchcase(media_type, pattern) for pattern in content_types or DOCUMENTS)
+
+
+def needs_a_look(declared: str, content_types: Sequence[str]) -> bool:
+    """False where the header alone shows that the body is not wanted."""
+    return is_wanted(declared, content_types) or not declared.startswith(_NEVER_A_LISTING)
+
+
+def media_type_of(declared: str, head: bytes) -> str:
+    """The declared type, unless the bytes plainly say otherwise or nothing was declared."""
+    for signature, media_type in _SIGNATURES:
+        if signature.match(head):
+            return declared if media_type == "application/zip" and declared == DOCX else media_type
+    text = _as_text(head)
+    root = _ROOT.match(text)
+    if declared in (*_UNTOLD, "application/xml", "text/xml") and root and root[1].lower() == "html":
+        return "text/html"
+    if declared not in _UNTOLD:
+        return declared
+    if "\0" in text or (declared and not root):
+        return "application/octet-stream"
+    return "text/html" if "<" in text or not text else "text/plain"
+
+
+def listing_kind(head: bytes) -> str | None:
+    """`sitemap`, `feed`, `json_feed` or `text` for a file that lists URLs, gzipped or not; else None."""
+    if head.startswith(b"\x1f\x8b"):
+        try:
+            head = zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
+        except zlib.error:
+            return None
+    text = _as_text(head[:HEAD_BYTES])
+    if root := _ROOT.match(text):
+        return _XML_LISTINGS.get(root[1].lower())
+    if text.lstrip().startswith("{"):
+        return "json_feed" if _JSON_FEED.search(text) else None
+    lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+    urls = sum(bool(_URL_LINE.fullmatch(line)) for line in lines)
+    paths = sum(line.startswith("/") and " " not in line for line in lines)
+    return "text" if urls and 3 * (urls + paths) >= 2 * len(lines) else None
+
+
+def _as_text(head: bytes) -> str:
+    """Enough of a decoding to see markup in."""
+    return head.decode("utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")

@@ -1,0 +1,66 @@
+"""Which links a run queues, and which hosts it trusts."""
+
+import re
+from collections import defaultdict
+
+from crawler import limits
+from crawler.options import Options
+from crawler.sites import site_of, twinless
+from crawler.urls import host_of, split
+
+
+class Scope:
+    """The ground that a run's seeds cover, together."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._follow = [re.compile(pattern) for pattern in options.follow]
+        self._deny = [re.compile(pattern) for pattern in options.deny]
+        self._keep = [re.compile(pattern) for pattern in options.keep]
+        self._folders: dict[str, set[str]] = defaultdict(set)
+        self._sites: set[str] = set()
+        self._trusted: set[str] = set()
+
+    def add_seed(self, url: str, *, trusted: bool = True) -> None:
+        """A place that a seed moved to widens the scope, but is not `trusted` like one that the user gave."""
+        _, host, path, _ = split(url)
+        folder, _, name = path.rpartition("/")
+        self._folders[twinless(host)].add(f"{folder}/" if "." in name or not name else f"{path}/")
+        if self._options.scope == "domain":
+            self._sites.add(site_of(host))
+        if trusted:
+            self._trusted.add(twinless(host))
+
+    def trusts(self, host: str) -> bool:
+        """Whether this is a seed's own host, which may be private and is sent the crawl's headers."""
+        return twinless(host) in self._trusted
+
+    def covers(self, url: str) -> bool:
+        kind = self._options.scope
+        if kind == "any":
+            return True
+        if kind == "domain":
+            return site_of(host_of(url)) in self._sites
+        _, host, path, _ = split(url)
+        folders = self._folders.get(twinless(host))
+        if folders is None or kind == "host":
+            return folders is not None
+        path += "/"
+        return any(path[: slash.end()] in folders for slash in re.finditer("/", path))
+
+    def keeps(self, url: str) -> bool:
+        return not self._keep or any(pattern.search(url) for pattern in self._keep)
+
+    def refusal(self, url: str, depth: int, *, scoped: bool = True, by_follow: bool = True) -> str | None:
+        """The rule that keeps a link out of the frontier, or None."""
+        if len(url) > limits.URL_LENGTH:
+            return "url_length"
+        if scoped and not self.covers(url):
+            return "scope"
+        if any(pattern.search(url) for pattern in self._deny):
+            return "deny"
+        if by_follow and self._follow and not any(pattern.search(url) for pattern in self._follow):
+            return "follow"
+        if self._options.depth is not None and depth > self._options.depth:
+            return "depth"
+        return None

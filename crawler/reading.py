@@ -1,0 +1,158 @@
+"""All that a crawl takes from one downloaded body, in one parse. It runs in a parser process, and does no I/O."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from crawler import limits
+from crawler.dedup.exact import content_hash
+from crawler.document import Document
+from crawler.entries import Link
+from crawler.errors import PageError
+from crawler.parsing.directives import find_directives
+from crawler.parsing.links import find_links, find_refresh
+from crawler.parsing.listings import read_listing
+from crawler.parsing.page import Page
+from crawler.parsing.sniff import HEAD_BYTES, listing_kind
+from crawler.parsing.soft404 import is_soft_404
+from crawler.redact import one_line
+from crawler.urls import digest, url_key
+from crawler.visits import Outcome, pack_links
+
+_REDIRECT_SECONDS = 10
+_RECORD_BYTES = 15 * 2**20
+_HTML = ("text/html", "application/xhtml+xml")
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    body: bytes
+    content_type: str | None
+    """The header as it was sent."""
+    media_type: str
+    """What the body is, after a look at its first bytes."""
+    robots_headers: tuple[str, ...] = ()
+    refresh_header: str | None = None
+    sets_cookie: bool = False
+
+
+@dataclass(frozen=True)
+class Rules:
+    extractor: str = "auto"
+    encoding: str | None = None
+    parsers: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ("siftnet",)
+
+
+@dataclass
+class Reading:
+    outcome: Outcome
+    reason: str | None = None
+    detail: str | None = None
+    links: bytes | None = None
+    target: str | None = None
+    content: dict[str, Any] = field(default_factory=dict)
+    """The record's content fields, with `content_hash`."""
+    shows: str | None = None
+    """A hash of the text and media, or None where there are none."""
+
+
+def page_of(download: Download, rules: Rules) -> Page:
+    _, semicolon, parameters = (download.content_type or "").partition(";")
+    return Page(download.body, download.url, download.media_type + semicolon + parameters, rules.encoding)
+
+
+def read(download: Download, rules: Rules) -> Reading:
+    page = page_of(download, rules)
+    try:
+        if kind := listing_kind(download.body[:HEAD_BYTES]):
+            return _listing(page, kind, download, rules)
+        return _document(page, download, rules)
+    except PageError as error:
+        return Reading(Outcome.FAILED, "unreadable", one_line(error))
+
+
+def _listing(page: Page, kind: str, download: Download, rules: Rules) -> Reading:
+    links, cut = read_listing(page, kind)
+    if "nofollow" in find_directives(None, download.robots_headers, rules.agents):
+        links = [link._replace(type="nofollow") for link in links]
+    detail = f"lists {len(links)} URLs" + ("; the rest are past the limit" if cut else "")
+    return Reading(Outcome.SITEMAP, "cut_short" if cut else None, detail, pack_links(links))
+
+
+def _document(page: Page, download: Download, rules: Rules) -> Reading:
+    is_html = download.media_type in _HTML
+    directives = find_directives(page.tree if is_html else None, download.robots_headers, rules.agents)
+    links: list[Link] = []
+    cut, refresh = False, None
+    if is_html:
+        links, cut = find_links(page, nofollow="nofollow" in directives)
+        refresh = find_refresh(page, download.refresh_header)
+    if (
+        refresh
+        and url_key(refresh.url) == url_key(download.url)
+        and not (download.sets_cookie and refresh.seconds <= 1)
+    ):
+        refresh = None
+    if refresh and download.refresh_header and all(link.url != refresh.url for link in links):
+        links.append(Link(refresh.url))
+    if refresh and refresh.seconds == 0:
+        return Reading(Outcome.REDIRECT, target=refresh.url)
+
+    try:
+        document = extract_document(page, rules)
+    except Exception as error:
+        # The links were read, so the crawl can go on past a page that defeats the extractor.
+        detail = str(error) if isinstance(error, PageError) else f"extraction failed: {error!r}"
+        return Reading(Outcome.FAILED, "unreadable", one_line(detail), pack_links(links))
+    # A page that is there to be read before it moves on is a page; a short notice is a redirect.
+    if refresh and refresh.seconds <= _REDIRECT_SECONDS and len(document.text) < 300:
+        return Reading(Outcome.REDIRECT, target=refresh.url)
+    if is_html and len(document.text) < 1000 and is_soft_404(_titles(page), document.text):
+        return Reading(Outcome.FAILED, "soft_404", 'it says "not found" with status 200', pack_links(links))
+
+    if cut:
+        document.warnings.append(f"links past the limit of {limits.LINKS_A_PAGE} a page were not followed")
+    content = record_content(document, download.body)
+    media = [item["url"] for item in document.media]
+    shows = digest(content["content_hash"], *media) if document.text.strip() or media or not is_html else None
+    if "noindex" in directives:
+        return Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows)
+    return Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows)
+
+
+def extract_document(page: Page, rules: Rules) -> Document:
+    from crawler.extraction import extract_page, kind_of
+
+    try:
+        return extract_page(page, rules.extractor, parsers=rules.parsers)
+    except PageError:
+        if kind_of(page) != "other":
+            raise
+    # Only `content_types` brings such a file here: its snapshot is what the user wants.
+    return Document(page.url, content_type=page.media_type, page_type="multimedia", source_type="file")
+
+
+def record_content(document: Document, body: bytes) -> dict[str, Any]:
+    """The document's fields, small enough for one MongoDB document, with its hash."""
+    content = document.to_dict()
+    is_file = document.source_type == "file"
+    content["content_hash"] = digest(body.decode("latin-1")) if is_file else content_hash(document.text)
+    # JSON inside a page can spell half a surrogate pair, which no store can encode.
+    small = {
+        name: value for name, value in content.items() if value and name not in ("markdown", "html", "text")
+    }
+    content |= json.loads(json.dumps(small, ensure_ascii=False, default=str).encode("utf-8", "replace"))
+    if len(body) > 200_000 or len(document.html) > 200_000:
+        for name in ("html", "records", "related_links", "media", "markdown", "fields", "text"):
+            if len(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) < _RECORD_BYTES:
+                break
+            content[name] = content[name][: _RECORD_BYTES // 5] if name == "text" else type(content[name])()
+            content["warnings"].append(f"{name} was cut: a record holds {_RECORD_BYTES >> 20} MiB")
+    return content
+
+
+def _titles(page: Page) -> list[str]:
+    firsts = (next(page.tree.iter(*tags), None) for tags in (("title",), ("h1", "h2")))
+    return ["".join(map(str, element.itertext())) for element in firsts if element is not None]

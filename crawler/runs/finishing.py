@@ -1,0 +1,63 @@
+"""Ends a run whose frontier has drained."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from crawler import limits
+from crawler.frontier.values import Progress
+from crawler.records import now, page_id
+from crawler.runs.active import ActiveRun
+from crawler.runs.entering import STORE_NOTE, release
+from crawler.runs.pages import mark_gone
+from crawler.runs.run import Run, advance
+from crawler.runs.status import bloom_of
+from crawler.runs.summary import summarise
+from crawler.store.schema import PAGES, RUNS, VISITS
+from crawler.urls import url_key
+from crawler.visits import Outcome, Visit
+
+_MOST_ALIASES = 100
+
+
+def finish(run: ActiveRun, seen: Run, progress: Progress) -> None:
+    """Does nothing lasting if seeds were added since `seen` was read."""
+    store = run.store
+    for rows in store.batches(VISITS, {"crawl": run.crawl, "outcome": Outcome.REDIRECT}):
+        _settle_redirects(run, [visit for visit in map(Visit.from_stored, rows) if visit.run == run.number])
+    summary = summarise(store, seen, left=progress.pending) | {
+        "bloom": bloom_of(progress, run.plan.error_rate)
+    }
+    ending = {"finished_at": now(), "summary": summary}
+    history = {
+        "crawl": run.crawl,
+        "number": run.number,
+        "started_at": seen.started_at,
+        "options": seen.options,
+    }
+    store.put(RUNS, [{"_id": f"{run.crawl} {run.number:09d}", **history, **ending}])
+    if advance(store, seen, state="finished", paused=False, **ending):
+        run.frontier.board.remove(STORE_NOTE + run.crawl)
+        release(run.backends, seen.run_id)
+
+
+def _settle_redirects(run: ActiveRun, redirects: Sequence[Visit]) -> None:
+    """Gives each page the URLs that lead to it. That waits until now, since they are fetched in any order."""
+    aliases: dict[str, list[Visit]] = defaultdict(list)
+    heading = [(visit, visit.target) for visit in redirects if visit.target]
+    for _ in range(limits.REDIRECT_HOPS):
+        steps = [(visit, page_id(run.crawl, url_key(target))) for visit, target in heading]
+        reached = run.store.get(VISITS, {key for _, key in steps}, ["answer", "target"])
+        heading = []
+        for visit, key in steps:
+            if target := reached.get(key, {}).get("target"):
+                heading.append((visit, target))
+            elif reached.get(key, {}).get("answer") == Outcome.STORED:
+                aliases[key].append(visit)
+    changes = {}
+    for key, page in run.store.get(PAGES, aliases, ["aliases", "url"]).items():
+        urls = dict.fromkeys([*page["aliases"], *sorted(visit.url for visit in aliases[key])])
+        if (merged := [url for url in urls if url != page["url"]][:_MOST_ALIASES]) != page["aliases"]:
+            changes[key] = {"aliases": merged}
+    run.store.update(PAGES, changes)
+    # A document is recorded under its final URL only.
+    mark_gone(run, [visit for visits in aliases.values() for visit in visits])

@@ -1,0 +1,1 @@
+"""The Scrapy glue: what turns leases into requests, and responses into commits."""

@@ -1,0 +1,51 @@
+"""`scrapy crawl`, with one-line errors and Siftnet's exit statuses."""
+
+import argparse
+import asyncio
+import sys
+from collections import defaultdict
+from typing import Any
+
+from scrapy.commands import crawl
+
+from crawler.errors import CrawlerError
+
+_REPEATABLE = ("seeds", "follow", "deny", "keep", "headers")
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        typed = defaultdict(list)
+        for name, _, value in (argument.partition("=") for argument in opts.spargs):
+            typed[name].append(value)
+        super().process_options(args, opts)
+        if args == ["site"]:
+            # Scrapy would keep only the last.
+            opts.spargs |= {name: typed[name] for name in _REPEATABLE if len(typed[name]) > 1}
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        if len(args) != 1 or process is None:
+            super().run(args, opts)
+            return
+        crawler = self._create_crawler(args[0])
+        crawling: Any = process.crawl(crawler, **opts.spargs)
+        failures: list[BaseException] = []
+
+        def note(task: asyncio.Future[None]) -> None:
+            if not task.cancelled() and (error := task.exception()):
+                failures.append(error)
+
+        if isinstance(crawling, asyncio.Future):
+            crawling.add_done_callback(note)
+        else:
+            crawling.addErrback(lambda failure: failures.append(failure.value))
+        process.start()
+        if failures and isinstance(failures[0], CrawlerError):
+            print(f"Error: {failures[0]}", file=sys.stderr)
+            self.exitcode = failures[0].exit_status
+        elif failures:
+            raise failures[0]
+        else:
+            worker = getattr(crawler.spider, "worker", None)
+            self.exitcode = getattr(worker, "exit_status", int(process.bootstrap_failed))

@@ -1,0 +1,130 @@
+"""Finds the runs that a worker should serve. Its calls block."""
+
+import time
+from collections.abc import Callable
+
+from crawler.errors import BadInputError
+from crawler.inputs.order import Order
+from crawler.options import Options
+from crawler.runs.active import ActiveRun
+from crawler.runs.backends import Backends
+from crawler.runs.entering import STORE_NOTE, check_frontier, check_store, options_of, submit
+from crawler.runs.inbox import InboxReader
+from crawler.runs.run import Run, list_runs, load_run
+from crawler.runs.workers import HEARTBEAT_SECONDS, IDLE, beat, sign_off
+
+
+class Joiner:
+    """For one crawl's next run or, with `stays`, for all runs to come: of every crawl, or `only` of one."""
+
+    def __init__(
+        self,
+        backends: Backends,
+        spider: str,
+        order: Order,
+        stays: bool,
+        only: str | None,
+        say: Callable[[str], None],
+    ) -> None:
+        self._backends = backends
+        self._order = order
+        self._stays = stays
+        self._only = only
+        self._say = say
+        self._serving: set[str] = set()
+        self._refused: dict[str, str] = {}
+        self._beaten_at = 0.0
+        self._ready: list[ActiveRun] = []
+        # A bad setting is refused before anything is started.
+        Run(order.crawl, "").plan(order.options, backends.config)
+        backends.config.number("HOST_PATIENCE_SECONDS", 0.1)
+        backends.config.number("ROBOTS_SECONDS", 0.1, 86_400)
+        board, store = backends.frontier.board, backends.store
+        self._inbox = (
+            InboxReader(backends, spider, order, only, stays, say) if backends.config.uses_redis else None
+        )
+        if stays:
+            for note in board.names(STORE_NOTE):
+                if only in (None, crawl := note.removeprefix(STORE_NOTE)):
+                    check_store(backends, crawl)
+            say(f"Serving {f'the crawl {only!r}' if only else 'every crawl'} in {store.location}.")
+        elif order.seeds:
+            self._start()
+        elif order.restart:
+            raise BadInputError("restart needs seeds")
+        else:
+            check_store(backends, order.crawl)
+            self._ready = self.poll()
+            if not self._ready:
+                inbox = f", or for an entry in {self._inbox.key}" if self._inbox else ""
+                say(f"No seeds were given: waiting for a run of the crawl '{order.crawl}'{inbox}.")
+
+    def _start(self) -> None:
+        backends, order = self._backends, self._order
+        # Before the run exists, so that a worker which starts beside this one finds it live.
+        beat(backends.store, order.crawl)
+        try:
+            run, is_new = submit(backends, order)
+            self._ready = [self._join(run, order.options, announce=not is_new)]
+        except BadInputError:
+            sign_off(backends.store, order.crawl)
+            raise
+
+    def _join(self, run: Run, asked: Options, announce: bool = True) -> ActiveRun:
+        active = ActiveRun(self._backends, run, options_of(self._backends, run, asked), self._say)
+        self._serving.add(run.crawl)
+        if announce:
+            self._say(f"Joining run {run.number} of the crawl '{run.crawl}'.")
+        return active
+
+    def left(self, crawl: str) -> None:
+        if self._stays:
+            self._serving.discard(crawl)
+
+    def poll(self) -> list[ActiveRun]:
+        """The runs that have been joined since the last call."""
+        backends, store = self._backends, self._backends.store
+        if not self._ready:
+            if self._inbox:
+                self._take_inbox(self._inbox)
+            if self._stays:
+                if time.monotonic() - self._beaten_at > 2 * HEARTBEAT_SECONDS:
+                    self._beaten_at = time.monotonic()
+                    beat(store, IDLE)
+                for run in list_runs(store, "running"):
+                    self._try_to_join(run)
+            elif not self._serving and (current := load_run(store, self._order.crawl)) and current.running:
+                check_store(backends, current.crawl)
+                check_frontier(backends, current)
+                self._ready.append(self._join(current, self._order.options))
+        ready, self._ready = self._ready, []
+        return ready
+
+    def _take_inbox(self, inbox: InboxReader) -> None:
+        try:
+            inbox.take()
+        except BadInputError as error:
+            if not self._stays:
+                raise
+            self._refuse(inbox.key, f"Cannot take an entry of {inbox.key}: {error}")
+
+    def _try_to_join(self, run: Run) -> None:
+        if (
+            self._only in (None, run.crawl)
+            and run.crawl not in self._serving
+            and run.run_id not in self._refused
+        ):
+            try:
+                check_store(self._backends, run.crawl)
+                check_frontier(self._backends, run)
+                self._ready.append(self._join(run, Options()))
+            except BadInputError as error:
+                self._refuse(run.run_id, f"Cannot serve the crawl '{run.crawl}': {error}")
+
+    def _refuse(self, what: str, message: str) -> None:
+        if self._refused.get(what) != message:
+            self._refused[what] = message
+            self._say(message)
+
+    def close(self) -> None:
+        sign_off(self._backends.store, IDLE if self._stays else self._order.crawl)

@@ -1,0 +1,90 @@
+"""Builds a run's requests, and reads the headers of their responses."""
+
+import json
+from typing import Any
+from urllib.parse import quote_from_bytes
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from crawler.entries import Entry
+from crawler.options import HARMLESS_HEADERS
+from crawler.parsing.sniff import DOCUMENTS
+from crawler.runs.active import ActiveRun
+from crawler.runtime.cookies import Cookies
+from crawler.runtime.download import TERMS, Terms
+from crawler.urls import origin_of, resolve, take_credentials
+
+_ASCII = bytes(range(128))
+
+
+class Requests:
+    def __init__(self, run: ActiveRun, settings: BaseSettings, parser_types: tuple[str, ...]) -> None:
+        self._run = run
+        self._user_agent: str = settings["USER_AGENT"]
+        self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
+        defaults = settings.getdict("DEFAULT_REQUEST_HEADERS")
+        self._headers = {name.title(): value for name, value in defaults.items() if value is not None}
+        self._content_types = tuple(run.options.content_types) or (*DOCUMENTS, *parser_types)
+        self.cookies = Cookies() if settings.getbool("COOKIES_ENABLED") else None
+
+    def user_agent(self, host: str) -> str:
+        site = self._run.options.for_host(host)
+        return site.headers.get("User-Agent") or site.user_agent or self._user_agent
+
+    def build(self, entry: Entry, meta: dict[str, Any] | None = None) -> Request:
+        options, host = self._run.options, entry.host
+        site, own = options.for_host(host), options.site_entry(host)
+        is_seeds = self._run.scope.trusts(host)
+        headers = dict(self._headers)
+        if entry.found_on and origin_of(entry.found_on) == origin_of(entry.url):
+            headers["Referer"] = entry.found_on
+        # Any other header may be a credential, and goes only to the hosts that the user named.
+        headers |= {
+            name: value
+            for name, value in options.headers.items()
+            if is_seeds or name.lower() in HARMLESS_HEADERS
+        }
+        headers |= (own.headers if own else {}) | entry.request.get("headers", {})
+        headers["User-Agent"] = self.user_agent(host)
+        terms = Terms(
+            timeout=site.timeout or self._timeout,
+            may_be_private=is_seeds or site.allow_private,
+            verify=site.verify_certificates,
+            content_types=self._content_types,
+        )
+        meta = (
+            json.loads(entry.request.get("meta", "{}")) | {"verbatim_url": True, TERMS: terms} | (meta or {})
+        )
+        if site.proxy:
+            meta["proxy"] = site.proxy
+        method, body = entry.request.get("method", "GET"), entry.request.get("body")
+        request = Request(entry.url, method=method, body=body, headers=headers, meta=meta, dont_filter=True)
+        if self.cookies:
+            for url, value in entry.cookies:
+                self.cookies.remember(url, [value])
+            self.cookies.add_to(request)
+        return request
+
+    def take_cookies(self, url: str, response: Response) -> list[list[str]]:
+        return self.cookies.remember(url, header_values(response, "Set-Cookie")) if self.cookies else []
+
+
+def header_values(response: Response, name: str) -> list[str]:
+    return [value.decode("latin-1") for value in response.headers.getlist(name)]
+
+
+def header(response: Response, name: str) -> str | None:
+    values = header_values(response, name)
+    return values[-1] if values else None
+
+
+def is_redirect(response: Response) -> bool:
+    return response.status in (300, 301, 302, 303, 307, 308) and b"Location" in response.headers
+
+
+def location_of(response: Response, base: str) -> str | None:
+    """Browsers escape a Location's other bytes one by one, whatever encoding they were in."""
+    url = resolve(quote_from_bytes(response.headers.getlist("Location")[0], safe=_ASCII), base)
+    return url and take_credentials(url)[0]

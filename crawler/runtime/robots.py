@@ -1,0 +1,109 @@
+"""Gets each origin's robots.txt once for all workers, in the turn of the first lease that needs it."""
+
+import asyncio
+import json
+import time
+from datetime import datetime
+
+from scrapy.crawler import Crawler
+
+from crawler import limits
+from crawler.entries import Entry
+from crawler.parsing.robots import Robots, product_token, robots_text
+from crawler.policy.retries import Blame, Fault, fault_of_status
+from crawler.recent import Recent
+from crawler.runs.active import ActiveRun
+from crawler.runtime.blocking import Blocking
+from crawler.runtime.download import TERMS, DownloadError, Terms
+from crawler.runtime.requests import Requests, header, is_redirect, location_of
+from crawler.urls import host_of
+
+_REDIRECTS = 5
+
+
+class RobotsFiles:
+    """A file serves until it is ROBOTS_SECONDS old, and only runs that had started when it was fetched."""
+
+    def __init__(self, run: ActiveRun, crawler: Crawler, blocking: Blocking, requests: Requests) -> None:
+        self._run = run
+        self._crawler = crawler
+        self._blocking = blocking
+        self._requests = requests
+        self._board = run.frontier.board
+        self._seconds = run.backends.config.number("ROBOTS_SECONDS", 0.1, 86_400)
+        self._not_before = datetime.fromisoformat(run.run.started_at or "").timestamp()
+        self._known: Recent[str, tuple[Robots, float]] = Recent(10_000)
+        self.downloads: list[Terms] = []
+
+    def parse(self, origin: str, text: str) -> Robots:
+        return Robots(text, product_token(self._requests.user_agent(host_of(origin))))
+
+    async def get_or_claim(self, origin: str, token: str) -> Robots | bool:
+        """The rules; else True if the caller is to fetch them, or False while another lease does."""
+        known = self._known.get(origin)
+        if known and known[1] > time.time():
+            return known[0]
+        return await self._blocking.call(self._look_up, origin, token)
+
+    def _look_up(self, origin: str, token: str) -> Robots | bool:
+        if robots := self._read(origin):
+            return robots
+        if not self.keep_claim(origin, token):
+            return False
+        # The last holder may have finished between the two calls.
+        if robots := self._read(origin):
+            self.release(origin, token)
+        return robots or True
+
+    def keep_claim(self, origin: str, token: str) -> bool:
+        return self._board.claim(f"lock:robots:{origin}", token, self._run.plan.lease_seconds) == token
+
+    def release(self, origin: str, token: str) -> None:
+        self._board.remove(f"lock:robots:{origin}", token)
+
+    def _read(self, origin: str) -> Robots | None:
+        at, until, text = json.loads(self._board.get(f"robots:{origin}") or '[0, 0, ""]')
+        if at < self._not_before:
+            return None
+        robots = self.parse(origin, text)
+        self._known[origin] = robots, until
+        return robots
+
+    def publish(self, origin: str, text: str, robots: Robots) -> None:
+        at = max(time.time(), self._not_before)
+        # A delay longer than the file's life would otherwise give every turn to robots.txt.
+        life = max(self._seconds, 3 * robots.crawl_delay, 3 * self._run.plan.pace(host_of(origin))[0])
+        self._board.put(f"robots:{origin}", json.dumps([at, at + life, text]), life)
+        self._known[origin] = robots, at + life
+
+    async def download(self, origin: str, gap: float) -> tuple[str | Fault, float | None]:
+        """The file's text, empty where RFC 9309 says that all is allowed; or why that is unknown. And the latency."""
+        url: str | None = f"{origin}/robots.txt"
+        latency = None
+        for hop in range(_REDIRECTS + 1):
+            if url is None:
+                break
+            if hop and host_of(url) == host_of(origin):
+                await asyncio.sleep(min(gap, 30))
+            request = self._requests.build(Entry(url))
+            terms: Terms = request.meta[TERMS]
+            terms.truncate = limits.ROBOTS_BYTES + 1
+            self.downloads.append(terms)
+            try:
+                response = await self._crawler.engine.download_async(request)
+            except DownloadError as error:
+                return "" if hop and error.fault.blame is Blame.FINAL else error.fault, latency
+            finally:
+                self.downloads.remove(terms)
+            latency = terms.latency
+            if 200 <= response.status < 300:
+                return robots_text(response.body), latency
+            if response.status >= 500 or response.status == 429:
+                fault = fault_of_status(
+                    response.status, header(response, "Retry-After"), header(response, "Date")
+                )
+                return Fault(
+                    fault.reason, f"robots.txt answered {response.status}", Blame.HOST, fault.retry_after
+                ), latency
+            url = location_of(response, url) if is_redirect(response) else None
+        return "", latency

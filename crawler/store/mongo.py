@@ -1,0 +1,190 @@
+"""The store in MongoDB: a collection for each table, on one server, a replica set or a sharded cluster."""
+
+import json
+import warnings
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC
+from typing import Any
+
+from pymongo import IndexModel, MongoClient, ReadPreference, UpdateOne, WriteConcern
+from pymongo.errors import BulkWriteError, ConfigurationError, InvalidName, PyMongoError
+
+from crawler.errors import BadInputError, UnavailableError
+from crawler.redact import one_line, without_secrets
+from crawler.store.base import Above, AnyOf, Row, Store, Where
+from crawler.store.schema import META, TABLES, Table
+
+_DUPLICATE_KEY = 11000
+# A write takes its `_seq` before it becomes visible, and shards' clocks differ a little.
+_SETTLED_AFTER_MS = 10_000
+_NOW = {"_seq": {"$toLong": "$$NOW"}}
+_TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 120_000}
+
+
+def _query(table: Table, where: Where) -> Row:
+    if unknown := where.keys() - {"_id", *table.columns}:
+        raise ValueError(f"{table.name} has no index on {unknown.pop()}")
+    return {
+        name: {"$in": list(value.values)}
+        if isinstance(value, AnyOf)
+        else {"$gt": value.value}
+        if isinstance(value, Above)
+        else {"$eq": value}
+        for name, value in where.items()
+    }
+
+
+def _merged(table: Table, *parts: Any) -> Row:
+    return {"$mergeObjects": [*parts, _NOW] if table.followed else list(parts)}
+
+
+class MongoStore(Store):
+    def __init__(self, uri: str) -> None:
+        shown = without_secrets(uri).partition("?")[0]
+        timeouts: dict[str, Any] = {
+            name: ms for name, ms in _TIMEOUTS.items() if name.lower() not in uri.lower()
+        }
+        try:
+            with warnings.catch_warnings(action="error", category=UserWarning):
+                self._client: MongoClient[Row] = MongoClient(uri, **timeouts)
+            # Without the journal, an acknowledged write can be gone after a crash; a secondary may lag.
+            concern = WriteConcern(self._client.write_concern.document.get("w") or None, j=True)
+            self._database = self._client.get_default_database(
+                "siftnet", write_concern=concern, read_preference=ReadPreference.PRIMARY
+            )
+        except (ConfigurationError, InvalidName, ValueError, OSError, UserWarning) as error:
+            raise BadInputError(f"bad MONGO_URI {shown}: {one_line(without_secrets(str(error)))}") from None
+        self.location = f"{'/'.join(shown.split('/')[:3])}/{self._database.name}"
+        self._create_missing()
+        self._check_format()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except PyMongoError as error:
+            if isinstance(error, BulkWriteError):
+                cause = [*error.details["writeErrors"], *error.details["writeConcernErrors"]][0]["errmsg"]
+            else:
+                cause = str(error).partition(", full error")[0].partition(" (configured timeouts")[0]
+            raise UnavailableError(f"cannot use MongoDB at {self.location}: {one_line(cause, 200)}") from None
+
+    def _create_missing(self) -> None:
+        wanted = {f"{table.name}:{','.join(index)}" for table in TABLES for index in table.indexes}
+        made = self.get(META, ["indexes"]).get("indexes", {}).get("made", [])
+        if wanted <= set(made):
+            return
+        with self._guarded():
+            sharded = self._client.admin.command("hello").get("msg") == "isdbgrid"
+            for table in TABLES:
+                collection = self._database[table.name]
+                if sharded and table.large:
+                    collection.create_index([("_id", "hashed")])
+                    self._client.admin.command("shardCollection", collection.full_name, key={"_id": "hashed"})
+                if table.indexes:
+                    collection.create_indexes([IndexModel([*index, "_id"]) for index in table.indexes])
+        self.put(META, [{"_id": "indexes", "made": sorted(wanted | set(made))}])
+
+    def _bulk(self, table: Table, operations: list[UpdateOne]) -> int:
+        with self._guarded():
+            while operations:
+                try:
+                    return self._database[table.name].bulk_write(operations, ordered=False).matched_count
+                except BulkWriteError as error:
+                    # Two upserts of one new id can race; the loser finds the row on its second try.
+                    failures = error.details["writeErrors"]
+                    if error.details["writeConcernErrors"] or any(
+                        failure["code"] != _DUPLICATE_KEY or "_id_" not in failure["errmsg"]
+                        for failure in failures
+                    ):
+                        raise
+                    operations = [operations[failure["index"]] for failure in failures]
+        return 0
+
+    def get(self, table: Table, ids: Collection[str], fields: Sequence[str] | None = None) -> dict[str, Row]:
+        if not ids:
+            return {}
+        with self._guarded():
+            found = self._database[table.name].find(
+                {"_id": {"$in": list(ids)}}, fields, batch_size=len(ids) + 1
+            )
+            return {row["_id"]: row for row in found}
+
+    def put(self, table: Table, rows: Sequence[Row]) -> None:
+        def operation(row: Row) -> UpdateOne:
+            new = _merged(table, {"$literal": row})
+            if "_stamp" in row:
+                new = {"$cond": [{"$gt": ["$_stamp", {"$literal": row["_stamp"]}]}, "$$ROOT", new]}
+            return UpdateOne({"_id": row["_id"]}, [{"$replaceWith": new}], upsert=True)
+
+        self._bulk(table, [operation(row) for row in rows])
+
+    def add(self, table: Table, rows: Sequence[Row]) -> None:
+        if table.followed:
+            raise ValueError("rows of a followed table are written with put")
+        self._bulk(
+            table, [UpdateOne({"_id": row["_id"]}, {"$setOnInsert": row}, upsert=True) for row in rows]
+        )
+
+    def update(self, table: Table, changes: Mapping[str, Row], expect: Row | None = None) -> int:
+        expected = {name: {"$eq": value} for name, value in (expect or {}).items()}
+        operations = [
+            UpdateOne(
+                {"_id": row_id, **expected}, [{"$replaceWith": _merged(table, "$$ROOT", {"$literal": new})}]
+            )
+            for row_id, new in changes.items()
+        ]
+        return self._bulk(table, operations)
+
+    def find(
+        self,
+        table: Table,
+        where: Where,
+        limit: int = 500,
+        after: str = "",
+        fields: Sequence[str] | None = None,
+    ) -> list[Row]:
+        query = _query(table, {"_id": Above(after), **where})
+        with self._guarded():
+            return list(
+                self._database[table.name].find(
+                    query, fields, sort=[("_id", 1)], limit=limit, batch_size=limit
+                )
+            )
+
+    def count(self, table: Table, where: Where) -> int:
+        with self._guarded():
+            return self._database[table.name].count_documents(_query(table, where))
+
+    def delete(self, table: Table, where: Where) -> None:
+        with self._guarded():
+            self._database[table.name].delete_many(_query(table, where))
+
+    def changes(
+        self, table: Table, crawl: str, cursor: str | None, limit: int
+    ) -> tuple[list[Row], str, bool]:
+        """The cursor is a `_seq` before which all is delivered, and what has been delivered since."""
+        start, delivered = json.loads(cursor) if cursor else (0, {})
+        with self._guarded():
+            clock = self._database.command("hello")["localTime"].replace(tzinfo=UTC)
+            stamps = list(
+                self._database[table.name].find(
+                    {"crawl": crawl, "_seq": {"$gte": start}},
+                    ["_seq"],
+                    sort=[("_seq", 1), ("_id", 1)],
+                    limit=limit + len(delivered) + 1,
+                )
+            )
+        fresh = [stamp for stamp in stamps if delivered.get(stamp["_id"]) != stamp["_seq"]]
+        more, fresh = len(fresh) > limit, fresh[:limit]
+        rows = self.get(table, [stamp["_id"] for stamp in fresh])
+        delivered |= {stamp["_id"]: stamp["_seq"] for stamp in fresh}
+        settled = int(clock.timestamp() * 1000) - _SETTLED_AFTER_MS
+        if reached := fresh[-1:] if more else stamps[-1:]:
+            start = max(start, min(reached[0]["_seq"], settled))
+        delivered = {row_id: seq for row_id, seq in delivered.items() if seq >= start}
+        return [rows[s["_id"]] for s in fresh if s["_id"] in rows], json.dumps([start, delivered]), more
+
+    def close(self) -> None:
+        self._client.close()

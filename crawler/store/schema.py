@@ -1,0 +1,42 @@
+"""The store's tables. A row is a dict with a string `_id`; its one binary field, if any, is `data`."""
+
+from dataclasses import dataclass
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    indexes: tuple[tuple[str, ...], ...] = (("crawl",),)
+    """Only these fields, and `_id`, can be searched by. Each index is also ordered by `_id`."""
+    large: bool = False
+    """Sharded by hashed id on a sharded cluster."""
+    followed: bool = False
+    """Each write stamps the row with `_seq`, for `Store.changes`."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(field for index in self.indexes for field in index))
+
+
+META = Table("meta", ())
+CRAWLS = Table("crawls", (("state",),))
+"""A crawl's name, and its current run."""
+RUNS = Table("runs")
+"""Finished runs, with their summaries."""
+SEEDS = Table("seeds", (("crawl",), ("run_id",), ("run_id", "batch"), ("run_id", "pending")))
+WORKERS = Table("workers")
+PAGES = Table(
+    "pages", (("crawl",), ("crawl", "_seq"), ("crawl", "_run", "change")), large=True, followed=True
+)
+VISITS = Table(
+    "visits", (("crawl",), ("crawl", "run"), ("crawl", "outcome"), ("crawl", "spilled")), large=True
+)
+SKIPS = Table("skips", (("crawl", "run"),), large=True)
+"""Links that a rule kept out of the frontier."""
+SNAPSHOTS = Table("snapshots", large=True)
+HASHES = Table("hashes", large=True)
+"""The first page seen with each content hash."""
+
+TABLES = (META, CRAWLS, RUNS, SEEDS, WORKERS, PAGES, VISITS, SKIPS, SNAPSHOTS, HASHES)

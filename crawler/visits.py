@@ -1,0 +1,127 @@
+"""A visit: what last became of one URL, with what is needed to go on from it without fetching it again."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from crawler.compression import compress, decompress
+from crawler.entries import Entry, Link
+
+
+class Outcome(StrEnum):
+    STORED = "stored"
+    UNKEPT = "unkept"
+    """A page that `keep` leaves out."""
+    NOINDEX = "noindex"
+    REDIRECT = "redirect"
+    SITEMAP = "sitemap"
+    """A sitemap or a feed."""
+    FILE = "file"
+    """An image, an archive or the like, whose body was not downloaded."""
+    KNOWN = "known"
+    """Left alone because of `revisit`; the run went on through its stored links."""
+    FAILED = "failed"
+    DEFERRED = "deferred"
+    SKIPPED = "skipped"
+
+
+PAGES = frozenset({Outcome.STORED, Outcome.UNKEPT, Outcome.NOINDEX})
+"""The outcomes that budgets count."""
+ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE}
+
+
+@dataclass
+class Visit:
+    id: str
+    crawl: str
+    run: int
+    stamp: str
+    """Orders the leases of one URL, across runs."""
+    url: str
+    depth: int
+    type: str
+    found_on: str | None
+    at: str
+    outcome: str = Outcome.FAILED
+    reason: str | None = None
+    """One word for counting, such as `robots` or `http_500`."""
+    detail: str | None = None
+    status: int | None = None
+    content_type: str | None = None
+    date: str | None = None
+    via: list[str] = field(default_factory=list)
+    request: dict[str, Any] = field(default_factory=dict)
+    trail: list[Any] = field(default_factory=list)
+    snapshot: str | None = None
+    """Of a page that could not be read; a record names its own."""
+    sitemaps: list[str] = field(default_factory=list)
+    """On a seed: those that robots.txt names and the run reads."""
+    transient: bool = False
+    """A failure that the next run tries again, whatever `revisit` says."""
+    spilled: bool = False
+    """The frontier was full, so the links are still to be offered."""
+
+    # The rest describes the last real answer, and outlives failures.
+    answer: str | None = None
+    """That answer's outcome."""
+    etag: str | None = None
+    last_modified: str | None = None
+    reading: str | None = None
+    """A hash of the options that it was read with. When they change, validators are not sent."""
+    target: str | None = None
+    data: bytes | None = None
+    """The links, packed."""
+    barren: bool = False
+    """Its text was empty, or that of an earlier page."""
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return unpack_links(self.data) if self.data else []
+
+    def mentions(self, text: bytes) -> bool:
+        """A quick test of whether any link can hold this text."""
+        return self.data is not None and text in decompress(self.data)
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.url, self.depth, self.type, self.found_on, date=self.date, request=self.request)
+
+    @property
+    def tally(self) -> str:
+        """The name that this visit is counted under."""
+        return f"{self.outcome}:{self.reason}" if self.reason else str(self.outcome)
+
+    @property
+    def leads_on(self) -> bool:
+        """Whether the run goes on through the last answer's links."""
+        return self.outcome not in (Outcome.DEFERRED, Outcome.SKIPPED)
+
+    def inherit(self, earlier: "Visit") -> None:
+        for name in _ANSWER_FIELDS:
+            setattr(self, name, getattr(earlier, name))
+
+    def to_stored(self) -> dict[str, Any]:
+        stored = {name: value for name in _FIELDS[1:] if (value := getattr(self, name)) not in (None, [], {})}
+        stored["_id"], stored["_stamp"] = self.id, stored.pop("stamp")
+        return stored
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Visit":
+        known = {name: stored[name] for name in _FIELDS if name in stored}
+        return cls(**{"id": stored["_id"], "stamp": stored["_stamp"], "found_on": None} | known)
+
+
+_FIELDS = tuple(f.name for f in fields(Visit))
+_ANSWER_FIELDS = _FIELDS[_FIELDS.index("answer") :]
+
+
+def pack_links(links: Sequence[Link]) -> bytes:
+    rows = [link.url if link.type == "link" and link.date is None else link for link in links]
+    return compress(json.dumps(rows, separators=(",", ":")).encode())
+
+
+def unpack_links(data: bytes) -> list[Link]:
+    return [Link(row) if isinstance(row, str) else Link(*row) for row in json.loads(decompress(data))]

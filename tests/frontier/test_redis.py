@@ -1,0 +1,64 @@
+import pytest
+
+from crawler.config import Config
+from crawler.entries import Entry
+from crawler.errors import UnavailableError
+from crawler.frontier.redis.frontier import RedisFrontier
+from crawler.frontier.values import Offer, Plan
+from tests.support.servers import RedisServer
+
+
+def offers(numbers):
+    return [Offer(Entry(f"http://a.test/{number}")) for number in numbers]
+
+
+def test_the_bloom_filter_grows_and_stays_within_its_error(redis_url):
+    frontier, plan = (
+        RedisFrontier(Config({"REDIS_URL": redis_url}), first_layer_keys=256),
+        Plan("r", error_rate=0.02),
+    )
+    frontier.seal(plan, frontier.begin(plan))
+    admitted = frontier.offer(plan, offers(range(15_000)))
+    assert 15_000 * (1 - 0.02) <= admitted <= 15_000
+    assert frontier.offer(plan, offers(range(15_000))) == 0
+    progress = frontier.progress(plan)
+    assert (progress.seen, progress.filter_capacity) == (admitted, 256 * 63)
+
+
+def test_a_dropped_run_leaves_no_keys(redis_url):
+    frontier, plan = RedisFrontier(Config({"REDIS_URL": redis_url})), Plan("r", depth_limit=3)
+    frontier.seal(plan, frontier.begin(plan))
+    frontier.offer(plan, [Offer(Entry(f"http://h{number}.test/")) for number in range(20_000)])
+    frontier.drop(plan.run)
+    assert frontier.client.redis.keys() == []
+
+
+def test_a_restart_is_noticed_even_with_the_data_intact(tmp_path):
+    with RedisServer(tmp_path, "--appendonly", "yes", "--appendfsync", "always") as server:
+        frontier, plan = RedisFrontier(Config({"REDIS_URL": server.url})), Plan("r")
+        frontier.seal(plan, frontier.begin(plan))
+        frontier.offer(plan, offers([1]))
+        server.kill()
+        with pytest.raises(UnavailableError):
+            frontier.progress(plan)
+        server.start()
+        assert (frontier.progress(plan).pending, frontier.progress(plan).ready) == (1, False)
+
+
+def test_scrapy_redis_connection_settings_work(tmp_path):
+    with RedisServer(tmp_path, "--requirepass", "s3cret") as server:
+        settings = {"REDIS_HOST": "127.0.0.1", "REDIS_PORT": server.port, "REDIS_DB": 3}
+        params = {"password": "s3cret", "decode_responses": True}
+        frontier = RedisFrontier(Config(settings | {"REDIS_PARAMS": params}))
+        frontier.board.put("name", "value")
+        assert frontier.board.get("name") == "value"
+        assert list(frontier.client.redis.info("keyspace")) == ["db3"]
+        with pytest.raises(UnavailableError, match="cannot use Redis") as raised:
+            RedisFrontier(Config({"REDIS_URL": f"redis://:wr0ng@127.0.0.1:{server.port}"}))
+        assert "wr0ng" not in str(raised.value)
+
+
+def test_a_server_that_evicts_is_refused(tmp_path):
+    evicting = RedisServer(tmp_path, "--maxmemory", "100mb", "--maxmemory-policy", "allkeys-lru")
+    with evicting as server, pytest.raises(UnavailableError, match="noeviction"):
+        RedisFrontier(Config({"REDIS_URL": server.url}))
