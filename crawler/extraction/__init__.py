@@ -6,11 +6,11 @@ from w3lib.encoding import resolve_encoding
 
 from crawler import limits
 from crawler.document import Document
-from crawler.errors import BadInputError, PageError
+from crawler.errors import BadInputError, CrawlerError, PageError
 from crawler.extraction.body import find_body, render_body
 from crawler.extraction.files.plain import literal_html, literal_markdown, parse_text
 from crawler.extraction.garbled import garbling_warning
-from crawler.extraction.kinds import MEDIA_TYPES, kind_of, media_type_of
+from crawler.extraction.kinds import kind_of, media_type_of
 from crawler.extraction.metadata import Metadata, describe_text
 from crawler.extraction.parsers import Parser, load_parser, parse_with
 from crawler.extraction.wechat import is_wechat_article, parse_wechat
@@ -39,7 +39,12 @@ def extract(
         raise BadInputError(f"a page is bytes or str, not {type(html).__name__}")
     if len(html) > limits.BODY_BYTES:
         raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")
-    return extract_page(Page(html, url or None, content_type, encoding), extractor, parsers=parsers)
+    try:
+        return extract_page(Page(html, url or None, content_type, encoding), extractor, parsers=parsers)
+    except CrawlerError:
+        raise
+    except Exception as error:
+        raise PageError(f"the page cannot be read ({error!r})") from error
 
 
 def check_options(extractor: str, encoding: str | None, parsers: Sequence[str]) -> None:
@@ -64,10 +69,14 @@ def extract_page(
 ) -> Document:
     """Raises PageError for an unreadable file. `title`, `body` and `furniture` come from a template."""
     kind = kind_of(page)
-    media_type = media_type_of(page, kind)
+    media_type = media_type_of(page)
     document = parse_with(parsers, page, media_type)
     if document is None:
-        document = _web_page(page, extractor, title, body, furniture) if kind == "html" else _file(page, kind)
+        document = (
+            _web_page(page, extractor, title, body, furniture)
+            if kind == "html"
+            else _file(page, kind, media_type)
+        )
     document.url = page.url
     document.content_type = media_type
     if document.text:
@@ -101,7 +110,7 @@ def _web_page(
     return metadata.document(find_body(page, metadata.title.text, extractor, furniture=furniture))
 
 
-def _file(page: Page, kind: str) -> Document:
+def _file(page: Page, kind: str, media_type: str) -> Document:
     if kind == "text":
         return parse_text(page)
     if kind == "pdf" and isinstance(page.body, bytes):
@@ -112,5 +121,4 @@ def _file(page: Page, kind: str) -> Document:
         from crawler.extraction.files.docx import parse_docx
 
         return parse_docx(page.body)
-    label = page.media_type if page.media_type not in ("", *MEDIA_TYPES.values()) else "binary"
-    raise PageError(f"no parser takes {label} content: Siftnet reads HTML, plain text, PDF and DOCX")
+    raise PageError(f"no parser takes {media_type}: Siftnet reads HTML, plain text, PDF and DOCX")

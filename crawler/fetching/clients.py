@@ -24,24 +24,33 @@ def download(request: Request, client: Any) -> Response:
         raise BadInputError("an asynchronous client needs `await crawler.afetch(...)`")
     carry = _blocking_carrier(client)
     with request.explained():
-        return _in_thread(lambda: carry(request, client)).result(request.seconds_left())
+        while True:
+            response = _in_thread(lambda: carry(request, client)).result(request.seconds_left())
+            if not request.follows_refresh(response, client):
+                return response
 
 
 async def adownload(request: Request, client: Any) -> Response:
-    pending: Awaitable[Response]
-    if client is None or _is(client, "aiohttp", "ClientSession"):
-        pending = _with_aiohttp(request, client)
-    elif _is(client, "httpx", "AsyncClient"):
-        pending = _with_async_httpx(request, client)
-    else:
-        carry = _blocking_carrier(client)
-        pending = asyncio.wrap_future(_in_thread(lambda: carry(request, client)))
+    carry = _async_carrier(client)
     with request.explained():
-        return await asyncio.wait_for(pending, request.timeout)
+        async with asyncio.timeout(request.timeout):
+            while True:
+                response = await carry(request, client)
+                if not request.follows_refresh(response, client):
+                    return response
 
 
 def _is(client: Any, library: str, name: str) -> bool:
     return library in sys.modules and isinstance(client, getattr(sys.modules[library], name, ()))
+
+
+def _async_carrier(client: Any) -> Callable[[Request, Any], Awaitable[Response]]:
+    if client is None or _is(client, "aiohttp", "ClientSession"):
+        return _with_aiohttp
+    if _is(client, "httpx", "AsyncClient"):
+        return _with_async_httpx
+    carry = _blocking_carrier(client)
+    return lambda request, _: asyncio.wrap_future(_in_thread(lambda: carry(request, client)))
 
 
 def _blocking_carrier(client: Any) -> Callable[[Request, Any], Response]:

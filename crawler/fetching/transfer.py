@@ -8,20 +8,22 @@ from contextlib import contextmanager
 
 from crawler import limits
 from crawler.errors import BadInputError, CrawlerError, PageError, UnavailableError
-from crawler.urls import resolve
+from crawler.parsing.links import find_refresh
+from crawler.parsing.page import Page
+from crawler.redact import MASK, one_line, without_secrets
+from crawler.urls import resolve, take_credentials
 
-_USER_INFO = re.compile(r"(?<=//)[^/\s]*@")
 _SECRET_PARAMETER = re.compile(
     r"((?:token|key|secret|pass(?:word|wd)?|pwd|sig(?:nature)?|auth|credential)=)[^&\s'\"]+", re.I
 )
+_STUB_BYTES = 4096
+_STUB_SECONDS = 5
 _TOO_LARGE = f"the body is larger than {limits.BODY_BYTES // 2**20} MiB"
 
 
 def shown(text: str) -> str:
     """A URL, or a message that may quote one, on one line and without credentials."""
-    return _SECRET_PARAMETER.sub(r"\1***", _USER_INFO.sub("", " ".join(text[: limits.URL_LENGTH].split())))[
-        :500
-    ]
+    return one_line(_SECRET_PARAMETER.sub(rf"\1{MASK}", without_secrets(text[: 2 * limits.URL_LENGTH])), 500)
 
 
 class Request:
@@ -35,6 +37,7 @@ class Request:
         self.url = resolved
         self.timeout = timeout
         self._user_agent = user_agent
+        self._refreshes = 0
         self._deadline = time.monotonic() + timeout
 
     def headers(self, client_headers: Mapping[str, str]) -> dict[str, str]:
@@ -48,19 +51,36 @@ class Request:
             raise TimeoutError
         return left
 
+    def follows_refresh(self, response: "Response", client: object) -> bool:
+        """Moves on to where a stub page's <meta> refresh leads, if the response is such a stub."""
+        if not response.is_small() or b"refresh" not in (body := response.body()).lower():
+            return False
+        page = Page(body, response.url, response.content_type)
+        refresh = find_refresh(page) if len(body) <= _STUB_BYTES else None
+        if refresh is None or refresh.url == response.url or refresh.seconds > _STUB_SECONDS:
+            return False
+        # A client would send its credentials with any request that we start.
+        if client is not None and resolve("/", refresh.url) != resolve("/", take_credentials(self.url)[0]):
+            return False
+        self._refreshes += 1
+        if self._refreshes > limits.REDIRECT_HOPS:
+            raise too_many_redirects()
+        self.url = refresh.url
+        return True
+
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Turns any error into a CrawlerError, without its cause, which may hold credentials."""
         try:
             yield
         except CrawlerError as error:
-            raise type(error)(f"{shown(self.url)}: {error}") from None
+            raise type(error)(f"{shown(take_credentials(self.url)[0])}: {error}") from None
         except Exception as error:
             if isinstance(error, TimeoutError) or "Timeout" in type(error).__name__:
                 cause = f"timed out after {self.timeout:g} s"
             else:
                 cause = shown(str(error)) or type(error).__name__
-            raise UnavailableError(f"{shown(self.url)}: {cause}") from None
+            raise UnavailableError(f"{shown(take_credentials(self.url)[0])}: {cause}") from None
 
 
 def too_many_redirects() -> PageError:
@@ -86,7 +106,7 @@ class Response:
         length = headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > limits.BODY_BYTES:
             raise PageError(_TOO_LARGE)
-        self.url = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url).partition("#")[0]
+        self.url = take_credentials(url)[0].partition("#")[0]
         self.status = status
         self.content_type = headers.get("Content-Type")
         self.codings = headers.get("Content-Encoding", "").lower().replace(",", " ").split()
@@ -96,6 +116,9 @@ class Response:
         self._sent += chunk
         if len(self._sent) > limits.BODY_BYTES:
             raise PageError(_TOO_LARGE)
+
+    def is_small(self) -> bool:
+        return len(self._sent) <= _STUB_BYTES
 
     def body(self) -> bytes:
         body = bytes(self._sent)
