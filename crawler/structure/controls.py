@@ -16,9 +16,9 @@ from crawler.structure.numbers import NUMBER
 
 _COUNTS_OR_ASKS = re.compile(r"[\d?]")
 _NAMES_A_PAGE = re.compile(r"age\w{0,6}[-=/_]?\d")
-_SMALL_VALUE = re.compile(r"=(?:\d{1,4}(?!\w)|(?<=rsor=|fter=|oken=))")
+_SMALL_VALUE = re.compile(r"=(?:\d{1,4}(?![^&#;])|(?<=rsor=|fter=|oken=))")
 _SMALL_ENDING = re.compile(r"(?:[a-z]{2,5}\.|/)?\d{1,3}(?!\d)")
-_DIRECTIONS = ("next", "prev", "nxt", "right", "left", "forward", "页", "頁")
+_DIRECTIONS = ("next", "prev", "nxt", "forward", "arrow", "angle-", "chevron", "caret", "页", "頁")
 _OPENINGS = frozenset(form for word in OPENINGS for form in (word, word.capitalize(), word.upper()))
 _OPENINGS |= frozenset("0123456789[(【" + ARROWS[True] + ARROWS[False])
 _ENDINGS = frozenset(ARROWS[True])
@@ -81,16 +81,18 @@ def _sort(link: Element, found: Controls, numbered_here: bool) -> None:
     text = _text(link)
     if NUMBER.fullmatch(text):
         found.numbered.append(link)
-    elif len(text) < 80 and (HINT.match(text) or text[-1:] in _ENDINGS):
+    elif len(text) < 80 and (HINT.match(text) or (text[-1:] in _ENDINGS and _NAMES_A_PAGE.search(href))):
         found.worded.append((link, text))
 
 
 def _sort_wordless(link: Element, found: Controls, numbered_here: bool) -> None:
+    if link.get("href", "#").startswith(("#", "javascript:")):
+        return
     if len(link) and _text(link):
         _sort(link, found, numbered_here)
         return
     parent = link.getparent()
     markup = etree.tostring(link, encoding=str, with_tail=False)[:800]
     markup = (markup + (parent.get("class", "") if parent is not None else "")).lower()
-    if any(word in markup for word in _DIRECTIONS) or _NAMES_A_PAGE.search(link.get("href", "")):
+    if any(word in markup for word in _DIRECTIONS):
         found.worded.append((link, ""))

@@ -5,8 +5,8 @@ from typing import Any
 
 from crawler.parsing.page import Element, Page
 from crawler.structure.dates import find_date, iso_date
-from crawler.structure.lists import LinkList
-from crawler.structure.nodes import HEADINGS, is_hidden, lines_of, names_of, squeeze, text_of
+from crawler.structure.lists import LinkList, title_of
+from crawler.structure.nodes import is_hidden, lines_of, names_of, squeeze, text_of
 from crawler.structure.outline import Outline
 from crawler.structure.posts import Marks, Thread, beside
 from crawler.structure.record import Record
@@ -44,19 +44,13 @@ def list_records(page: Page, outline: Outline, found: LinkList) -> list[Record]:
         if row.tag == "dt" and following is not None and following.tag == "dd":
             lines += lines_of(following)
         image = row.find(".//img")
-        heading = next(link.iter(*HEADINGS), link)
-        title = text_of(heading) or link.get("title") or (image.get("alt", "") if image is not None else "")
-        fields: dict[str, Any] = {"title": squeeze(title)}
+        title = title_of(link)
+        fields: dict[str, Any] = {"title": title}
         if row.tag == "tr" and (table := next(row.iterancestors("table"), None)) is not None:
             if table not in tables:
                 tables[table] = table_fields(table)
             fields |= tables[table].get(row, {})
-        rest = [
-            line.replace(fields["title"], " ")
-            if heading is not link or len(lines) > 1 or line != title
-            else ""
-            for line in lines[:40]
-        ]
+        rest = [line.replace(title, " ") for line in lines[:40]]
         clock = row.find(".//time")
         written = next(filter(None, (find_date(line) for line in rest if len(line) < 120)), None)
         _dated(fields, written, clock.get("datetime") if clock is not None else None)

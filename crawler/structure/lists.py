@@ -1,14 +1,16 @@
 """The main list of links on a page: headlines, products, search results."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import islice
 from statistics import median
 
-from crawler.parsing.page import Page
-from crawler.structure.nodes import HEADINGS, names_of
+from crawler.parsing.page import Element, Page
+from crawler.structure.nodes import HEADINGS, names_of, squeeze, text_of
 from crawler.structure.outline import Outline, size_of
+from crawler.structure.posts import is_author
 
+_FRAGMENT = re.compile(r"#(?![!/]).*")  # #/ and #! are the pages of a script
 _LEAST_ROWS = 3
 _MOST_RIVALS = 12
 
@@ -29,6 +31,10 @@ def main_list(page: Page, outline: Outline) -> LinkList | None:
         href = element.get("href") if element.tag == "a" else None
         if href and not href.startswith(("#", "javascript:", "mailto:", "tel:")) and _title_size(outline, i):
             groups[outline.path[i]].append(i)
+    # An icon that stands beside the titles is not one of them.
+    for path, links in groups.items():
+        worded = [i for i in links if outline.size[i]]
+        groups[path] = worded if 2 * len(worded) >= len(links) else links
     rivals = [links for links in groups.values() if len(links) >= _LEAST_ROWS - 1]
     rivals.sort(key=lambda links: -sum(_worth(outline, i) for i in links))
     lists = [
@@ -41,12 +47,15 @@ def main_list(page: Page, outline: Outline) -> LinkList | None:
     return max(lists, key=lambda found: found.score, default=None)
 
 
-def _title_size(outline: Outline, i: int) -> int:
-    if outline.size[i]:
-        return outline.size[i]
-    link = outline.elements[i]
+def title_of(link: Element) -> str:
+    """The link's heading, else its text, else what describes its picture."""
     image = link.find(".//img")
-    return size_of(link.get("title") or (image.get("alt") if image is not None else None)) // 3
+    described = link.get("title") or (image.get("alt", "") if image is not None else "")
+    return text_of(next(link.iter(*HEADINGS), link)) or text_of(link) or squeeze(described)
+
+
+def _title_size(outline: Outline, i: int) -> int:
+    return outline.size[i] or size_of(title_of(outline.elements[i])) // 3
 
 
 def _worth(outline: Outline, i: int) -> float:
@@ -136,24 +145,33 @@ def _differ_in_role(outline: Outline, row_of: dict[int, int]) -> bool:
 
 def _weigh(outline: Outline, links: list[int]) -> LinkList:
     elements = outline.elements
-    first_of: dict[str | None, int] = {}
+    first_of: dict[str, int] = {}
     for i in links:
-        first_of.setdefault(elements[i].get("href"), i)
+        first_of.setdefault(_FRAGMENT.sub("", elements[i].get("href", "")), i)
     links = list(first_of.values())
     rows = outline.rows(links)
     score = 0.0
     for link, row in zip(links, rows, strict=True):
         # What stands around a title (a date, a price, a summary) is what a menu's entry lacks.
         around = min(outline.size[row] - outline.size[link], 200) * (0.04 if outline.aside[link] else 0.3)
-        score += (_worth(outline, link) + around) * (1.5 if _is_title(outline, link) else 1)
-    texts = {"".join(map(str, islice(elements[i].itertext(), 20))).strip() or i for i in links}
+        if not outline.size[link] or _is_in_a_sentence(outline, link) or is_author(elements[link]):
+            around *= 0.3
+        score += (_worth(outline, link) + around) * (1.5 if is_title(outline, link) else 1)
+    texts = {title_of(elements[i]) or i for i in links}
     score *= len(texts) / len(links)  # "Read more", over and over
     if len(links) < _LEAST_ROWS:
         score /= 2
     return LinkList(links, rows, score, 2 * sum(outline.aside[i] for i in links) > len(links))
 
 
-def _is_title(outline: Outline, i: int) -> bool:
+def _is_in_a_sentence(outline: Outline, i: int) -> bool:
+    link = outline.elements[i]
+    before = link.getprevious()
+    lead = before.tail if before is not None else outline.elements[outline.parent[i]].text
+    return size_of(lead) > 5 and size_of(lead) + size_of(link.tail) > max(40, outline.size[i])
+
+
+def is_title(outline: Outline, i: int) -> bool:
     link = outline.elements[i]
     near = (link, outline.elements[outline.parent[i]], outline.elements[outline.parent[outline.parent[i]]])
     return (

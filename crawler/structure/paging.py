@@ -74,8 +74,10 @@ class Pager:
         counted = set(scores)
         for link, text in self._controls:
             label = label_of(link, text, forward)
-            url = self._page.absolute(link.get("href", "")) if label is not Label.ANOTHER else None
-            if url and (score := self._score(link, text, label, url, forward)) >= _ENOUGH:
+            if label is Label.ANOTHER or not (label or text.endswith(tuple(ARROWS[forward]))):
+                continue
+            url = self._page.absolute(link.get("href", ""))
+            if url and (score := self._score(link, label, url, forward)) >= _ENOUGH:
                 scores[url] = max(scores.get(url, 0), score + 3 * (url in counted))
         return max(scores, key=scores.__getitem__, default=None)
 
@@ -87,12 +89,11 @@ class Pager:
             return row.current in (move.before, move.after) and _in_pager(row.element)
         return move.kind not in (Kind.OTHER, Kind.BACK) or _in_pager(row.element)
 
-    def _score(self, link: Element, text: str, label: Label, url: str, forward: bool) -> float:
+    def _score(self, link: Element, label: Label, url: str, forward: bool) -> float:
         move = self._step(url, forward)
         adjacent = move.series is not None and move.after == max(move.before, 1) + 1
-        if label is Label.NONE:  # in a language unknown here, /page/2/ still follows /page/1/
-            points = _in_pager(link) or text.endswith(tuple(ARROWS[forward]))
-            return _ENOUGH if adjacent and move.kind is Kind.NAMED and points else 0
+        if label is Label.NONE:  # words of an unknown language, and an arrow
+            return _ENOUGH if adjacent and move.kind is Kind.NAMED else 0
         if move.kind is Kind.BACK or (label is Label.MORE and move.kind is not Kind.NAMED):
             return 0
         score: float = _SAID[label] + _LEADS[move.kind]

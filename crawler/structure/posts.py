@@ -58,15 +58,24 @@ class Marks:
                 continue
             if element.tag == "blockquote" or _QUOTE_NAME.search(element.get("class", "")):
                 quoted_until = outline.end[i]  # a quotation's byline is not the post's
-            elif element.tag == "time" or any(
-                text and 4 < len(line := text.strip()) < _SHORT and find_date(line)
-                for text in (element.text, element.tail)
+            elif (
+                element.tag == "time"
+                or _has_stamp(element)
+                or any(
+                    text and 4 < len(line := text.strip()) < _SHORT and find_date(line)
+                    for text in (element.text, element.tail)
+                )
             ):
                 self.dates.append(i)
             if i >= quoted_until and 0 < outline.size[i] < 50 and is_author(element):
                 self.authors.append(i)
             if outline.size[i] < 20 and element.text and _REPLY.fullmatch(element.text.strip()):
                 self.replies.append(i)
+
+
+def _has_stamp(element: Element) -> bool:
+    """Whether a script is left to write the date, from the element's title."""
+    return element.tag in ("span", "abbr") and find_date(element.get("title", "")[:_SHORT]) is not None
 
 
 def is_author(element: Element) -> bool:

@@ -1,11 +1,12 @@
 """The records of a list page, a table or a thread, with no template."""
 
 from bisect import bisect_left
+from statistics import median
 
 from crawler.parsing.page import Page
 from crawler.structure.dates import find_date
 from crawler.structure.describing import list_records, post_records, table_records
-from crawler.structure.lists import LinkList, main_list
+from crawler.structure.lists import LinkList, is_title, main_list, title_of
 from crawler.structure.outline import Outline
 from crawler.structure.posts import Marks, Thread, is_author, main_thread
 from crawler.structure.record import Record
@@ -44,11 +45,30 @@ def _is_thread(
         return prose > (0.08 if len(thread.bodies) > 1 else 0.3) * listed
     if table is not None and outline.holds(table, thread.bodies[-1]):
         return False
-    # With no bylines, repeated blocks are records only if they are cards: an article's paragraphs are not.
-    cards = len(thread.bodies) > 2 and all(outline.elements[span.start].tag != "p" for span in thread.spans)
     if thread.signed >= 0.4:
-        return len(thread.bodies) > 1 and prose > listed
-    return cards and prose > 2 * listed and bool(outline.elements[thread.spans[-1].start].get("class"))
+        among_posts = (
+            links and thread.spans[0].start <= links.links[0] <= links.links[-1] < thread.spans[-1].stop
+        )
+        is_prose = prose > 0.3 * listed and prose > 3 * sum(outline.linked[i] for i in thread.bodies)
+        return len(thread.bodies) > 1 and (prose > listed or bool(among_posts and is_prose))
+    return prose > 2 * listed and _are_cards(outline, thread)
+
+
+def _are_cards(outline: Outline, thread: Thread) -> bool:
+    """With no bylines, only boxes of one class in one place are records: paragraphs and menus are not."""
+    boxes = [
+        span.start if outline.holds(span.start, body) else body
+        for span, body in zip(thread.spans, thread.bodies, strict=True)
+    ]
+    kinds = {(outline.path[i], outline.elements[i].get("class", "").partition(" ")[0]) for i in boxes}
+    return (
+        len(boxes) > 2
+        and len(kinds) == 1
+        and bool(outline.elements[boxes[0]].get("class"))
+        and outline.elements[boxes[0]].tag != "p"
+        and not outline.aside[boxes[0]]
+        and sum(map(outline.plain, boxes)) > max(20 * len(boxes), sum(outline.linked[i] for i in boxes))
+    )
 
 
 def _titles_the_posts(outline: Outline, thread: Thread, links: LinkList) -> bool:
@@ -60,7 +80,10 @@ def _titles_the_posts(outline: Outline, thread: Thread, links: LinkList) -> bool
             titles.append(links.links[at])
     if len(titles) < max(2, 0.7 * len(thread.spans)):
         return False
-    texts = {"".join(map(str, outline.elements[i].itertext())).strip() for i in titles}
+    is_short = median(outline.size[i] for i in titles) < 12
+    if thread.signed >= 0.75 and is_short and not is_title(outline, titles[0]):
+        return False  # ranks, medals and names
+    texts = {title_of(outline.elements[i]) for i in titles}
     pages = {
         outline.elements[i].get("href", "").partition("#")[0] for i in titles if not _is_byline(outline, i)
     }

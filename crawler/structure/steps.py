@@ -135,12 +135,16 @@ def _query_step(a: _Address, b: _Address, changed: list[str], series: str) -> St
         old, new = a.query.get(key, "0"), b.query[key]
         if not (_NUMBER.fullmatch(old) and _NUMBER.fullmatch(new)):
             continue
-        if key == "p" and int(new) < 1000 and (key not in a.query or a.path or len(b.query) > 1):
-            kind = Kind.NAMED  # alone at a site's root, ?p= is a WordPress post
+        # ?p= is a page where it counts up from the start; at a site's root, or in leaps, it is a post's id.
+        counts_up = int(new) <= min(int(old) + 2, 999) and (key not in a.query or a.path or len(b.query) > 1)
+        if key == "p" and counts_up:
+            kind = Kind.NAMED
+        elif _ID_KEY.fullmatch(key):
+            kind = Kind.CHAPTER
         elif key in a.query:
-            kind = Kind.CHAPTER if _ID_KEY.fullmatch(key) else Kind.COUNTER
+            kind = Kind.COUNTER
         else:
-            kind = Kind.SUFFIX if int(new) == 2 and not _ID_KEY.fullmatch(key) else Kind.QUERY
+            kind = Kind.SUFFIX if int(new) == 2 else Kind.QUERY
         return Step(kind if int(new) > int(old) else Kind.BACK, series, int(old), int(new))
     return Step(Kind.QUERY if fresh and not changed else Kind.OTHER)
 

@@ -17,6 +17,7 @@ _WEAK_LABEL = 4.2
 _ABSOLUTE = 12.0
 _MOST_PLACES = 8
 _LOOK_BACK = 8
+_MOST_REPEATS = 50
 _ATTRIBUTES = ("content", "href", "src", "datetime", "title", "alt", "value")
 
 Costed = Iterator[tuple[Selector, float]]
@@ -207,7 +208,7 @@ def _by_label(name: str, place: Place, scope: Scope, labels: Container[str]) -> 
         if piece.holder.tag == "th" and _table(piece.holder) is not _table(place.element):
             cost += _WEAK_LABEL
         cost += sum(1.2 if any(map(str.isalnum, other.text)) else 0.2 for other in between)
-        if true_label or distance <= 2:
+        if (true_label or distance <= 2) and scope.counts[piece.text] <= _MOST_REPEATS:
             yield from _from_label(piece, distance, place, cost)
         if looks_like_label(piece) and distance > 1:
             break

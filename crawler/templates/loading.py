@@ -45,8 +45,7 @@ def load(text: str | bytes, name: str = "template") -> list[Template]:
     except UnicodeDecodeError:
         raise BadInputError(f"{name}: the file is not UTF-8; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "; put a pattern with backslashes in 'single quotes'" if "Unescaped" in str(error) else ""
-        raise BadInputError(f"{name}: not valid TOML: {error}{hint}") from None
+        raise BadInputError(f"{name}: not valid TOML: {error}{_hint(str(error), str(text))}") from None
     if len(data) != 1 or next(iter(data)).lower() not in ("template", "templates"):
         return [from_table(data, name)]
     blocks = next(iter(data.values()))
@@ -57,6 +56,14 @@ def load(text: str | bytes, name: str = "template") -> list[Template]:
     if isinstance(blocks, dict) and blocks.keys().isdisjoint(_TEMPLATE_KEYS):
         return [from_table(block, key) for key, block in blocks.items()]
     return [from_table(blocks, name)]
+
+
+def _hint(error: str, text: str) -> str:
+    """Quoting the line shows what an editor does not, such as a no-break space."""
+    if "Unescaped" in error:
+        return "; put a pattern with backslashes in 'single quotes'"
+    place = re.search(r"at line (\d+)", error)
+    return f" in {text.split(chr(10))[int(place[1]) - 1][:80]!r}" if place else ""
 
 
 def from_table(table: Any, name: str = "template") -> Template:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from crawler.parsing.page import Element
 
+_CROWD = 200
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 # Numbered and generated names, and names of a state, are not the same on the next page.
 _UNSTABLE = re.compile(r"\d{3}|^(?:css|sc|jsx)-|^(?:odd|even|first|last|active|selected|clearfix|clear|alt)$")
@@ -55,6 +56,12 @@ def css_step(element: Element, counted: bool) -> str:
     )
 
 
+def is_crowded(element: Element) -> bool:
+    """Among hundreds of siblings a position means little, and libxml2 takes quadratic time over it."""
+    parent = element.getparent()
+    return parent is not None and next(islice(parent, _CROWD, None), None) is not None
+
+
 def _has_twins(element: Element) -> bool:
     return position(element) > 1 or next(element.itersiblings(element.tag), None) is not None
 
@@ -80,6 +87,8 @@ def css_paths(element: Element) -> Iterator[tuple[str, float]]:
             if len(chain) > 1:
                 yield f"{hook} {tag}", cost + 0.5
             counted = [node for node in chain if _has_twins(node)]
+            if any(map(is_crowded, chain)):
+                continue
             for some in [[node] for node in counted[:4]] + [counted[:-1], counted, chain]:
                 steps = (css_step(node, node in some) for node in chain)
                 yield (
@@ -118,7 +127,7 @@ def routes(label: Element, target: Element) -> Iterator[tuple[str, float]]:
         return
     ups, downs = ups[: ups.index(meeting)], downs[: downs.index(meeting)][::-1]
     starts = [("/.." * len(ups), downs, 0.3)]
-    if ups and downs:
+    if ups and downs and not is_crowded(ups[-1]):
         later = list(islice(ups[-1].itersiblings(downs[0].tag if is_plain(downs[0]) else None), 30))
         if downs[0] in later:
             sibling = f"{'/..' * (len(ups) - 1)}/following-sibling::{tag_of(downs[0])}"

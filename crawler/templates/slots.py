@@ -11,7 +11,7 @@ from crawler.structure.nodes import field_name
 from crawler.structure.outline import Outline
 from crawler.templates.candidates import Place, bare, candidates, looks_like_label
 from crawler.templates.fields import Field
-from crawler.templates.paths import hooks, position, tag_of
+from crawler.templates.paths import hooks, is_crowded, position, tag_of
 from crawler.templates.selectors import Selector
 from crawler.templates.texts import COLONS, LONGEST_LABEL, Scope, recurring_texts
 
@@ -19,6 +19,7 @@ MOST_FIELDS = 50
 _LONGEST_VALUE = 300
 _LONGEST_LIST = 8
 _MOST_TRIES = 40
+_MOST_PIECES = 3000
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,7 @@ def _slots(scopes: list[Scope], constant: set[str], labels: set[str]) -> list[_S
         places: dict[Element, tuple[str, str, str]] = {}
         within: Counter[Element] = Counter()
         label: tuple[str, Element | None] | None = None
-        for n, piece in enumerate(scope.pieces):
+        for n, piece in enumerate(scope.pieces[:_MOST_PIECES]):
             within[piece.holder] += 1
             if not any(map(str.isalnum, piece.text)):
                 continue
@@ -151,7 +152,7 @@ def _place(element: Element) -> tuple[str, str, str]:
         named += bool(hook)
         if named == 2:
             break
-        exact.append(str(position(node)))
+        exact.append("" if is_crowded(node) else str(position(node)))
     return name or "text", " ".join(loose), " ".join(loose + exact)
 
 

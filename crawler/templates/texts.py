@@ -47,6 +47,10 @@ class Scope:
         return pieces
 
     @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(piece.text for piece in self.pieces)
+
+    @cached_property
     def text(self) -> str:
         return "\n".join(lines_of(self.root))
 
@@ -77,7 +81,7 @@ class Scope:
 
 def recurring_texts(scopes: list[Scope], least: float) -> set[str]:
     """The pieces of text that at least so many of the pages have."""
-    counts = Counter(text for scope in scopes for text in {piece.text for piece in scope.pieces})
+    counts = Counter(text for scope in scopes for text in scope.counts)
     return {text for text, count in counts.items() if count >= least}
 
 

@@ -118,6 +118,7 @@ def test_an_article_is_followed_past_its_second_page_by_a_bare_next():
         ("/2024/one/", '<link rel="next" href="/2024/two/"><a rel="next" href="/2024/two/">Two »</a>'),
         ("/?p=12", '<a rel="next" href="/?p=13">Next</a>'),
         ("/post-2.html", '<a href="/post-1.html">Previous</a> <a rel="next" href="/post-3.html">Next</a>'),
+        ("/", '<a href="/?p=123">Continue reading</a> <a href="/?p=124">›</a>'),
         ("/read?id=5", '<a href="/read?id=6">Next</a>'),
         ("/book/ch01.html", '<link rel="next" href="ch02.html"><a rel="next" href="ch02.html">Next</a>'),
         ("/book/chapter-1.html", '<a rel="next" href="chapter-2.html">下一页</a>'),

@@ -61,6 +61,21 @@ def test_a_blogs_summaries_are_a_list_though_they_have_bylines():
     assert [record.url for record in found] == [f"https://example.org/p/{n}" for n in range(1, 5)]
 
 
+def test_a_forums_index_is_a_list_of_threads_not_of_posts_or_icons():
+    row = (
+        '<li class="thread"><div class="inner"><h3><a href="/t/{0}/new"><img alt="First unread"></a>'
+        '<a href="/t/{0}">A question about part {0}</a></h3> Started by <a href="/member/{0}">user{0}</a>, '
+        "on 5 March 2024, 10:0{0}</div></li>"
+    )
+    found = records(f"<ol>{''.join(map(row.format, range(6)))}</ol>")
+    assert [record.url for record in found] == [f"https://example.org/t/{n}" for n in range(6)]
+
+
+def test_cards_with_no_link_or_byline_are_records():
+    found = crawler.find_records(MENU + "".join(f'<div class="card">{text}</div>' for text in TEXTS), URL)
+    assert [record.text for record in found] == TEXTS
+
+
 def test_a_tables_header_names_the_fields():
     rows = "".join(f"<tr><td>Town {n}</td><td>{n}00</td></tr>" for n in range(2, 30))
     found = records(

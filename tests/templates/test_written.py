@@ -110,6 +110,7 @@ def test_a_file_means_the_same_however_it_was_saved(saved):
         ('url = "a\\d"', "single quotes"),
         ("version = 2\ntitle = 'h1'", "version 2"),
         ("", "no rule"),
+        ("title =\xa0'h1'", r"line 1.*\\xa0"),
         ("title = '标题'".encode("gbk"), "UTF-8"),
     ],
 )
