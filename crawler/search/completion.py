@@ -20,8 +20,8 @@ def complete(typed: str, limit: int, vocabulary: Vocabulary) -> list[str]:
         words = vocabulary.index.words(prefix, 2 * limit + 1)
         counts = dict(zip(words, vocabulary.index.frequencies(words), strict=True))
         if HAN_RUN.match(prefix) and len(prefix) > 1:
-            names = vocabulary.index.names_starting(prefix, limit)
-            counts = {name: 1 for name in names if "=" not in name} | counts
+            names = vocabulary.index.names(prefix, limit)
+            counts = {n: names[n] for n in names if HAN_RUN.fullmatch(n) and vocabulary.has_name(n)} | counts
         for word in sorted(counts, key=lambda word: (-counts[word], word)):
             if counts[word] and word != prefix:
                 found[typed[:start] + word] = None

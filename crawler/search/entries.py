@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from crawler.search.index import LABELS, NAMES, Entry
+from crawler.search.names import name_terms
 from crawler.search.source import Record
-from crawler.text import abbreviations, fold
-from crawler.text.scripts import HAN_RUN
-from crawler.text.terms import LONGEST_WORD, TermMaker, phone_numbers, sequence
+from crawler.text import fold
+from crawler.text.terms import TermMaker, phone_numbers, sequence
 from crawler.text.western import stem_language
 
 _INDEXED = "url title text keywords author fields published lang page_type source_type category duplicate_of"
@@ -68,18 +68,9 @@ def make_entry(record: Record, maker: TermMaker) -> Entry:
             continue
         terms = maker.terms(folded, lang)
         numbers = phone_numbers(folded)
-        tokens = terms.sequence
-        if max(map(len, tokens), default=0) > LONGEST_WORD:
-            tokens = [token[:LONGEST_WORD] for token in tokens]
         texts[f"{zone}_words"] = " ".join([terms.words, *numbers])
-        texts[f"{zone}_sequence"] = " ".join(tokens + numbers)
-        names |= abbreviations.names(terms.pieces)
-        if zone != "text":
-            names.update(
-                run for run in HAN_RUN.findall(folded) if 3 <= len(run) <= abbreviations.LONGEST_NAME
-            )
-        for short, full in abbreviations.definitions(folded, maker.analyser):
-            names.update((f"{short}={full}", f"{full}={short}"))
+        texts[f"{zone}_sequence"] = " ".join([terms.sequence, *numbers])
+        names.update(name_terms(folded, terms.pieces, maker.analyser, heading=zone == "title"))
 
     day = _DAY.match(str(record.get("published") or ""))
     facets = {

@@ -2,15 +2,16 @@
 
 import math
 import re
+from itertools import islice
 
-from crawler.search.clauses import Term, all_of, any_of
-from crawler.search.index import ZONES
+from crawler.search.names import DEFINES, name_in
 from crawler.search.vocabulary import Vocabulary
-from crawler.text.abbreviations import fit
+from crawler.text.abbreviations import fit, in_order
 from crawler.text.scripts import HAN_RUN
 
 _LONGEST_ABBREVIATION = 8
-_CANDIDATES = 100
+_SCANNED = 3000
+_CANDIDATES = 60
 _WORST_FIT = -1.0  # for each character of the abbreviation; a word that no page has may fit worse
 _WORST_FIT_IF_ABSENT = -1.7
 _POPULARITY = 0.1
@@ -23,8 +24,8 @@ def defined_forms(text: str, vocabulary: Vocabulary) -> list[str]:
     """What pages say that `text` is short for, or is shortened to."""
     if not re.fullmatch(r"[^\W_]+(?: [^\W_]+)*", text):
         return []
-    prefix = f"{text}="
-    return [name.removeprefix(prefix) for name in vocabulary.index.names_starting(prefix, 2)]
+    terms = vocabulary.index.names(text + DEFINES, 2)
+    return [term.partition(DEFINES)[2] for term in terms if vocabulary.has_name(term)]
 
 
 def likely_forms(short: str, own: int, vocabulary: Vocabulary) -> list[str]:
@@ -33,13 +34,17 @@ def likely_forms(short: str, own: int, vocabulary: Vocabulary) -> list[str]:
         return []
     if own > max(vocabulary.pages / 50, 100):
         return []
-    within = any_of(all_of(Term(f"{zone}_sequence", character) for character in short) for zone in ZONES)
+    candidates = {
+        name: count
+        for term, count in vocabulary.index.names(short[0], _SCANNED).items()
+        if own <= count * _ORDINARY and short[-1] in term and DEFINES not in term
+        if (name := name_in(term)) != short and in_order(short, name) and not (own and short in name)
+    }
     worst = len(short) * (_WORST_FIT if own else _WORST_FIT_IF_ABSENT)
     ranked = []
-    for name, count in vocabulary.index.names(f".*{'.*'.join(short)}.*", within, _CANDIDATES).items():
-        if name != short and "=" not in name and own <= count * _ORDINARY and not (own and short in name):
-            score = fit(short, vocabulary.analyser.words(name, "fine"))
-            if score is not None and score > worst:
-                ranked.append((score + _POPULARITY * math.log(count), name))
+    for name, count in islice(candidates.items(), _CANDIDATES):
+        score = fit(short, vocabulary.analyser.words(name, "fine"))
+        if score is not None and score > worst and vocabulary.has_name(name):
+            ranked.append((score + _POPULARITY * math.log(count), name))
     ranked.sort(reverse=True)
     return [name for score, name in ranked[:_MOST_FORMS] if score > ranked[0][0] - _CLOSE]

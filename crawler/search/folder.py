@@ -19,6 +19,7 @@ class Folder:
 
     def __init__(self, data_dir: Path, crawl: str, analyser: type[Analyser] | None = None) -> None:
         self.path = data_dir / "search" / crawl
+        self.index = self.path / "index"
         self.lexicon = self.path / "lexicon.json.gz"
         self.log = self.path / "queries.jsonl"
         kind = analyser or plug_in("SEARCH_ANALYSER") or Analyser

@@ -14,7 +14,7 @@ FORMAT = 1
 ZONES = ("title", "text", "keywords", "fields")
 FACETS = ("site", "type", "category", "lang", "date")
 LABELS = "labels"  # exact values to filter by, as `name=value`
-NAMES = "names"  # names that may have an abbreviation, and definitions as `short=full`
+NAMES = "names"  # see crawler.search.names
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,12 +92,8 @@ class Index(ABC):
         """The commonest such words that start with `prefix`. Words of deleted pages may linger."""
 
     @abstractmethod
-    def names(self, pattern: str, within: Clause, limit: int) -> dict[str, int]:
-        """The NAMES of matching pages that fit `pattern`, with their counts. Only `.*` is special in it."""
-
-    @abstractmethod
-    def names_starting(self, prefix: str, limit: int) -> list[str]:
-        """The commonest NAMES that start with `prefix`."""
+    def names(self, prefix: str, limit: int) -> dict[str, int]:
+        """The commonest NAMES that start with `prefix`, with counts. Those of deleted pages may linger."""
 
     def claim(self) -> bool:
         """Become, or stay, the writer among machines. False if another machine is."""

@@ -79,13 +79,15 @@ class Indexer:
     def follow(self, stop: threading.Event) -> None:
         """Index changes as they come, through outages of the store or the index, until `stop` is set."""
         self._index.state()  # a back end that is out of reach from the start is a mistake, not an outage
+        said = ""
         while not stop.is_set():
             try:
                 if not self._turn_wanted():
                     self._follow_while_writer(stop)
                 stop.wait(_POLL_SECONDS)
             except CrawlerError as error:
-                logger.warning("The search index is waiting: %s", error)
+                if said != (said := str(error)):
+                    logger.warning("The search index is waiting: %s", said)
                 stop.wait(_RETRY_SECONDS)
 
     def rebuild(self, compact: bool | None) -> State:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from crawler.search.source import Record
-from crawler.text import fold
+from crawler.text.folding import simplify
 from crawler.text.scripts import RUN, SPACED_WORD
 from crawler.text.stop_words import stop_words
 from crawler.text.terms import pairs
 
 _MOST_LIFT = 0.8
-_READ = 10_000
-_SENTENCE_END = re.compile(r"[。!?;\n]|\. ")
+_READ = 6000
+_SENTENCE_END = re.compile(r"[。！？；!?;\n]|\. ")
 
 
 def neighbours(folded: str) -> set[str]:
@@ -31,7 +31,7 @@ def rerank(wanted: set[str], query: str, records: Sequence[Record], scores: Sequ
 
 def _lift(wanted: set[str], record: Record) -> float:
     """From 1 upwards, by the share of `wanted` in the page's best sentence."""
-    text = fold(f"{record.get('title') or ''}\n{(record.get('text') or '')[:_READ]}")
+    text = simplify(f"{record.get('title') or ''}\n{(record.get('text') or '')[:_READ]}").lower()
     if not (present := [pair for pair in wanted if pair in text]):
         return 1.0
     best = max(sum(map(sentence.__contains__, present)) for sentence in _SENTENCE_END.split(text))

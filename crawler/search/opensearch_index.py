@@ -10,23 +10,27 @@ from crawler.errors import UnavailableError
 from crawler.search.clauses import Best, Bool, Clause, Days, Everything, Phrase, Term
 from crawler.search.index import FACETS, LABELS, NAMES, ZONES, Entry, Index, Match, Matches, State
 from crawler.search.opensearch_client import STATES, Client, Lease
+from crawler.search.source import Source
 from crawler.text.scripts import has_han
-from crawler.text.terms import GAP
+from crawler.text.terms import GAP, LONGEST_WORD
 
 _VOCABULARY = "vocabulary"
 _BULK_CHARACTERS = 3_000_000
 
 
 class OpenSearchIndex(Index):
-    def __init__(self, url: str, crawl: str, identity: str, writer: str) -> None:
+    def __init__(self, url: str, source: Source, writer: str) -> None:
         self._client = Client(url)
-        # Crawls of one name in different stores may share a cluster.
-        unique = hashlib.sha256(f"{crawl}\n{identity}".encode()).hexdigest()[:12]
-        self.name = f"siftnet-{re.sub('[^a-z0-9]+', '_', crawl.lower())}-{unique}"
+        self._source = source
+        self._writer = writer
+        self.name = _name(source)
         self._lease = Lease(self._client, self.name, writer)
         self._uncommitted = False
 
     def state(self) -> State | None:
+        if (name := _name(self._source)) != self.name:
+            self._lease.give_up()
+            self.name, self._lease = name, Lease(self._client, name, self._writer)
         saved = self._client.call("GET", f"/{STATES}/_doc/{self.name}", allow=404)
         if not saved or self._client.call("GET", f"/{self.name}/_alias", allow=404) is None:
             return None
@@ -52,9 +56,6 @@ class OpenSearchIndex(Index):
     def facets(self, clause: Clause, names: Sequence[str], limit: int) -> dict[str, dict[str, int]]:
         return self._aggregate(_query(clause), {name: {"size": limit} for name in names})
 
-    def names(self, pattern: str, within: Clause, limit: int) -> dict[str, int]:
-        return self._aggregate(_query(within), {NAMES: {"size": limit, "include": pattern}})[NAMES]
-
     def frequencies(self, words: Sequence[str]) -> list[int]:
         if not words:
             return []
@@ -63,9 +64,9 @@ class OpenSearchIndex(Index):
         return [counts.get(word, 0) for word in words]
 
     def words(self, prefix: str, limit: int) -> list[str]:
-        return self._starting(_VOCABULARY, prefix, limit)
+        return list(self._starting(_VOCABULARY, prefix, limit))
 
-    def names_starting(self, prefix: str, limit: int) -> list[str]:
+    def names(self, prefix: str, limit: int) -> dict[str, int]:
         return self._starting(NAMES, prefix, limit)
 
     def digests(self, ids: Sequence[str]) -> dict[str, int]:
@@ -122,15 +123,21 @@ class OpenSearchIndex(Index):
         params = {"preference": self.name, "allow_partial_search_results": "false"}
         return self._client.call("POST", f"/{self.name}/_search", body, params=params)
 
-    def _starting(self, field: str, prefix: str, limit: int) -> list[str]:
+    def _starting(self, field: str, prefix: str, limit: int) -> dict[str, int]:
         literal = re.sub(r"\W", r"\\\g<0>", prefix)
         request = {field: {"size": limit, "include": f"{literal}.*"}}
-        return list(self._aggregate({"prefix": {field: prefix}}, request)[field])
+        return self._aggregate({"prefix": {field: prefix}}, request)[field]
 
     def _aggregate(self, query: Any, requests: dict[str, Any]) -> dict[str, dict[str, int]]:
         aggregations = {name: {"terms": {"field": name, **request}} for name, request in requests.items()}
         found = self._search(query=query, size=0, aggs=aggregations)["aggregations"]
         return {name: {row["key"]: row["doc_count"] for row in found[name]["buckets"]} for name in requests}
+
+
+def _name(source: Source) -> str:
+    # Crawls of one name in different stores may share a cluster.
+    unique = hashlib.sha256(f"{source.name}\n{source.identity}".encode()).hexdigest()[:12]
+    return f"siftnet-{re.sub('[^a-z0-9]+', '_', source.name.lower())}-{unique}"
 
 
 def _definition(compact: bool) -> dict[str, Any]:
@@ -161,7 +168,7 @@ def _document(entry: Entry) -> dict[str, Any]:
         term
         for field, terms in entry.texts.items()
         for term in set(terms.split())
-        if has_han(term) == field.endswith("_words") and term != GAP
+        if has_han(term) == field.endswith("_words") and term != GAP and len(term) <= LONGEST_WORD
     }
     numbers = {name: getattr(entry, name) for name in ("digest", "group", "copy", "lift", "day")}
     return {**entry.texts, **entry.values, **numbers, _VOCABULARY: list(vocabulary)}

@@ -78,14 +78,15 @@ class Planner:
         """A page needs one of the words. Single characters only refine its rank."""
         vocabulary = self._vocabulary
         runs = _distinct(RUN.findall(folded))
-        pieces = vocabulary.analyser.cut(folded) if has_han(folded) else []
+        pieces = vocabulary.analyser.segment(folded) if has_han(folded) else []
         chinese = _distinct(piece for piece in pieces if has_han(piece) and piece not in stop_words("zh"))
         western = [run for run in runs if SPACED_WORD.match(run) and not vocabulary.is_stop_word(run)]
         unspaced = _distinct(pair for run in runs if UNSPACED_RUN.match(run) for pair in pairs(run) or [run])
         short = len(chinese) + len(western) <= _SHORT_QUERY
         short_runs = [run for run in runs if HAN_RUN.match(run) and 1 < len(run) <= _SHORT_RUN and short]
         zones = WEIGHTS if short and not _QUESTION.search(folded) else _QUESTION_WEIGHTS
-        self.neighbours |= neighbours(folded)
+        if len(chinese) + len(western) > 1:
+            self.neighbours |= neighbours(folded)
 
         words = [*western, *phone_numbers(folded), *chinese, *unspaced]
         # In a question, a lone character is too little to match by.

@@ -1,6 +1,7 @@
 """The front door of search."""
 
 import os
+import shutil
 import socket
 import threading
 import time
@@ -108,6 +109,7 @@ class Searcher:
     def drop(self) -> None:
         """Delete the index and the query log. The user's dictionary, lexicon and abbreviations stay."""
         self._indexer.drop()
+        shutil.rmtree(self._folder.index, ignore_errors=True)  # one from before SEARCH_URL was set
         delete_log(self._folder.log)
 
     def close(self) -> None:
@@ -139,10 +141,10 @@ def _open_index(source: Source, folder: Folder) -> Index:
         from crawler.search.opensearch_index import OpenSearchIndex
 
         writer = f"{socket.gethostname()}:{folder.path.resolve()}"
-        return OpenSearchIndex(url, source.name, source.identity, writer)
+        return OpenSearchIndex(url, source, writer)
     from crawler.search.tantivy_index import TantivyIndex
 
-    return TantivyIndex(folder.path / "index")
+    return TantivyIndex(folder.index)
 
 
 def _log_setting() -> bool:

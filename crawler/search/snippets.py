@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from crawler.search.results import Span
-from crawler.text.folding import fold_aligned
-from crawler.text.scripts import SPACED_WORD, has_han
+from crawler.text.folding import fold_aligned, simplify
+from crawler.text.scripts import HAN_RUN, SPACED_WORD, has_han
 
 _WIDTH = 200  # Western characters; Chinese says as much in half
-_CHUNK = 10_000
+_CHUNK = 5000
 _SCANNED = 500_000
-_MOST_MATCHES = 200
+_MOST_MATCHES = 100
+_ACCENTED = "\u00e0-\u017f"
 _SENTENCE_END = re.compile(r"[。！？；\n]|[.!?] ")
 
 
@@ -30,15 +32,20 @@ class Marks:
 
     def find(self, text: str, stem_of: Mapping[str, str]) -> list[tuple[int, int, str]]:
         """Each match in order, with a key that is the same for matches of one query word."""
-        folded = fold_aligned(text)
+        # Folding is most of the cost, and Chinese characters need only the cheap part of it.
+        folded = (
+            simplify(text) if HAN_RUN.fullmatch("".join(self.strings | self.words)) else fold_aligned(text)
+        )
         found = []
         if self.strings:
             longest_first = "|".join(map(re.escape, sorted(self.strings, key=lambda s: (-len(s), s))))
             found += [(*match.span(), match[0]) for match in re.finditer(longest_first, folded)]
         if self.words:
-            for match in SPACED_WORD.finditer(folded):
-                if match[0] in self.words or stem_of[match[0]] in self.stems:
-                    found.append((*match.span(), stem_of[match[0]] or match[0]))
+            for opening in _openings(frozenset(self.words | self.stems)).finditer(folded):
+                at = opening.start()
+                word = not (at and SPACED_WORD.match(folded, at - 1, at)) and SPACED_WORD.match(folded, at)
+                if word and (word[0] in self.words or stem_of[word[0]] in self.stems):
+                    found.append((*word.span(), stem_of[word[0]] or word[0]))
         return sorted(found)
 
     def spans(self, text: str, stem_of: Mapping[str, str]) -> tuple[Span, ...]:
@@ -49,6 +56,14 @@ class Marks:
                 start, end = before[0], max(end, before[1])
             merged.append((start, end))
         return tuple(merged)
+
+
+@lru_cache(64)
+def _openings(words: frozenset[str]) -> re.Pattern[str]:
+    """Finds where a word starts like one of `words`, accents aside: only those are worth stemming."""
+    starts = {word[: max(min(len(word) - 1, 3), 1)] for word in words}
+    choices = ("".join(f"[{re.escape(letter)}{_ACCENTED}]" for letter in start) for start in sorted(starts))
+    return re.compile(f"(?<![a-z])(?:{'|'.join(choices)})")
 
 
 def snippet(text: str, marks: Marks, stem_of: Mapping[str, str]) -> str:

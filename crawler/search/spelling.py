@@ -99,7 +99,7 @@ def _squeezed(word: str) -> str:
 def _by_sound(run: str, vocabulary: Vocabulary) -> str | None:
     if not 2 <= len(run) <= _LONGEST_RUN:
         return None
-    pieces = vocabulary.analyser.cut(run)
+    pieces = vocabulary.analyser.segment(run)
     counts = vocabulary.index.frequencies(pieces)
     # A slip leaves a word that no page has, or characters that make no word.
     suspects = {
@@ -150,7 +150,7 @@ def _sound_alikes(run: str, suspects: set[int], vocabulary: Vocabulary) -> Itera
 def _fits_in(run: str, better: str, start: int, end: int, vocabulary: Vocabulary) -> bool:
     """Whether pages have the new word beside its neighbours, and never what was typed."""
     if vocabulary.compact:
-        return len(vocabulary.analyser.cut(better)) < len(vocabulary.analyser.cut(run))
+        return len(vocabulary.analyser.segment(better)) < len(vocabulary.analyser.segment(run))
     if _is_written(run[start:end], vocabulary):
         return False
     sides = [better[max(start - 2, 0) : end], better[start : end + 2]]

@@ -68,15 +68,14 @@ class TantivyIndex(Index):
             return _count(searcher, _query(clause, schema))
 
     def facets(self, clause: Clause, names: Sequence[str], limit: int) -> dict[str, dict[str, int]]:
-        return self._aggregate(clause, {name: {"field": name, "size": limit} for name in names})
-
-    def names(self, pattern: str, within: Clause, limit: int) -> dict[str, int]:
-        return self._aggregate(within, {NAMES: {"field": NAMES, "size": limit, "include": pattern}})[NAMES]
-
-    def names_starting(self, prefix: str, limit: int) -> list[str]:
+        request = {name: {"terms": {"field": name, "size": limit}} for name in names}
         with self._reading() as (searcher, schema):
-            found = searcher.terms_with_prefix(NAMES, prefix, limit=limit)
-            return [name for name, _ in found if _count(searcher, _query(Term(NAMES, name), schema))]
+            found = searcher.aggregate(_query(clause, schema), request)
+        return {name: {row["key"]: row["doc_count"] for row in found[name]["buckets"]} for name in names}
+
+    def names(self, prefix: str, limit: int) -> dict[str, int]:
+        with self._reading() as (searcher, _):
+            return dict(searcher.terms_with_prefix(NAMES, prefix, limit=limit))
 
     def frequencies(self, words: Sequence[str]) -> list[int]:
         with self._reading() as (searcher, schema):
@@ -159,16 +158,13 @@ class TantivyIndex(Index):
             opened.config_reader("manual")
             gaps = tantivy.Filter.custom_stopword([GAP])
             spaces = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
-            opened.register_tokenizer("sequence", spaces.filter(gaps).build())
+            opened.register_tokenizer(
+                "sequence", spaces.filter(gaps).filter(tantivy.Filter.remove_long(256)).build()
+            )
             self._view = _View(state.build, state.generation, opened, opened.schema)
         elif view.generation != state.generation:
             view.opened.reload()
             self._view = view._replace(generation=state.generation)
-
-    def _aggregate(self, clause: Clause, requests: dict[str, Any]) -> dict[str, dict[str, int]]:
-        with self._reading() as (searcher, schema):
-            found = searcher.aggregate(_query(clause, schema), {k: {"terms": v} for k, v in requests.items()})
-        return {name: {row["key"]: row["doc_count"] for row in found[name]["buckets"]} for name in requests}
 
     @contextmanager
     def _reading(self) -> Iterator[tuple[tantivy.Searcher, tantivy.Schema]]:
@@ -198,7 +194,7 @@ def _schema(compact: bool) -> tantivy.Schema:
         option = "basic" if compact else "position"
         builder.add_text_field(f"{zone}_sequence", tokenizer_name="sequence", index_option=option)
     for name in (*FACETS, NAMES, LABELS):
-        builder.add_text_field(name, fast=name != LABELS, tokenizer_name="raw", index_option="basic")
+        builder.add_text_field(name, fast=name in FACETS, tokenizer_name="raw", index_option="basic")
     for name in ("digest", "group", "day"):
         builder.add_integer_field(name, fast=True)
     builder.add_boolean_field("copy", fast=True)

@@ -75,7 +75,7 @@ def _subject_words(record: Record, length: int, vocabulary: Vocabulary) -> Count
         words = SPACED_WORD.findall(folded)
         words += [pair for run in UNSPACED_RUN.findall(folded) for pair in pairs(run)]
         if has_han(folded):
-            words += filter(has_han, vocabulary.analyser.cut(folded))
+            words += filter(has_han, vocabulary.analyser.segment(folded))
         for word in words:
             if 1 < len(word) <= LONGEST_WORD and word not in stop and not word[0].isdigit():
                 counts[word] += weight

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 
 from crawler.search.clauses import Clause, Everything, Phrase, Term, all_of, any_of, best_of
 from crawler.search.entries import field_label
-from crawler.search.index import LABELS, Index
+from crawler.search.index import LABELS, NAMES, Index
 from crawler.text.stop_words import stop_words
-from crawler.text.terms import GAP, LONGEST_WORD, TermMaker
+from crawler.text.terms import GAP, TermMaker
 from crawler.text.western import stem_language
 
 Zones = Mapping[str, float]  # where to look, and how much a match there adds to the score
@@ -47,6 +47,9 @@ class Vocabulary:
     def has_field(self, name: str) -> bool:
         return self.count(Term(LABELS, field_label(name))) > 0
 
+    def has_name(self, term: str) -> bool:
+        return self.count(Term(NAMES, term)) > 0
+
     def stems(self, word: str) -> dict[str, float]:
         """Each stem that a Western word may be indexed under, with how far to trust it."""
         found: dict[str, float] = {}
@@ -69,7 +72,7 @@ class Vocabulary:
 
     def tokens(self, tokens: Sequence[str], zones: Zones, weight: float = 1) -> list[Clause]:
         """A clause for each zone that matches `tokens` in a row; in a compact index, in any order."""
-        row = tuple(token[:LONGEST_WORD] for token in tokens)
+        row = tuple(tokens)
         found: list[Clause] = []
         for zone in zones:
             field, boost = f"{zone}_sequence", zones[zone] * weight

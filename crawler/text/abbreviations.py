@@ -16,7 +16,8 @@ _NAME_ENDINGS = tuple(
     """.split()  # noqa: SIM905
 )
 _COUNTRY = ("中国", "中华", "全国", "国家")
-_NAME_WORDS = 5
+_NAME_END = re.compile(f"(?:{'|'.join(_NAME_ENDINGS)})(?![^|])")
+_NAME_WORDS = 4
 _CHINESE_DEFINITION = re.compile(
     f"(?:简称|下称|缩写)[为作]?[: ]{{0,2}}[\"'“‘「『]?([{HAN}]{{2,8}})(?![{HAN}])"
 )
@@ -34,13 +35,11 @@ _PER_CHARACTER = 0.02
 
 def names(pieces: Sequence[str]) -> set[str]:
     """Long words, and runs of words that end like an organisation's name, in a folded text's pieces."""
-    distinct = set(pieces)
-    found = {word for word in distinct if 4 <= len(word) <= LONGEST_NAME and HAN_RUN.fullmatch(word)}
-    endings = {word for word in distinct if word.endswith(_NAME_ENDINGS)}
-    stop = stop_words("zh")
-    for end in [at for at, word in enumerate(pieces) if word in endings] if endings else ():
-        name = pieces[end]
-        for word in reversed(pieces[max(end - _NAME_WORDS, 0) : end]):
+    found = {word for word in pieces if 3 < len(word) <= LONGEST_NAME and HAN_RUN.fullmatch(word)}
+    stop, joined = stop_words("zh"), "|".join(pieces)
+    for ending in _NAME_END.finditer(joined):
+        name, *before = joined[max(ending.end() - 2 * LONGEST_NAME, 0) : ending.end()].split("|")[::-1]
+        for word in before[:_NAME_WORDS]:
             name = word + name
             if len(word) < 2 or word in stop or len(name) > LONGEST_NAME or not HAN_RUN.fullmatch(name):
                 break
@@ -48,14 +47,19 @@ def names(pieces: Sequence[str]) -> set[str]:
     return found
 
 
+def openings(name: str) -> list[int]:
+    """Where in `name` an abbreviation is likely to take its first character, as 央行 does in 中央银行."""
+    return [0, *[1] * name.endswith(_NAME_ENDINGS), *[2] * name.startswith(_COUNTRY)]
+
+
 def definitions(folded: str, analyser: Analyser) -> Iterator[tuple[str, str]]:
     """(short, full) for each 中国工商银行(简称工行) and World Health Organization (WHO) in a folded text."""
     for match in () if folded.isascii() else _CHINESE_DEFINITION.finditer(folded):
         short, full = match[1], ""
         before = _NAME_BEFORE.search(folded[max(match.start() - 30, 0) : match.start()])
-        for word in reversed(analyser.cut(before[1]) if before else ()):
+        for word in reversed(analyser.segment(before[1]) if before else ()):
             full = word + full
-            if _in_order(short, full):
+            if in_order(short, full):
                 if short not in full:
                     yield short, full
                 break
@@ -78,7 +82,7 @@ def fit(short: str, words: Sequence[str]) -> float | None:
         for used, score in best.items():
             for end in range(used + 1, min(used + len(word), len(short)) + 1):
                 taken = short[used:end]
-                if not _in_order(taken, word):
+                if not in_order(taken, word):
                     break
                 value = score - _EXTRA_CHARACTER * (len(taken) - 1) - _NOT_INITIAL * (word[0] != taken[0])
                 following[end] = max(value, following.get(end, value))
@@ -91,7 +95,7 @@ def fit(short: str, words: Sequence[str]) -> float | None:
     )
 
 
-def _in_order(short: str, full: str) -> bool:
+def in_order(short: str, full: str) -> bool:
     remaining = iter(full)
     return all(character in remaining for character in short)
 

@@ -28,7 +28,7 @@ _PIECE = re.compile(rf"{_SPELT.pattern}|\S")
 class Analyser:
     """Cuts Chinese into words and stems Western ones.
 
-    To plug in your own, subclass it and override `cut`, `stem` or both. Raise `version` whenever their
+    To plug in your own, subclass it and override `segment`, `stem` or both. Raise `version` whenever their
     results change: indexes made with another version are rebuilt.
     """
 
@@ -38,16 +38,9 @@ class Analyser:
         self._dictionary = dictionary
         self._packed_lexicon = lexicon
 
-    def cut(self, text: str) -> list[str]:
-        """Pieces that, joined, give `text` back."""
-        if self._trained:
-            return self._trained.cut(text)
-        folded = fold_aligned(text)
-        pieces = self._jieba.cut(folded)
-        if folded == text:
-            return pieces
-        end = 0
-        return [text[end : (end := end + size)] for size in map(len, pieces)]
+    def segment(self, folded: str) -> list[str]:
+        """Pieces that, joined, give the folded text back."""
+        return self._trained.cut(folded) if self._trained else self._jieba.cut(folded)
 
     def stem(self, word: str, lang: str) -> str:
         """The form under which a folded Western word is indexed."""
@@ -56,7 +49,7 @@ class Analyser:
     def words(self, text: str, grain: Grain = "coarse") -> list[str]:
         """The words of `text` in order and as written, without punctuation."""
         found: list[str] = []
-        for word in filter(RUN.search, self._pieces(text)):
+        for word in filter(RUN.search, self.pieces(text)):
             if grain == "coarse" or not HAN_RUN.fullmatch(word):
                 found.append(word)
             else:
@@ -65,7 +58,7 @@ class Analyser:
 
     def tag(self, text: str) -> list[tuple[str, str]]:
         """Each piece of `text` but spaces, with its part of speech: the lexicon's tags, or else jieba's."""
-        pieces = [piece for piece in self._pieces(text) if piece.strip()]
+        pieces = [piece for piece in self.pieces(text) if piece.strip()]
         folded = [self._spelling(piece) for piece in pieces]
         tags = self._tagger.tag(folded) if self._lexicon else map(self._dictionary_tag, folded)
         own = self._user_tags
@@ -87,12 +80,14 @@ class Analyser:
         said = repr((kind.__module__, kind.__qualname__, self.version, list(map(tuple, self._dictionary))))
         return hashlib.sha256(said.encode() + (self._packed_lexicon or b"")).hexdigest()[:16]
 
-    def _pieces(self, text: str) -> list[str]:
-        """`cut` for Chinese; for other scripts, which dictionaries spell letter by letter, plain words."""
+    def pieces(self, text: str) -> list[str]:
+        """The words and punctuation of `text`, as written."""
         if not has_han(text):
             return _PIECE.findall(text)
+        folded = fold_aligned(text)
+        # Dictionaries spell the words of other scripts letter by letter.
         inside = {at for word in _SPELT.finditer(text) for at in range(word.start() + 1, word.end())}
-        cuts = [at for at in accumulate(map(len, self.cut(text)), initial=0) if at not in inside]
+        cuts = [at for at in accumulate(map(len, self.segment(folded)), initial=0) if at not in inside]
         return [text[start:end] for start, end in pairwise(cuts)]
 
     def _split(self, word: str) -> list[str]:
@@ -121,7 +116,7 @@ class Analyser:
         return "m" if word[0].isdigit() else "eng" if RUN.match(word) else "x"
 
     def _spelling(self, word: str) -> str:
-        return shape(word) if self._packed_lexicon else fold_aligned(word)
+        return shape(fold_aligned(word)) if self._packed_lexicon else fold_aligned(word)
 
     @cached_property
     def _user_tags(self) -> dict[str, str]:

@@ -18,8 +18,7 @@ Sentence = Sequence[tuple[str, str]]
 
 
 def shape(text: str) -> str:
-    """`text` as a lexicon spells it. All digits are one, so that 1998年 teaches 2024年."""
-    text = fold_aligned(text)
+    """A folded text as a lexicon spells it. All digits are one, so that 1998年 teaches 2024年."""
     for digit in "123456789":
         text = text.replace(digit, "0")
     return text
@@ -45,7 +44,7 @@ class Lexicon:
         words: defaultdict[str, Counter[str]] = defaultdict(Counter)
         contexts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for ((written, tag), before), count in seen.items():
-            word = shape(written)
+            word = shape(fold_aligned(written))
             words[word][tag] += count
             contexts[word][f"{before} {tag}"] += count
         transitions: defaultdict[str, dict[str, int]] = defaultdict(dict)

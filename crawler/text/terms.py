@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from crawler.text.analyser import Analyser
-from crawler.text.scripts import HAN, SPACED, SPACED_WORD, UNSPACED, UNSPACED_RUN, has_han
+from crawler.text.scripts import HAN, SPACED, UNSPACED, UNSPACED_RUN, has_han
 from crawler.text.stop_words import stop_words
 
 GAP = "|"  # stands in a sequence where a Chinese clause ends, so that no phrase runs across
 LONGEST_WORD = 64
 
-_TOKEN = re.compile(f"[{HAN}{UNSPACED}]|{SPACED}|\\{GAP}")
+_RUN = re.compile(f"([{HAN}{UNSPACED}{GAP}]+)|({SPACED})")
+# SPACED again, for the many texts that need none of its slow classes.
 _ASCII_WORD = re.compile(
     r"[a-z0-9]++(?:(?<=[0-9])\.(?=[0-9])[a-z0-9]++)*+(?:(?<=[a-z])(?:\+\+|#)(?![a-z0-9]))?"
 )
@@ -23,7 +24,7 @@ _REMEMBERED = 200_000
 
 class Terms(NamedTuple):
     words: str  # stems, Chinese words and the words inside those, with spaces between; no stop words
-    sequence: list[str]  # each Chinese character and each Western word, in order
+    sequence: str  # each Chinese character and each Western word, in order
     pieces: list[str]  # the analyser's cut, if there was Chinese to cut
 
 
@@ -36,17 +37,18 @@ class TermMaker:
         self._western: dict[str, _Memo] = {}
 
     def terms(self, folded: str, lang: str) -> Terms:
-        tokens = sequence(folded)
         stems = self.stems(lang).__getitem__
         if folded.isascii():
-            return Terms(" ".join(map(stems, tokens)), tokens, [])
-        pieces = self.analyser.cut(folded) if has_han(folded) else []
+            western = _ASCII_WORD.findall(folded)
+            return Terms(" ".join(map(stems, western)), " ".join(western), [])
+        runs = _runs(folded)
+        pieces = self.analyser.segment(folded) if has_han(folded) else []
         words = [
             *map(self._chinese.__getitem__, pieces),
-            *map(stems, SPACED_WORD.findall(folded) if pieces else tokens),
-            *(pair for run in UNSPACED_RUN.findall(folded) for pair in pairs(run)),
+            *[stems(word) for _, word in runs if word],
+            *[pair for run in UNSPACED_RUN.findall(folded) for pair in pairs(run)],
         ]
-        return Terms(" ".join(words), tokens, pieces)
+        return Terms(" ".join(filter(None, words)), _spaced_out(runs), pieces)
 
     def stems(self, lang: str) -> dict[str, str]:
         """Maps any folded Western word to its stem, or to nothing if it is not indexed as a word."""
@@ -54,8 +56,7 @@ class TermMaker:
             stop = stop_words(lang)
 
             def term(word: str) -> str:
-                skipped = word in stop or len(word) > LONGEST_WORD or UNSPACED_RUN.match(word)
-                return "" if skipped else self.analyser.stem(word, lang)
+                return "" if word in stop or len(word) > LONGEST_WORD else self.analyser.stem(word, lang)
 
             self._western[lang] = _Memo(term)
         return self._western[lang]
@@ -71,9 +72,16 @@ class TermMaker:
 
 
 def sequence(folded: str) -> list[str]:
-    if folded.isascii():
-        return _ASCII_WORD.findall(folded)
-    return _TOKEN.findall(_CLAUSE_END.sub(GAP, folded.replace(GAP, " ")))
+    return _spaced_out(_runs(folded)).split()
+
+
+def _runs(folded: str) -> list[tuple[str, str]]:
+    """(characters that are a token each, a Western word), one of the two being empty."""
+    return _RUN.findall(_CLAUSE_END.sub(GAP, folded.replace(GAP, " ")))
+
+
+def _spaced_out(runs: list[tuple[str, str]]) -> str:
+    return " ".join([word or " ".join(characters) for characters, word in runs])
 
 
 def pairs(run: str) -> list[str]:

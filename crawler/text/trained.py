@@ -45,7 +45,7 @@ class TrainedSegmenter:
         self._last = _log_shares(Counter(word[-1] for word in rare))
 
     def cut(self, text: str) -> list[str]:
-        """Every piece of `text`, punctuation and spaces too."""
+        """Every piece of a folded text, punctuation and spaces too."""
         lines = "\n".join(["", *self.jieba.cut(shape(text).replace("\n", " "), False), ""])
         lines = self._leftovers.sub(self._join_new_words, _FALSE_CUT.sub("", lines))
         end = 0

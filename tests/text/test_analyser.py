@@ -9,7 +9,7 @@ from crawler.text import Analyser, abbreviations, fold
 from crawler.text.corpus import read_corpus
 from crawler.text.lexicon import Lexicon
 from crawler.text.lists import UserWord, parse_abbreviations, parse_dictionary
-from crawler.text.terms import phone_numbers, sequence
+from crawler.text.terms import TermMaker, phone_numbers, sequence
 
 CORPUS = """\
 19980101-01-001-001/m  [中央/n 电视台/n]nt  １９９８年/t  报道/v  新闻/n  。/w
@@ -54,7 +54,7 @@ def test_pieces_always_join_to_the_text(lexicon):
     for analyser in (Analyser(), Analyser(lexicon=lexicon)):
         for _ in range(200):
             text = "".join(rng.choices("記者报道龘一十0９.%—…ßa \r\n\x00\ud800", k=rng.randrange(12)))
-            assert "".join(analyser.cut(text)) == text
+            assert "".join(analyser.segment(fold(text))) == fold(text)
             assert "".join(word for word, _ in analyser.tag(text)) == "".join(text.split())
 
 
@@ -128,7 +128,7 @@ def test_phone_numbers_are_told_from_dates():
 
 
 def test_the_quick_path_for_ascii_cuts_as_the_general_one_does():
-    rng = random.Random(6)
+    rng, maker = random.Random(6), TermMaker(Analyser())
     for _ in range(500):
         text = "".join(rng.choices("ac19.+#_-| ", k=10))
-        assert [*sequence(text), "é"] == sequence(f"{text} é")
+        assert maker.terms(text, "en").sequence.split() == sequence(text)
