@@ -1,8 +1,9 @@
 """`crawler.Crawl`: a crawl's stored pages, from Python."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from crawler.config import Config
 from crawler.options import crawl_name
@@ -15,6 +16,9 @@ from crawler.runs.why import explain
 from crawler.sites import twinless
 from crawler.store.schema import PAGES
 from crawler.urls import host_of, name_of, resolve
+
+if TYPE_CHECKING:
+    from crawler.search import Hit, Searcher
 
 
 class PageRecord(dict[str, Any]):
@@ -44,6 +48,8 @@ class Crawl:
             raise
 
     def close(self) -> None:
+        if searcher := self.__dict__.pop("_searcher", None):
+            searcher.close()
         self._backends.close()
 
     def __enter__(self) -> Self:
@@ -80,6 +86,16 @@ class Crawl:
                 if wanted is None or wanted in (host, name_of(host)):
                     yield PageRecord(record_of(row))
 
+    def search(self, query: str, limit: int = 10, **options: Any) -> list["Hit"]:
+        """Ranked hits. `options` are those of `crawler.search.Searcher.search`, which also gives totals."""
+        return list(self._searcher.search(query, limit, **options).hits)
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from crawler.search import Searcher
+
+        return Searcher(self)
+
     def status(self) -> dict[str, Any]:
         """What `crawler status --json` prints."""
         return status_of(self._backends, self._run)
@@ -90,7 +106,10 @@ class Crawl:
 
     def delete(self) -> None:
         """Stops the crawl's workers and removes all its data."""
+        # First, so that a failure leaves a crawl to delete again; and last, in case a follower refilled it.
+        self._searcher.drop()
         delete_crawl(self._backends, self.name)
+        self._searcher.drop()
 
     # What the search index follows.
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from crawler import __version__
-from crawler.cli import control, crawl, export, extract, init, status, worker
+from crawler.cli import control, crawl, export, extract, init, search, status, text, worker
 from crawler.errors import CrawlerError
 
 app = typer.Typer(
@@ -24,9 +24,12 @@ for command in (
     control.delete,
     export.export,
     extract.extract,
+    search.search,
+    search.index,
     init.init,
 ):
     app.command()(command)
+app.add_typer(text.app, name="text")
 
 
 def _show_version(asked: bool) -> None:

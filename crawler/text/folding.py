@@ -9,6 +9,7 @@ from crawler.text.scripts import has_han
 
 # Soft hyphens, zero-width spaces and the like, which sit inside words unseen.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_COMMONEST_WIDE = tuple(zip("，：；（）！？\u3000\xa0", ",:;()!?  ", strict=True))
 # Lone surrogates cannot be handed to a library as UTF-8.
 _UNENCODABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -17,7 +18,12 @@ def fold(text: str) -> str:
     """`text` in half width, lower case and simplified characters. Its length may change."""
     if text.isascii():
         return text.lower()
-    return simplify(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold())
+    # Normalising is quick only where there is nothing to do. So do the commonest by hand, and let any
+    # other character slow down just its own sentence.
+    for wide, narrow in _COMMONEST_WIDE:
+        text = text.replace(wide, narrow)
+    sentences = _INVISIBLE.sub("", text).split("。")
+    return simplify("。".join([unicodedata.normalize("NFKC", sentence) for sentence in sentences]).casefold())
 
 
 def fold_aligned(text: str) -> str:

@@ -29,7 +29,7 @@ def stem(word: str, lang: str = "en") -> str:
 
 @cache
 def _stemmer(lang: str) -> Callable[[str], str]:
-    from Stemmer import Stemmer  # type: ignore[import-not-found, unused-ignore]
+    from Stemmer import Stemmer
 
     # Its own cache is not safe among threads.
     stem_word: Callable[[str], str] = Stemmer(lang, 0).stemWord

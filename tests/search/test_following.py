@@ -4,7 +4,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -13,6 +12,7 @@ import pytest
 from crawler.errors import BadInputError, UnavailableError
 from crawler.search import Searcher, indexer
 from tests.search.sources import ListSource
+from tests.support.servers import wait_until
 
 
 @contextmanager
@@ -21,18 +21,11 @@ def following(source):
     with Searcher(source) as follower, ThreadPoolExecutor(1) as pool:
         running = pool.submit(follower.follow, stop)
         try:
-            eventually(lambda: (state := follower._index.state()) and state.followed)
+            wait_until(lambda: (state := follower._index.state()) and state.followed)
             yield
         finally:
             stop.set()
             running.result()
-
-
-def eventually(holds):
-    deadline = time.monotonic() + 30
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_the_index_mirrors_any_sequence_of_changes(source, find, monkeypatch):
@@ -74,6 +67,7 @@ import os, signal, sys
 from pathlib import Path
 from crawler.search import Searcher, indexer
 from tests.search.sources import ListSource
+from tests.support.servers import wait_until
 
 indexer._BATCH, indexer._COMMIT_SECONDS = 10, 0
 source = ListSource(Path(sys.argv[1]), identity=sys.argv[2])
@@ -140,11 +134,11 @@ def test_a_searcher_in_a_hurry_answers_from_what_is_indexed(source, back_end):
 def test_a_follower_feeds_other_searchers_and_steps_aside_for_a_rebuild(source, searcher, find):
     with following(source):
         source.put("a", "alpha")
-        eventually(lambda: find("alpha") == ["a"])
+        wait_until(lambda: find("alpha") == ["a"])
         assert searcher.rebuild(compact=True) == 1
-        eventually(lambda: searcher._index.state().followed)
+        wait_until(lambda: searcher._index.state().followed)
         source.remove("a")
-        eventually(lambda: searcher.search("alpha").total == 0)
+        wait_until(lambda: searcher.search("alpha").total == 0)
     source.put("b", "alpha")
     assert find("alpha") == ["b"]
 
@@ -156,10 +150,10 @@ def test_a_follower_outlasts_an_outage_of_the_store(source, searcher, monkeypatc
     monkeypatch.setattr(indexer, "_RETRY_SECONDS", 0.01)
     with following(source):
         source.changes = down
-        eventually(lambda: "the store is down" in caplog.text)
+        wait_until(lambda: "the store is down" in caplog.text)
         source.put("a", "alpha")
         del source.changes
-        eventually(lambda: searcher._index.state().cursor == "1")
+        wait_until(lambda: searcher._index.state().cursor == "1")
 
 
 def test_dropping_keeps_only_the_users_files(source, folder, searcher):
@@ -180,7 +174,7 @@ def test_machines_that_share_opensearch_share_one_index_and_one_writer(source, b
     elsewhere.writes, elsewhere.current, read = source.writes, source.current, []
     with following(source), Searcher(elsewhere, progress=read.append) as other:
         source.put("b", "alpha")
-        eventually(lambda: other.search("alpha").total == 2)
+        wait_until(lambda: other.search("alpha").total == 2)
     assert read == []
 
 

@@ -6,7 +6,6 @@ OPENSEARCH_HOME=./opensearch/libexec/opensearch pytest tests/search
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -14,6 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+
+from tests.support.servers import free_port
 
 HOME = os.environ.get("OPENSEARCH_HOME")
 needs_opensearch = pytest.mark.skipif(not HOME, reason="set OPENSEARCH_HOME to test against OpenSearch")
@@ -28,7 +29,7 @@ def running_opensearch():
     home = Path(HOME).resolve()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        port = _free_port()
+        port = free_port()
         _configure(home, folder, port)
         environment = {
             **os.environ,
@@ -71,7 +72,7 @@ def _configure(home, folder, port):
         "discovery.type": "single-node",
         "network.host": "127.0.0.1",
         "http.port": port,
-        "transport.port": _free_port(),
+        "transport.port": free_port(),
         "path.data": folder / "data",
         "path.logs": folder / "logs",
         "cluster.routing.allocation.disk.threshold_enabled": "false",
@@ -81,9 +82,3 @@ def _configure(home, folder, port):
     options = config / "jvm.options"
     kept = [line for line in options.read_text().splitlines() if "logs/" not in line]
     options.write_text("\n".join([*kept, "-XX:TieredStopAtLevel=1", ""]))
-
-
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]

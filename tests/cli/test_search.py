@@ -1,0 +1,61 @@
+import json
+import signal
+
+import pytest
+
+from crawler.search import Searcher
+from tests.support.servers import wait_until
+from tests.support.web import page, prose
+
+LOAN = "中國工商銀行今天宣佈，將下調個人住房貸款的利率。新的利率從下個月開始實行，適用於全國各地的分行。" * 3
+
+
+@pytest.fixture(autouse=True)
+def _embedded_index(monkeypatch):
+    monkeypatch.delenv("SEARCH_URL", raising=False)
+
+
+@pytest.fixture
+def site(serve):
+    return serve(
+        {
+            "/": page("Home", "/loan", "/copy", "/otters"),
+            "/loan": page("房貸利率下調", text=LOAN),
+            "/copy": page("房貸利率下調", text=LOAN),
+            "/otters": page("Otters", text=f"Otters were &#x9b;\x1b[2J swimming in the bay. {prose(1)}"),
+        }
+    )
+
+
+def test_search_works_straight_after_a_crawl_and_ends_with_it(project, site):
+    project.crawl(site.url())
+    answer = json.loads(project.run("search", "工行", "贷款", "--json", "--facets").stdout)
+    (hit,) = answer["hits"]
+    assert (hit["title"], hit["duplicates"], answer["facets"]["lang"]) == ("房貸利率下調", 1, {"zh": 2})
+    assert hit["snippet"][slice(*hit["snippet_spans"][0])] == "中國工商銀行"
+
+    with project.open() as crawl:
+        (hit,) = crawl.search("otter swims", limit=5)
+        assert (hit.url, hit.title) == (site.url("/otters"), "Otters")
+        assert hit.score > 0
+        crawl.delete()
+    assert not (project.folder / "crawl-data/search/default/index").exists()
+    assert "no crawl" in project.run("search", "otter", expect=2).stderr
+
+
+def test_a_follower_indexes_the_next_run_and_the_screen_shows_only_text(embedded, site):
+    embedded.crawl(site.url())
+    shown = embedded.run("search", "otters swiming").stdout
+    assert "Did you mean: otters swimming" in shown
+    assert f"1. Otters\n   {site.url('/otters')}" in shown
+    assert "\x1b" not in shown
+
+    follower = embedded.start("index", "--follow")
+    with embedded.open() as crawl, Searcher(crawl) as searcher:
+        wait_until(lambda: searcher._index.state().followed)
+        site.pages["/otters"] = page("Beavers", text=f"Beavers build dams. {prose(2)}")
+        embedded.crawl(site.url())
+        wait_until(lambda: searcher.search("beaver").hits)
+        assert not searcher.search("otter").hits
+    follower.send(signal.SIGTERM)
+    assert "has 4 pages" in follower.wait().stdout
