@@ -1,0 +1,47 @@
+"""Gives a form its type: a linear model, with the last word left to a few rules of safety."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from crawler.forms.form import Form
+
+MODEL_FORMAT = 1
+_TYPES = ("search", "login", "registration", "comment")
+
+
+class Model(NamedTuple):
+    """Weights by feature, one for each class. Classes that are none of the public types count as `other`."""
+
+    classes: Sequence[str]
+    weights: Mapping[str, Sequence[float]]
+
+    def chances(self, features: set[str]) -> dict[str, float]:
+        rows = [row for name in (*features, "") if (row := self.weights.get(name))]
+        scores = [math.fsum(column) for column in zip(*rows, strict=True)]
+        odds = [math.exp(score - max(scores)) for score in scores]
+        return {name: odd / sum(odds) for name, odd in zip(self.classes, odds, strict=True)}
+
+
+@cache
+def shipped_model() -> Model:
+    stored = json.loads(files(__package__).joinpath("model.json").read_text("utf-8"))
+    return Model(stored["classes"], stored["weights"])
+
+
+def classify(form: Form, features: set[str], model: Model | None = None) -> tuple[str, float]:
+    """The form's type, and how likely that is."""
+    chances = (model or shipped_model()).chances(features)
+    if _cannot_be_search(form, features):
+        chances["search"] = 0.0
+    best = max(chances, key=chances.__getitem__)
+    if best in _TYPES:
+        return best, round(chances[best], 3)
+    return "other", round(sum(chance for name, chance in chances.items() if name not in _TYPES), 3)
+
+
+def _cannot_be_search(form: Form, features: set[str]) -> bool:
+    return any(control.kind in ("password", "file") for control in form.controls)

@@ -1,0 +1,24 @@
+"""A page's forms, each with its type."""
+
+from crawler.forms.classify import classify
+from crawler.forms.features import features_of, zones_of
+from crawler.forms.form import Form
+from crawler.forms.markup import labels_of, owned_controls, read_form
+from crawler.parsing.page import Element, Page
+
+
+def find_forms(html: bytes | str, url: str | None = None) -> list[Form]:
+    """One for each <form>, in document order."""
+    return forms_of(Page(html, url))
+
+
+def forms_of(page: Page) -> list[Form]:
+    """`find_forms` for a parsed page."""
+    owned = owned_controls(page.tree)
+    labels = labels_of(page.tree) if owned else {}
+    return [typed(read_form(page, element, controls, labels), element) for element, controls in owned.items()]
+
+
+def typed(form: Form, element: Element) -> Form:
+    form.type, form.confidence = classify(form, features_of(form, zones_of(form, element)))
+    return form
