@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from crawler.crawl import Crawl
     from crawler.extraction import extract
     from crawler.fetching import afetch, fetch
+    from crawler.forms import find_forms
     from crawler.structure import find_next_page, find_records
     from crawler.templates import Template
 
@@ -21,6 +22,7 @@ __all__ = [
     "afetch",
     "extract",
     "fetch",
+    "find_forms",
     "find_next_page",
     "find_records",
 ]
@@ -35,6 +37,7 @@ _HOMES = {
     "afetch": "crawler.fetching",
     "extract": "crawler.extraction",
     "fetch": "crawler.fetching",
+    "find_forms": "crawler.forms",
     "find_next_page": "crawler.structure",
     "find_records": "crawler.structure",
 }

@@ -60,6 +60,8 @@ class Requests:
         if site.proxy:
             meta["proxy"] = site.proxy
         method, body = entry.request.get("method", "GET"), entry.request.get("body")
+        if codec := entry.request.get("codec"):
+            body = entry.request["body"].encode(codec)
         request = Request(entry.url, method=method, body=body, headers=headers, meta=meta, dont_filter=True)
         if self.cookies:
             for url, value in entry.cookies:
