@@ -13,7 +13,7 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """Two or more tokens in a row. A GAP among them skips a position."""
+    """Two or more tokens in a row."""
 
     field: str
     tokens: tuple[str, ...]

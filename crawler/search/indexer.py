@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 _BATCH = 200
 _POLL_SECONDS = 0.25
 _RETRY_SECONDS = 2.0
-_COMMIT_SECONDS = 20.0  # each commit makes a segment to merge later, so a long catch-up makes few
+_COMMIT_SECONDS = 45.0  # each commit makes a segment to merge later, so a long catch-up makes few
 _FOLLOWER_PATIENCE = 5.0
 _TURN_SECONDS = 150.0
 

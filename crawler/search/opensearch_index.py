@@ -145,15 +145,11 @@ def _definition(compact: bool) -> dict[str, Any]:
     fields[LABELS] = {"type": "keyword", "doc_values": False}
     fields |= {"day": {"type": "integer"}, "lift": {"type": "float"}}
     for zone in ZONES:
-        text = {"type": "text", "analyzer": "terms"}
+        text = {"type": "text", "analyzer": "whitespace"}
         fields[f"{zone}_words"] = {**text, "index_options": "freqs"}
         fields[f"{zone}_sequence"] = {**text, "index_options": "freqs" if compact else "positions"}
-    analysis = {
-        "analyzer": {"terms": {"tokenizer": "whitespace", "filter": ["gaps"]}},
-        "filter": {"gaps": {"type": "stop", "stopwords": [GAP]}},
-    }
     return {
-        "settings": {"analysis": analysis, "auto_expand_replicas": "0-1"},
+        "settings": {"auto_expand_replicas": "0-1"},
         "mappings": {
             "dynamic": False,
             "_source": {"includes": ["digest", "group", "copy"]},

@@ -18,7 +18,6 @@ from crawler.errors import UnavailableError
 from crawler.search.clauses import Best, Bool, Clause, Days, Everything, Phrase, Term
 from crawler.search.index import FACETS, FORMAT, LABELS, NAMES, ZONES, Entry, Index, Match, Matches, State
 from crawler.text.scripts import has_han
-from crawler.text.terms import GAP
 
 _WRITER_BYTES = 200_000_000
 
@@ -156,11 +155,6 @@ class TantivyIndex(Index):
         if view is None or view.build != state.build:
             opened = tantivy.Index.open(str(self._folder / state.build))
             opened.config_reader("manual")
-            gaps = tantivy.Filter.custom_stopword([GAP])
-            spaces = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
-            opened.register_tokenizer(
-                "sequence", spaces.filter(gaps).filter(tantivy.Filter.remove_long(256)).build()
-            )
             self._view = _View(state.build, state.generation, opened, opened.schema)
         elif view.generation != state.generation:
             view.opened.reload()
@@ -192,7 +186,7 @@ def _schema(compact: bool) -> tantivy.Schema:
     for zone in ZONES:
         builder.add_text_field(f"{zone}_words", tokenizer_name="whitespace", index_option="freq")
         option = "basic" if compact else "position"
-        builder.add_text_field(f"{zone}_sequence", tokenizer_name="sequence", index_option=option)
+        builder.add_text_field(f"{zone}_sequence", tokenizer_name="whitespace", index_option=option)
     for name in (*FACETS, NAMES, LABELS):
         builder.add_text_field(name, fast=name in FACETS, tokenizer_name="raw", index_option="basic")
     for name in ("digest", "group", "day"):
@@ -228,8 +222,7 @@ def _query(clause: Clause, schema: tantivy.Schema) -> Query:
         case Term(field, text, weight):
             return Query.boost_query(Query.term_query(schema, field, text, "freq"), weight)
         case Phrase(field, tokens, weight):
-            placed: list[str | tuple[int, str]] = [pair for pair in enumerate(tokens) if pair[1] != GAP]
-            return Query.boost_query(Query.phrase_query(schema, field, placed), weight)
+            return Query.boost_query(Query.phrase_query(schema, field, list(tokens)), weight)
         case Days(first, last):
             return Query.range_query(schema, "day", FieldType.Integer, first, last)
         case Best(choices):

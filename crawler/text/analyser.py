@@ -66,8 +66,9 @@ class Analyser:
 
     def inner_words(self, word: str) -> list[str]:
         """The dictionary's words of two and three characters inside a folded word. They may overlap."""
-        grams = (word[at : at + n] for n in (2, 3) if n < len(word) for at in range(len(word) - n + 1))
-        return [gram for gram in grams if self.knows(gram)]
+        knows = self._jieba.has_word
+        sizes = range(2, min(len(word), 4))
+        return [gram for n in sizes for at in range(len(word) - n + 1) if knows(gram := word[at : at + n])]
 
     def knows(self, word: str) -> bool:
         """Whether a folded word is in the dictionary."""

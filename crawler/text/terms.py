@@ -19,7 +19,8 @@ _ASCII_WORD = re.compile(
 _CLAUSE_END = re.compile(f"[,.;:!?。、\n](?<=[{HAN}].)[,.;:!?。、\\s]*+(?=[{HAN}])", re.DOTALL)
 _GROUPED_DIGITS = re.compile(r"[0-9](?<![0-9]{2})[0-9]{0,4}+(?:[-) ]{1,2}[0-9]{2,8}+){1,4}+")
 _DATE = re.compile(r"(?:19|20)\d\d-(?:\d\d-\d\d|19\d\d|20\d\d)\b.*")
-_REMEMBERED = 200_000
+_REMEMBERED = 500_000
+_CHINESE_STOP_WORDS = stop_words("zh")
 
 
 class Terms(NamedTuple):
@@ -43,12 +44,10 @@ class TermMaker:
             return Terms(" ".join(map(stems, western)), " ".join(western), [])
         runs = _runs(folded)
         pieces = self.analyser.segment(folded) if has_han(folded) else []
-        words = [
-            *map(self._chinese.__getitem__, pieces),
-            *[stems(word) for _, word in runs if word],
-            *[pair for run in UNSPACED_RUN.findall(folded) for pair in pairs(run)],
-        ]
-        return Terms(" ".join(filter(None, words)), _spaced_out(runs), pieces)
+        words = [stems(word) for _, word in runs if word]
+        words += filter(None, map(self._chinese.__getitem__, pieces))
+        words += [pair for run in UNSPACED_RUN.findall(folded) for pair in pairs(run)]
+        return Terms(" ".join(words), _spaced_out(runs), pieces)
 
     def stems(self, lang: str) -> dict[str, str]:
         """Maps any folded Western word to its stem, or to nothing if it is not indexed as a word."""
@@ -66,9 +65,9 @@ class TermMaker:
 
     def _chinese_terms(self, piece: str) -> str:
         # Single characters are in the sequence already.
-        if not 1 < len(piece) <= LONGEST_WORD or not has_han(piece) or piece in stop_words("zh"):
+        if not 1 < len(piece) <= LONGEST_WORD or not has_han(piece) or piece in _CHINESE_STOP_WORDS:
             return ""
-        return " ".join([piece, *self.analyser.inner_words(piece)])
+        return " ".join([piece, *self.analyser.inner_words(piece)]) if len(piece) > 2 else piece
 
 
 def sequence(folded: str) -> list[str]:
