@@ -27,6 +27,8 @@ DEFAULTS: dict[str, Any] = {
     "FRONTIER_HIGH_WATER": 5_000_000,
     "PARSE_PROCESSES": 4,
     "PARSE_SECONDS": 30,
+    "CHROMIUM_PATH": None,
+    "BROWSER_TABS": 4,
 }
 """Each of these is also an environment variable."""
 

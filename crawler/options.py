@@ -120,6 +120,7 @@ class SiteOptions(BaseModel):
     encoding: Annotated[str, Word, AfterValidator(_encoding)] | None = None
     verify_certificates: bool = True
     allow_private: bool = False
+    render: Annotated[Literal["auto", "always", "never"], Word] = "auto"
 
 
 class Options(SiteOptions):

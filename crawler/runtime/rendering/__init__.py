@@ -1,0 +1,1 @@
+"""Pages that scripts draw. Only `browser` imports Playwright, and only when a page needs it."""
