@@ -16,6 +16,8 @@ class Link(NamedTuple):
     url: str
     type: str = "link"
     date: str | None = None
+    turn: int = 0
+    """Of a pager's link: how many pages ahead it leads, or behind."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Entry:
     """What trap detection knows of the way here."""
     request: dict[str, Any] = field(default_factory=dict)
     """For more than a plain GET: `method`, `body`, `headers`, `meta`; `key` replaces the URL's key."""
+    paged: int = 0
+    """How many pages of a pager lie between it and where paging began."""
 
     @cached_property
     def host(self) -> str:

@@ -134,6 +134,7 @@ class Options(SiteOptions):
     order: Annotated[Literal["bfs", "dfs"], Word] = "bfs"
     max_pages: Budget = None
     max_pages_per_host: Budget = None
+    max_paging: Annotated[int, Field(ge=0, le=10**6)] = 100
     revisit: Annotated[Literal["all", "due", "none"], Word] = "all"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
     content_types: Annotated[list[str], BeforeValidator(_media_types)] = []

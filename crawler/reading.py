@@ -1,8 +1,8 @@
 """All that a crawl takes from one downloaded body, in one parse. It runs in a parser process, and does no I/O."""
 
 import json
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from crawler import limits
 from crawler.dedup.exact import content_hash
@@ -15,9 +15,13 @@ from crawler.parsing.listings import read_listing
 from crawler.parsing.page import Page
 from crawler.parsing.sniff import HEAD_BYTES, listing_kind
 from crawler.parsing.soft404 import is_soft_404
+from crawler.policy.paging import mark_paging
 from crawler.redact import one_line
 from crawler.urls import digest, url_key
 from crawler.visits import Outcome, pack_links
+
+if TYPE_CHECKING:
+    from crawler.extraction.structured import Structure
 
 _REDIRECT_SECONDS = 10
 _RECORD_BYTES = 15 * 2**20
@@ -43,6 +47,8 @@ class Rules:
     encoding: str | None = None
     parsers: tuple[str, ...] = ()
     agents: tuple[str, ...] = ("siftnet",)
+    template: str | None = None
+    """The TOML of the template that the page's URL matches."""
 
 
 @dataclass
@@ -56,6 +62,10 @@ class Reading:
     """The record's content fields, with `content_hash`."""
     shows: str | None = None
     """A hash of the text and media, or None where there are none."""
+    filled: list[Any] = field(default_factory=list)
+    """As `Visit.filled`."""
+    part: dict[str, Any] | None = None
+    """The fields of its `Part`, if it may be one of a longer article."""
 
 
 def page_of(download: Download, rules: Rules) -> Page:
@@ -101,7 +111,7 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
         return Reading(Outcome.REDIRECT, target=refresh.url)
 
     try:
-        document = extract_document(page, rules)
+        document, found = extract_document(page, rules)
     except Exception as error:
         # The links were read, so the crawl can go on past a page that defeats the extractor.
         detail = str(error) if isinstance(error, PageError) else f"extraction failed: {error!r}"
@@ -112,6 +122,7 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
     if is_html and len(document.text) < 1000 and is_soft_404(_titles(page), document.text):
         return Reading(Outcome.FAILED, "soft_404", 'it says "not found" with status 200', pack_links(links))
 
+    links = mark_paging(links, found.turns, "nofollow" in directives)
     if cut:
         document.warnings.append(f"links past the limit of {limits.LINKS_A_PAGE} a page were not followed")
     content = record_content(document, download.body)
@@ -119,19 +130,23 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
     shows = digest(content["content_hash"], *media) if document.text.strip() or media or not is_html else None
     if "noindex" in directives:
         return Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows)
-    return Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows)
+    reading = Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows)
+    reading.filled, reading.part = found.filled, asdict(found.part) if found.part else None
+    return reading
 
 
-def extract_document(page: Page, rules: Rules) -> Document:
-    from crawler.extraction import extract_page, kind_of
+def extract_document(page: Page, rules: Rules) -> tuple[Document, "Structure"]:
+    from crawler.extraction import extract_structured, kind_of
+    from crawler.extraction.structured import Structure
 
     try:
-        return extract_page(page, rules.extractor, parsers=rules.parsers)
+        return extract_structured(page, rules.extractor, rules.parsers, rules.template)
     except PageError:
         if kind_of(page) != "other":
             raise
     # Only `content_types` brings such a file here: its snapshot is what the user wants.
-    return Document(page.url, content_type=page.media_type, page_type="multimedia", source_type="file")
+    file = Document(page.url, content_type=page.media_type, page_type="multimedia", source_type="file")
+    return file, Structure()
 
 
 def record_content(document: Document, body: bytes) -> dict[str, Any]:

@@ -55,6 +55,7 @@ class Visit:
     via: list[str] = field(default_factory=list)
     request: dict[str, Any] = field(default_factory=dict)
     trail: list[Any] = field(default_factory=list)
+    paged: int = 0
     snapshot: str | None = None
     """Of a page that could not be read; a record names its own."""
     sitemaps: list[str] = field(default_factory=list)
@@ -76,6 +77,10 @@ class Visit:
     """The links, packed."""
     barren: bool = False
     """Its text was empty, or that of an earlier page."""
+    filled: list[Any] = field(default_factory=list)
+    """[its template's name, the rules that found something, those that did not]."""
+    series: str | None = None
+    """Set if it may be one part of a longer article."""
 
     @cached_property
     def links(self) -> list[Link]:
@@ -87,7 +92,8 @@ class Visit:
 
     @property
     def entry(self) -> Entry:
-        return Entry(self.url, self.depth, self.type, self.found_on, date=self.date, request=self.request)
+        way = (self.url, self.depth, self.type, self.found_on)
+        return Entry(*way, date=self.date, request=self.request, paged=self.paged)
 
     @property
     def tally(self) -> str:

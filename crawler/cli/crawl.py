@@ -38,6 +38,9 @@ def crawl(
     order: Annotated[str | None, _option("bfs (default) or dfs.", "ORDER")] = None,
     max_pages: Annotated[str | None, _option("The run's budget.", "N")] = None,
     max_pages_per_host: Annotated[str | None, _option("Each host's budget.", "N")] = None,
+    max_paging: Annotated[
+        str | None, _option("Pages of one pager that cost no depth (default: 100).", "N")
+    ] = None,
     delay: Annotated[str | None, _option("Between two requests to a host (default: 0.5).", "SECONDS")] = None,
     host_concurrency: Annotated[
         str | None, _option("Requests in flight to a host (default: 2).", "N")

@@ -13,6 +13,7 @@ from crawler.extraction.garbled import garbling_warning
 from crawler.extraction.kinds import kind_of, media_type_of
 from crawler.extraction.metadata import Metadata, describe_text
 from crawler.extraction.parsers import Parser, load_parser, parse_with
+from crawler.extraction.structured import Structure, add_structure, loaded_template
 from crawler.extraction.wechat import is_wechat_article, parse_wechat
 from crawler.parsing.page import Element, Page
 
@@ -40,7 +41,7 @@ def extract(
     if len(html) > limits.BODY_BYTES:
         raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")
     try:
-        return extract_page(Page(html, url or None, content_type, encoding), extractor, parsers=parsers)
+        return extract_structured(Page(html, url or None, content_type, encoding), extractor, parsers)[0]
     except CrawlerError:
         raise
     except Exception as error:
@@ -56,6 +57,22 @@ def check_options(extractor: str, encoding: str | None, parsers: Sequence[str]) 
         raise BadInputError("parsers is a list of import paths, such as ['myproject.parsers.Recipes']")
     for path in parsers:
         load_parser(path)
+
+
+def extract_structured(
+    page: Page, extractor: str = "auto", parsers: Sequence[str] = (), template: str | None = None
+) -> tuple[Document, Structure]:
+    """`extract_page` with the page's records and paging, read with the `template` whose TOML is given."""
+    if kind_of(page) != "html":
+        return extract_page(page, extractor, parsers=parsers), Structure()
+    if template is None:
+        document = extract_page(page, extractor, parsers=parsers)
+        return document, add_structure(page, document)
+    values = loaded_template(template).read(page)
+    document = extract_page(
+        page, extractor, parsers=parsers, title=values.title, body=values.body, furniture=values.furniture
+    )
+    return document, add_structure(page, document, (loaded_template(template), values))
 
 
 def extract_page(

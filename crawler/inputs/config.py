@@ -8,6 +8,8 @@ from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
 from crawler.options import SiteOptions, option_name
 
+_SITE_KEYS = (*SiteOptions.model_fields, "templates", "template")
+
 
 def read_config(path: Path) -> dict[str, Any]:
     """The file's keys under the options' own names, not yet validated."""
@@ -45,9 +47,7 @@ def _sites(tables: dict[str, Any], path: Path, prefix: str = "") -> dict[str, An
         inner = {
             key: value
             for key, value in table.items()
-            if isinstance(value, dict)
-            and option_name(key) not in SiteOptions.model_fields
-            and _is_site(value)
+            if isinstance(value, dict) and option_name(key) not in _SITE_KEYS and _is_site(value)
         }
         if own := {key: value for key, value in table.items() if key not in inner}:
             sites[prefix + label] = _named(own, path)
@@ -56,7 +56,7 @@ def _sites(tables: dict[str, Any], path: Path, prefix: str = "") -> dict[str, An
 
 
 def _is_site(table: dict[str, Any]) -> bool:
-    return any(option_name(key) in SiteOptions.model_fields or isinstance(table[key], dict) for key in table)
+    return any(option_name(key) in _SITE_KEYS or isinstance(table[key], dict) for key in table)
 
 
 def _hint(error: tomllib.TOMLDecodeError, text: str) -> str:

@@ -14,6 +14,7 @@ from crawler.entries import Entry
 from crawler.errors import BadInputError
 from crawler.inputs.config import read_config
 from crawler.inputs.seeds import Seeds, read_seeds
+from crawler.inputs.templates import take_templates
 from crawler.options import Options, crawl_name, option_name, with_variables
 from crawler.sites import twinless
 from crawler.urls import take_credentials
@@ -27,15 +28,18 @@ class Order:
     restart: bool = False
     problems: list[str] = field(default_factory=list)
     """Seeds that were left out, and why."""
+    templates: dict[str, str] | None = None
+    """The config file's, as TOML by name; None if there is no such file."""
 
 
 def read_order(arguments: Mapping[str, Any], *, files: bool = True) -> Order:
     """Arguments win over the config file. With `files` off, nothing is read from disk."""
     values = {option_name(name): value for name, value in arguments.items()}
-    folder = Path()
+    folder, templates = Path(), None
     if files and (config := values.pop("config", None)):
         path = Path(os.path.expanduser(config))
         from_file = read_config(path)
+        templates = take_templates(from_file, path)
         if "seeds" not in values:
             folder = path.parent
         values = from_file | values
@@ -51,7 +55,7 @@ def read_order(arguments: Mapping[str, Any], *, files: bool = True) -> Order:
     entries, options = move_credentials(seeds.entries, options)
     if files:
         with_variables(options)
-    return Order(crawl, options, entries, restart, seeds.problems)
+    return Order(crawl, options, entries, restart, seeds.problems, templates)
 
 
 def _gather(typed: object, folder: Path, files: bool) -> Seeds:

@@ -9,6 +9,7 @@ from crawler.policy.traps import Traps
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run, load_run
 from crawler.runs.seeds import seed_of
+from crawler.runs.stored_templates import CrawlTemplates
 from crawler.store.base import Where
 from crawler.store.schema import SEEDS
 
@@ -24,6 +25,7 @@ class ActiveRun:
         self.plan = run.plan(options, backends.config)
         self.scope = Scope(options)
         self.traps = Traps()
+        self.templates = CrawlTemplates(self.store, run.crawl)
         self.say = say
         self.ended = False
         self._lock = threading.Lock()
@@ -46,6 +48,8 @@ class ActiveRun:
                 return
             for revision in range(self.run.revision + 1, current.revision + 1):
                 self._load_seeds({"batch": revision})
+            if current.templates != self.run.templates:
+                self.templates = CrawlTemplates(self.store, self.crawl)
             self.run = current
             self.ended = not current.running
 

@@ -95,12 +95,14 @@ class Committer:
             depths = run.frontier.best_depths(run.plan, [visit.entry for visit in visits])
             for job, visit, depth in zip(jobs, visits, depths, strict=True):
                 if depth < visit.depth:
-                    found_on = job.entry.found_on if job.entry.depth == depth else visit.found_on
-                    changes[visit.id] = {"depth": depth, "found_on": found_on}
+                    way = job.entry if job.entry.depth == depth else visit
+                    changes[visit.id] = {"depth": depth, "found_on": way.found_on}
+                    visit.paged = way.paged
             if not changes:
                 return
             run.store.update(PAGES, changes, {"_run": run.number})
-            run.store.update(VISITS, changes)
+            paged = {visit.id: {"paged": visit.paged} for visit in visits}
+            run.store.update(VISITS, {key: change | paged[key] for key, change in changes.items()})
             for visit in visits:
                 vars(visit).update(changes.get(visit.id, {}))
 

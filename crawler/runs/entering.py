@@ -13,6 +13,7 @@ from crawler.redact import MASK, one_line
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run, advance, load_run
 from crawler.runs.seeds import add_seeds, seed_rows, write_seeds
+from crawler.runs.stored_templates import adopt_config
 from crawler.runs.workers import HEARTBEAT_SECONDS, forget_dead_workers, live_workers, worker_name
 from crawler.sites import twinless
 from crawler.store.schema import CRAWLS, SEEDS
@@ -44,6 +45,7 @@ def submit(backends: Backends, order: Order, *, any_site: bool = False) -> tuple
                 f"the crawl '{run.crawl}' is half deleted: run `crawler delete --crawl {run.crawl}` again"
             )
         elif not run.running or order.restart:
+            adopt_config(store, order.crawl, order.templates)
             if started := _start(backends, run, order):
                 return started, True
         else:
@@ -51,6 +53,7 @@ def submit(backends: Backends, order: Order, *, any_site: bool = False) -> tuple
             if not any_site:
                 _check_sites(backends, run, order)
             options_of(backends, run, order.options)
+            adopt_config(store, order.crawl, order.templates)
             if add_seeds(store, run, order.seeds):
                 return run, False
 

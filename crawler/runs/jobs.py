@@ -71,6 +71,7 @@ class Job:
             via=entry.via,
             request=entry.request,
             trail=entry.trail,
+            paged=entry.paged,
             sitemaps=self.sitemaps,
         )
         if self.earlier:
@@ -89,7 +90,7 @@ class Job:
         visit = self.conclude(outcome, reason, detail)
         visit.answer, visit.data, visit.target, visit.barren = outcome, links, None, False
         visit.etag, visit.last_modified = self.notes.get("etag"), self.notes.get("last_modified")
-        visit.reading = self.notes.get("reading")
+        visit.reading, visit.filled, visit.series = self.notes.get("reading"), [], None
         return visit
 
     def redirect(self, target: str | None) -> None:

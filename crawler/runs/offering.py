@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from crawler.entries import Entry, Link
 from crawler.frontier.values import FIRST, FrontierFullError, Offer
+from crawler.policy.paging import turn_to
 from crawler.policy.redirects import returns
 from crawler.policy.traps import Trail, trail_to
 from crawler.recent import Recent
@@ -81,18 +82,21 @@ class Offerer:
                 # Kept apart from a plain link to the same URL, which may be deeper and is never forced.
                 offers[f"{visit.id} {visit.target}"] = offer
                 yield offer
-        for url, link_type, date in links:
+        for link in links:
+            url, link_type, date, paged = link.url, link.type, link.date, 0
+            if link_type == "next_page":
+                link_type, paged = turn_to(link, visit.paged, run.options.max_paging)
             depth = visit.depth + (link_type not in ("index", "robots", "next_page"))
             before = offers[url].entry.depth if url in offers else self._offered.get(url)
             if before is not None and (before <= depth or not exact_depth):
                 continue
             if reason := self._refusal(url, link_type, depth, visit):
-                self._skip(skips, url, reason, visit)
+                is_capped = abs(paged) > run.options.max_paging and reason in ("depth", "follow")
+                self._skip(skips, url, "max_paging" if is_capped else reason, visit)
                 continue
             trail = trail_to(url, visit.url, visit.trail) if visit.barren else []
-            entry = Entry(
-                url, depth, "index" if link_type == "robots" else link_type, visit.url, date=date, trail=trail
-            )
+            entry_type = "index" if link_type == "robots" else link_type
+            entry = Entry(url, depth, entry_type, visit.url, date=date, trail=trail, paged=paged)
             offers[url] = Offer(entry, rank_of(run, depth))
             yield offers[url]
 

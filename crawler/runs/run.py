@@ -28,6 +28,8 @@ class Run:
     started_at: str | None = None
     finished_at: str | None = None
     summary: dict[str, Any] | None = None
+    templates: str | None = None
+    """Changes whenever one of the crawl's templates does."""
 
     @property
     def running(self) -> bool:

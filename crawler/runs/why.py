@@ -25,6 +25,7 @@ _RULES = {
     "deny": "it matches deny={deny}",
     "follow": "it does not match follow={follow}",
     "depth": "it is deeper than depth={depth}",
+    "max_paging": "it is more than max_paging={max_paging} pages into a pager, and depth or follow stops it there",
     "nofollow": "the link to it, or the page that holds it, says nofollow",
     "url_length": f"it is longer than {limits.URL_LENGTH} characters",
 }
@@ -94,7 +95,8 @@ def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
 
 def _rule(reason: str, options: Options) -> str:
     patterns = {name: " or ".join(f"'{p}'" for p in getattr(options, name)) for name in ("deny", "follow")}
-    return _RULES.get(reason, reason).format(scope=options.scope, depth=options.depth, **patterns)
+    values = {"scope": options.scope, "depth": options.depth, "max_paging": options.max_paging}
+    return _RULES.get(reason, reason).format(**values, **patterns)
 
 
 def _visited(store: Store, visit: Visit) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawler.entries import Entry
 from crawler.parsing.robots import Robots, product_token
 from crawler.policy.pacing import after_request
 from crawler.policy.retries import Blame, Fault, fault_of_status
@@ -69,11 +70,11 @@ class Fetcher:
         self._fetches: set[Fetch] = set()
         self._aborted = False
 
-    def rules_for(self, host: str) -> Rules:
+    def rules_for(self, entry: Entry) -> Rules:
+        host, options = entry.host, self._run.options
         agents = tuple(sorted({"siftnet", product_token(self.requests.user_agent(host))}))
-        return Rules(
-            self._run.options.extractor, self._run.options.for_host(host).encoding, self._parsers, agents
-        )
+        template = self._run.templates.for_url(entry.url)
+        return Rules(options.extractor, options.for_host(host).encoding, self._parsers, agents, template)
 
     def abort(self) -> None:
         """Ends the downloads that are under way. Their URLs go back to the queue."""
@@ -169,7 +170,7 @@ class Fetcher:
         fetch.terms = request.meta[TERMS]
         assert fetch.terms is not None
         fetch.terms.on_sent = fetch.turn.sent
-        job.notes["reading"] = digest(repr(self.rules_for(job.entry.host)))[:12]
+        job.notes["reading"] = digest(repr(self.rules_for(job.entry)))[:12]
         earlier = job.earlier
         if (
             earlier

@@ -11,6 +11,7 @@ from crawler.runs.backends import Backends
 from crawler.runs.entering import STORE_NOTE, check_frontier, check_store, options_of, submit
 from crawler.runs.inbox import InboxReader
 from crawler.runs.run import Run, list_runs, load_run
+from crawler.runs.stored_templates import adopt_config
 from crawler.runs.workers import HEARTBEAT_SECONDS, IDLE, beat, sign_off
 
 
@@ -54,6 +55,8 @@ class Joiner:
             raise BadInputError("restart needs seeds")
         else:
             check_store(backends, order.crawl)
+            # A joiner's file may hold only its own proxy, say, so having no templates removes none.
+            adopt_config(store, order.crawl, order.templates or None)
             self._ready = self.poll()
             if not self._ready:
                 inbox = f", or for an entry in {self._inbox.key}" if self._inbox else ""

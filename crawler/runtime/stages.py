@@ -45,7 +45,7 @@ class Stages:
             await self._load((job, item))
             return job.again is None
         try:
-            reading = await self._parsers.run(read, job.download, self._fetcher.rules_for(job.entry.host))
+            reading = await self._parsers.run(read, job.download, self._fetcher.rules_for(job.entry))
         except ParserError as error:
             job.fail(Fault(error.reason, str(error), Blame.PAGE), self._fetcher.retries, of_host=False)
             return False
@@ -64,6 +64,7 @@ class Stages:
         visit = job.answer(
             Outcome.UNKEPT if unkept else reading.outcome, reading.reason, reading.detail, reading.links
         )
+        visit.filled = reading.filled
         if reading.outcome != Outcome.SITEMAP:
             visit.barren = self._run.traps.is_barren(url, reading.shows)
 

@@ -38,5 +38,8 @@ SKIPS = Table("skips", (("crawl", "run"),), large=True)
 SNAPSHOTS = Table("snapshots", large=True)
 HASHES = Table("hashes", large=True)
 """The first page seen with each content hash."""
+TEMPLATES = Table("templates")
+PARTS = Table("parts", (("crawl",), ("series",), ("crawl", "state")), large=True)
+"""Pages that may be parts of a longer article, each with its own text."""
 
-TABLES = (META, CRAWLS, RUNS, SEEDS, WORKERS, PAGES, VISITS, SKIPS, SNAPSHOTS, HASHES)
+TABLES = (META, CRAWLS, RUNS, SEEDS, WORKERS, PAGES, VISITS, SKIPS, SNAPSHOTS, HASHES, TEMPLATES, PARTS)

@@ -59,6 +59,18 @@ class Pager:
         """The current page's number, if a row of numbers shows it."""
         return next((row.current for row in self._rows if row.marked and self._is_ours(row)), None)
 
+    @property
+    def turns(self) -> dict[str, int]:
+        """The other pages that the pager leads to: how many pages ahead each is, or behind."""
+        found = {
+            url: number - row.current
+            for row in self._rows
+            if row.current is not None and self._is_ours(row)
+            for number, url in row.links.items()
+            if number != row.current
+        }
+        return found | {url: turn for url, turn in ((self.previous, -1), (self.next, 1)) if url}
+
     def _is_ours(self, row: Row) -> bool:
         return bool({self.next, self.previous} & set(row.links.values()))
 

@@ -11,15 +11,18 @@ from typing import Any
 from w3lib.encoding import read_bom
 
 from crawler.errors import BadInputError
+from crawler.sites import twinless
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector
 from crawler.templates.template import Template
 from crawler.templates.values import TYPES
+from crawler.urls import host_of, resolve
 
 VERSION = 1
 LONGEST_TEXT = 2**20
 
-_TEMPLATE_KEYS = ("version", "name", "url", "fields", "records", "title", "body", "furniture", "next_page")
+_HEAD_KEYS = ("version", "name", "url", "site")
+_TEMPLATE_KEYS = (*_HEAD_KEYS, "fields", "records", "title", "body", "furniture", "next_page")
 _SELECTOR_KEYS = ("css", "xpath", "label", "regex")
 _FIELD_KEYS = (*_SELECTOR_KEYS, "fallback", "type", "list", "combine", "separator", "format", "decimal")
 _GLOB = re.compile(r"^\*|/\*[/.\w*]")
@@ -48,7 +51,11 @@ def load(text: str | bytes, name: str = "template") -> list[Template]:
         raise BadInputError(f"{name}: not valid TOML: {error}{_hint(str(error), str(text))}") from None
     if len(data) != 1 or next(iter(data)).lower() not in ("template", "templates"):
         return [from_table(data, name)]
-    blocks = next(iter(data.values()))
+    return from_blocks(next(iter(data.values())), name)
+
+
+def from_blocks(blocks: Any, name: str) -> list[Template]:
+    """From what stands under the key `templates`: a list of tables, tables by name, or one table."""
     if isinstance(blocks, list):
         return [
             from_table(block, f"{name}-{n}" if len(blocks) > 1 else name) for n, block in enumerate(blocks, 1)
@@ -74,7 +81,7 @@ def from_table(table: Any, name: str = "template") -> Template:
             raise BadInputError(
                 f"it has version {table['version']!r}, and this release reads version {VERSION}"
             )
-        if table.keys() <= {"version", "name", "url"}:
+        if table.keys() <= set(_HEAD_KEYS):
             raise BadInputError(
                 "it has no rule; give it [fields], [records], title, body, furniture or next_page"
             )
@@ -85,6 +92,8 @@ def from_table(table: Any, name: str = "template") -> Template:
                 rules[rule] = read(table.get(rule, []))
         with _within("records"):
             rules["records"], rules["record_fields"] = _records(table.get("records", []))
+        if site := _option(table, "site", str):
+            rules["site"] = site_name(site)
         name = _option(table, "name", str) or name
         return Template(
             name, _pattern(_option(table, "url", str) or ""), _fields(table.get("fields", {})), **rules
@@ -120,6 +129,15 @@ def _pattern(url: str) -> str:
             raise BadInputError(f"{url!r} is read as a regular expression; write .* for *")
         Selector(regex=url).check()
     return url.strip()
+
+
+def site_name(typed: str) -> str:
+    """A host as the config file's `sites` name it: without `www.`, and with `*.` for a whole domain."""
+    wildcard, name = re.fullmatch(r"(\*\.|)(.*)", typed.strip(), re.DOTALL).groups()  # type: ignore[union-attr]
+    url = resolve(name if "://" in name else f"https://{name}")
+    if url is None:
+        raise BadInputError(f"site: {typed!r:.60} is not a host")
+    return wildcard + twinless(host_of(url))
 
 
 def _selectors(value: Any) -> tuple[Selector, ...]:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from crawler.errors import BadInputError
+from crawler.sites import twinless
 from crawler.templates.loading import load
 from crawler.templates.template import Template
+from crawler.urls import host_of, name_of
 
 _SCHEME = re.compile(r"^\^?(?:https?\??:)?//")
 _TOKEN = re.compile(
@@ -43,7 +45,14 @@ def _rank(template: Template) -> tuple[int, ...]:
     pattern = _SCHEME.sub("", template.url)
     tokens = _TOKEN.findall(pattern)
     path = "".join(tokens[tokens.index("/") + 1 :]) if "/" in tokens else ""
-    return (*specificity(path), *specificity(pattern))
+    return (*specificity(path), len(template.site.lstrip("*")), *specificity(pattern))
+
+
+def _is_on(site: str, url: str) -> bool:
+    host = twinless(host_of(url))
+    if site.startswith("*."):
+        return f".{name_of(host)}".endswith(site[1:])
+    return site in (host, name_of(host))
 
 
 class TemplateSet:
@@ -70,7 +79,10 @@ class TemplateSet:
         return _loaded(tuple((f"template-{n}", text) for n, text in enumerate(files, 1)))
 
     def match(self, url: str) -> Template | None:
-        return next((template for pattern, template in self._patterns if pattern.search(url)), None)
+        for pattern, template in self._patterns:
+            if pattern.search(url) and (not template.site or _is_on(template.site, url)):
+                return template
+        return None
 
     def __iter__(self) -> Iterator[Template]:
         return (template for _, template in self._patterns)

@@ -40,7 +40,7 @@ class Reading:
 class Template:
     """Rules for the pages whose URL has a match for the regular expression `url`. It can be pickled.
 
-    `warnings` are left by learning, where a rule does not reproduce every example.
+    With `site`, only that host's pages. `warnings` are left by learning, where a rule does not reproduce every example.
     """
 
     name: str = "template"
@@ -52,6 +52,7 @@ class Template:
     body: tuple[Selector, ...] = ()
     furniture: tuple[Selector, ...] = ()
     next_page: tuple[Selector, ...] = ()
+    site: str = ""
     warnings: tuple[str, ...] = dataclasses.field(default=(), compare=False)
 
     @classmethod

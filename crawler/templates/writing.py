@@ -16,6 +16,8 @@ _WIDTH = 100
 
 def write(template: Template) -> str:
     head: dict[str, Any] = {"version": VERSION, "name": template.name, "url": template.url}
+    if template.site:
+        head["site"] = template.site
     for rule in ("title", "body", "next_page", "furniture"):
         if selectors := getattr(template, rule):
             head[rule] = _short(selectors)
