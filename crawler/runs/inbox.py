@@ -9,8 +9,6 @@ from urllib.parse import urlencode
 
 from crawler.entries import Entry
 from crawler.errors import BadInputError
-from crawler.frontier.redis.frontier import RedisFrontier
-from crawler.frontier.redis.inbox import Inbox
 from crawler.inputs.order import Order, move_credentials
 from crawler.inputs.seeds import parse_seed
 from crawler.options import Options, crawl_name
@@ -66,6 +64,9 @@ class InboxReader:
         reuses_options: bool,
         say: Callable[[str], None],
     ) -> None:
+        from crawler.frontier.redis.frontier import RedisFrontier
+        from crawler.frontier.redis.inbox import Inbox
+
         assert isinstance(backends.frontier, RedisFrontier)
         self._backends = backends
         self._inbox = Inbox(backends.frontier.client, backends.config, spider)

@@ -62,7 +62,7 @@ class Project:
         self._processes = []
 
     def start(self, *arguments, module="crawler", **settings):
-        unset = {*DEFAULTS, "SCRAPY_SETTINGS_MODULE", "SEARCH_URL"}
+        unset = {*DEFAULTS, "SCRAPY_SETTINGS_MODULE", "SEARCH_URL", "PYTHONDONTWRITEBYTECODE"}
         environment = {
             k: v for k, v in os.environ.items() if k not in unset and not k.lower().endswith("_proxy")
         }
