@@ -99,7 +99,11 @@ def _feed(page: Page) -> Iterator[_Raw]:
     for entry in feed.entries:
         moment = dict(entry).get("updated_parsed") or entry.get("published_parsed")
         date = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}+00:00".format(*moment[:6]) if moment else None
-        yield entry.get("link", ""), "feed", date
+        yield (
+            entry.get("link") or (entry.get("id", "") if "://" in entry.get("id", "")[:8] else ""),
+            "feed",
+            date,
+        )
 
 
 def _json_feed(page: Page) -> Iterator[_Raw]:

@@ -38,7 +38,14 @@ _ROOT = re.compile(
     r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>\s*+)*+<(?:[\w.-]+:)?(\w+)",
     re.I | re.S,
 )
-_XML_LISTINGS = {"urlset": "sitemap", "sitemapindex": "sitemap", "rss": "feed", "feed": "feed", "rdf": "feed"}
+_XML_LISTINGS = {
+    "urlset": "sitemap",
+    "sitemapindex": "sitemap",
+    "rss": "feed",
+    "feed": "feed",
+    "rdf": "feed",
+    "entry": "feed",
+}
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 _URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
 

@@ -2,15 +2,23 @@
 
 import argparse
 import asyncio
+import logging
 import sys
 from collections import defaultdict
 from typing import Any
 
 from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
 
-from crawler.errors import CrawlerError
+from crawler.errors import BadInputError, CrawlerError
+from crawler.redact import one_line
 
 _REPEATABLE = ("seeds", "follow", "deny", "keep", "headers")
+
+
+def _refuse(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(BadInputError.exit_status)
 
 
 class Command(crawl.Command):
@@ -18,7 +26,14 @@ class Command(crawl.Command):
         typed = defaultdict(list)
         for name, _, value in (argument.partition("=") for argument in opts.spargs):
             typed[name].append(value)
-        super().process_options(args, opts)
+        try:
+            super().process_options(args, opts)
+        except (UsageError, OSError) as error:
+            _refuse(one_line(error))
+        assert self.settings is not None
+        level = self.settings["LOG_LEVEL"]
+        if isinstance(level, str) and level not in logging.getLevelNamesMapping():
+            _refuse(f"bad LOG_LEVEL '{one_line(level, 40)}': use DEBUG, INFO, WARNING, ERROR or CRITICAL")
         if args == ["site"]:
             # Scrapy would keep only the last.
             opts.spargs |= {name: typed[name] for name in _REPEATABLE if len(typed[name]) > 1}

@@ -1,0 +1,102 @@
+from html import escape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.parsing.links import find_links, find_refresh
+from crawler.parsing.page import Page
+from crawler.parsing.sniff import DOCX, media_type_of
+from crawler.parsing.soft404 import is_soft_404
+from crawler.reading import Download, Rules, read
+from crawler.urls import resolve, take_credentials
+from crawler.visits import Outcome, unpack_links
+
+URL = "http://a.test/dir/page"
+_PIECES = [
+    "<a href=x>",
+    "<base href=",
+    "<meta ",
+    "http-equiv=refresh ",
+    "content=",
+    "</html>",
+    "<frame src=//[>",
+    "<!--",
+    "<title>",
+    "<urlset>",
+]
+
+
+@given(st.lists(st.text('ab/.:?#@[ %\\中&"', max_size=12), max_size=8))
+def test_each_link_stands_or_falls_alone(hrefs):
+    links, _ = find_links(Page("".join(f'<a href="{escape(href)}">x</a>' for href in hrefs), URL))
+    expected = {take_credentials(url)[0] for href in hrefs if href and (url := resolve(href, URL))}
+    assert {link.url for link in links} == expected
+
+
+@given(
+    st.lists(st.sampled_from([piece.encode() for piece in _PIECES]) | st.binary(max_size=3), max_size=12).map(
+        b"".join
+    )
+)
+def test_any_bytes_have_an_outcome(body):
+    reading = read(Download(URL, body, "text/html", "text/html"), Rules())
+    assert reading.outcome in Outcome
+    assert all(link.url.startswith("http") for link in (unpack_links(reading.links) if reading.links else ()))
+
+
+def test_a_link_is_followed_if_any_of_its_copies_may_be():
+    links, _ = find_links(
+        Page('<a rel=nofollow href="a">1</a><a href="./a">2</a><a rel=nofollow href="b">3</a>', URL)
+    )
+    assert [link.type for link in links] == ["link", "nofollow"]
+
+
+def test_links_past_the_limit_are_reported(monkeypatch):
+    monkeypatch.setattr("crawler.limits.LINKS_A_PAGE", 2)
+    assert [
+        find_links(Page("".join(f"<a href={n}>x</a>" for n in range(count)), URL))[1] for count in (2, 3)
+    ] == [False, True]
+
+
+@pytest.mark.parametrize("content", ["0;url=b", "0; URL = 'b'", "0,b", ' 0.5 ; url="b" ', "0 b"])
+def test_a_refresh_is_read_in_every_form(content):
+    assert find_refresh(Page(f'<meta http-equiv=REFRESH content="{escape(content)}">', URL)) == (
+        0,
+        "http://a.test/dir/b",
+    )
+
+
+@pytest.mark.parametrize(
+    ("declared", "head", "media_type"),
+    [
+        ("", b"\n<!DOCTYPE html><html>", "text/html"),
+        ("text/xml", b"<?xml version='1.0'?><html>", "text/html"),
+        ("application/octet-stream", b"%PDF-1.7", "application/pdf"),
+        ("application/octet-stream", b"\x00\x01", "application/octet-stream"),
+        (DOCX, b"PK\x03\x04", DOCX),
+        ("text/plain", b"<html>", "text/plain"),
+    ],
+)
+def test_what_a_body_is(declared, head, media_type):
+    assert media_type_of(declared, head) == media_type
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [
+        ("404 Not Found", "nginx", True),
+        ("Page Not Found | The Daily", "Try the search box.", True),
+        ("The Daily", "Oops! The page you’re looking for doesn’t exist. Go home.", True),
+        ("404", "", True),
+        ("Error 404", "We are sorry, that page could not be found on our site.", True),
+        ("页面不存在_某某网", "返回首页", True),
+        ("Fehler 404: Seite nicht gefunden", "", True),
+        ("Page 404", "The harbour opened in May.", False),
+        ("404", "Bus 404 runs every ten minutes.", False),
+        ("Missing hiker not found", "The search goes on.", False),
+        ("Page not found", "A long essay on error pages. " * 40, False),
+    ],
+)
+def test_a_soft_404_says_so_and_little_else(title, text, expected):
+    assert is_soft_404([title], text) is expected
