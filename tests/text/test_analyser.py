@@ -86,6 +86,7 @@ def test_an_unreadable_lexicon_is_explained(data):
         "云原生 50 nz\n数据湖\n",
         "\ufeff# ours\r\n云原生\t50\tnz\r\n\r\n数据湖\t\t\r\n",
         'Our words;;\nWord;Frequency;Tag\n"云原生";"50";"nz"\n;;\n数据湖;;\n',
+        "Notes,Tag,Word,Count\nnew,nz,云原生,50.0\nold,,数据湖,\n",
         "词语，词频，词性\n云原生，５０，nz\n 数据湖\u3000\n",
     ],
 )
@@ -93,7 +94,9 @@ def test_a_dictionary_reads_the_same_however_it_was_saved(text):
     assert parse_dictionary(text) == [("云原生", 50, "nz"), ("数据湖", None, None)]
 
 
-@pytest.mark.parametrize("text", ["WHO = World Health", "short,full\nwho,World  Health,", "WHO World Health"])
+@pytest.mark.parametrize(
+    "text", ["WHO = World Health", "Full form,Short,By\nWorld  Health,who,me", "WHO World Health"]
+)
 def test_an_abbreviation_list_reads_the_same_however_it_was_saved(text):
     assert parse_abbreviations(text) == {"who": ["world health"], "world health": ["who"]}
 
