@@ -51,13 +51,15 @@ class Example:
 
     @property
     def kind(self) -> str | None:
+        if self.sample.source == "trafilatura":
+            return "article"  # unlabelled, but nearly all of them are
         return _KINDS.get(self.sample.gold.get("page_type", ""), self.sample.page_type)
 
     @property
     def kind_weight(self) -> float:
         if self.kind is None or self.sample.source not in WEIGHTS or len(self.labels) < 3:
             return 0
-        return 0.5 if self.is_variant or self.sample.source in ("pagination", "manuals") else 1
+        return 0.5 if self.is_variant or self.sample.source in ("pagination", "manuals", "trafilatura") else 1
 
     @property
     def fold(self) -> int:
@@ -95,7 +97,7 @@ def read_example(sample: Sample) -> Example | None:
         )
     # Without its elements the layout does not keep the whole tree in memory.
     boxes = [box._replace(element=None) for box in layout.boxes]
-    layout = Layout(boxes, layout.ends, layout.blocks, layout.pictures)
+    layout = replace(layout, boxes=boxes, runs=[], styles=[], elements=[])
     example = Example(sample, title, read_head(page), layout, np.zeros(0), np.zeros(0))
     features = example.features
     example.labels, weights = label(sample, [block.text for block in layout.blocks], features.size)
@@ -135,10 +137,11 @@ def _with_only(example: Example, kept: np.ndarray) -> Example:
         [moved[end] for end in old.ends],
         [block for block, keep in zip(old.blocks, kept, strict=True) if keep],
         [(moved[place], block) for place, block in old.pictures if kept[min(place, len(kept) - 1)]],
+        hrefs=old.hrefs,
     )
     wanted = example.labels * example.features.size
     growth = (wanted.sum() + 300) / (wanted[kept].sum() + 300)
-    weights = np.minimum(example.weights[kept] * growth, 0.5) * 0.3
+    weights = np.minimum(example.weights[kept] * growth, 0.5) * 0.5
     return replace(example, layout=layout, labels=example.labels[kept], weights=weights, is_variant=True)
 
 

@@ -111,6 +111,7 @@ class Layout:
     runs: list[str] = field(default_factory=list)
     styles: list[int] = field(default_factory=list)
     elements: list[Element] = field(default_factory=list)
+    hrefs: list[str] = field(default_factory=list)
 
 
 def read_layout(
@@ -122,7 +123,7 @@ def read_layout(
     """
     layout = Layout([Box(roots[0], "html", "", 0, False, 0)], [0], elements=[roots[0]])
     boxes, ends, blocks, elements = layout.boxes, layout.ends, layout.blocks, layout.elements
-    runs, styles = layout.runs, layout.styles
+    runs, styles, hrefs = layout.runs, layout.styles, layout.hrefs
     left_out = set(furniture)
     kind_of = _KINDS.get
     new = tuple.__new__  # a third of the cost of calling a NamedTuple
@@ -215,6 +216,7 @@ def read_layout(
                         elif href[:1] != "#" or boxes[box].tag not in HEADINGS:
                             style = style & FLAGS | len(elements) << LINK_SHIFT
                             elements.append(element)
+                            hrefs.append(href)
                     if name and not pending:
                         opener = name
                 elif kind == _BREAK:

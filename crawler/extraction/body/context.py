@@ -4,6 +4,7 @@ import numpy as np
 
 from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES
 from crawler.extraction.body.features import Features, distance, stack
+from crawler.extraction.body.letters import DIGIT
 from crawler.extraction.body.outline import ABSENT, Array, running, shifted, windows
 
 
@@ -80,6 +81,7 @@ def page_row(features: Features, scores: Array) -> Array:
     cued = features.reach[: CUE["headline"]] < ABSENT
     long_links = (features.link > 0.7) & (size > 30)
     below = outline.place >= features.anchor
+    stamped = (features.letters.counts[DIGIT] > 0) & (size < 70) & (size > 8) & below
     page = np.array(
         (
             total,
@@ -100,6 +102,8 @@ def page_row(features: Features, scores: Array) -> Array:
             np.bincount(outline.path, features.prose)[outline.path[(features.prose * below > 60).argmax()]],
             (features.prose * below > 60).argmax() - features.anchor,
             features.repeats.max(),
+            np.bincount(outline.path, stamped).max(),
+            (stamped & (shifted(scores, 1) + shifted(scores, 2) > 0.6)).sum(),
             # Replies, which the first scores may have taken for comments.
             (cued[CUE["comment"]] * features.prose).sum() / total,
             (cued[CUE["author"]][1:] > cued[CUE["author"]][:-1]).sum(),

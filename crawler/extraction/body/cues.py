@@ -185,3 +185,20 @@ def read_phrase(text: str) -> int:
         return next(kind for kind, phrases in enumerate(_CHINESE_KINDS, 1) if phrases.match(found[0]))
     found = _OPENING.match(text[:24].lower())
     return (found.lastindex or 0) if found else 0
+
+
+# What the addresses on a page have in them when it is a thread, or one of several pages of a list.
+_LINK_WORDS = (
+    ("forum", "thread", "topic", "bbs", "/question", "/answer"),
+    ("/user", "/u/", "member", "profile", "uid=", "/people/", "/@"),
+    ("reply", "quote", "#post", "#p"),
+    ("comment",),
+    ("page=", "/page/"),
+)
+
+
+def count_link_words(hrefs: list[str]) -> list[float]:
+    """For each kind of word, how often it occurs in a sample of the links, per link."""
+    sample = hrefs[:: len(hrefs) // 100 + 1]
+    text = " ".join([href[:120] for href in sample])
+    return [sum(map(text.count, words)) / (len(sample) + 1) for words in _LINK_WORDS]

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from crawler.extraction.body.blocks import Layout
-from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, read_name, read_phrase
+from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, count_link_words, read_name, read_phrase
 from crawler.extraction.body.head import Head
 from crawler.extraction.body.letters import COMMA, QUOTE, STOP, Letters
 from crawler.extraction.body.outline import Array, Outline, running, shifted, unpack, windows
@@ -22,7 +22,8 @@ class Features:
     """`rows` holds the features; the other attributes are the measures that later steps use again."""
 
     def __init__(self, layout: Layout, headlines: list[int], headline: str, head: Head) -> None:
-        description, self.hints = head
+        description = head.description
+        self.hints = (*head.hints, *count_link_words(layout.hrefs))
         texts, _, _, _, linked, emphasised, names = zip(*layout.blocks, strict=True)
         self.outline = outline = Outline(layout)
         self.letters = letters = Letters(texts)

@@ -26,18 +26,28 @@ class Forest(NamedTuple):
     The leftmost leaf that remains is the one that a descent would have reached (the QuickScorer method).
     """
 
-    features: Array  # splits x trees
-    thresholds: Array  # splits x trees x 1
+    features: Array  # for each distinct test
+    thresholds: Array  # tests x 1
+    tests: Array  # splits x trees
     ruled_out: Array  # splits x trees x 1, a bit for each leaf
     values: Array  # outputs x trees of each output x LEAVES
 
-    def probabilities(self, rows: Array) -> Array:
+    def log_odds(self, rows: Array) -> Array:
         """A row for each output, a column for each column of `rows`."""
         offsets = np.arange(0, self.values.size, LEAVES)[:, None]
         sums = []
         for start in range(0, rows.shape[1], _COLUMNS):
             right = rows[:, start : start + _COLUMNS].take(self.features, axis=0) > self.thresholds
-            closed = np.bitwise_or.reduce(right * self.ruled_out, axis=0)
+            ruled_out = right.astype(np.uint16).take(self.tests, axis=0)
+            ruled_out *= self.ruled_out
+            closed = np.bitwise_or.reduce(ruled_out, axis=0)
             values = self.values.take(_FIRST_OPEN_LEAF.take(closed) + offsets)
             sums.append(values.reshape(*self.values.shape[:2], -1).sum(axis=1))
-        return 1 / (1 + np.exp(-np.concatenate(sums, axis=1, dtype=np.float64)))
+        return np.concatenate(sums, axis=1, dtype=np.float64)
+
+    def probabilities(self, rows: Array) -> Array:
+        return probability(self.log_odds(rows))
+
+
+def probability(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-log_odds))

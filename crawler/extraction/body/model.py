@@ -8,7 +8,7 @@ import numpy as np
 
 from crawler.extraction.body.context import context_rows, page_row
 from crawler.extraction.body.features import Features
-from crawler.extraction.body.forest import Forest
+from crawler.extraction.body.forest import Forest, probability
 from crawler.extraction.body.outline import Array
 
 MODEL_FILE = files(__package__) / "model.npz"
@@ -16,6 +16,15 @@ MODEL_FILE = files(__package__) / "model.npz"
 VERSION = 1
 # A page of none of these kinds is an article. A landing page presents a product or a service.
 KINDS = ("forum", "navigation", "landing", "manual")
+SHARED = 0.5  # the part of the log odds of `in_context` that the experts start from
+_LEAST_SHARE = 0.15  # for an expert to be worth its time
+
+
+def expert_shares(kinds: Array) -> Array:
+    """How far a page is a thread, a list or landing page, and an article or manual."""
+    forum, navigation, landing, _ = kinds
+    shares = np.array((forum, navigation + landing, max(1 - forum - navigation - landing, 0)))
+    return shares / shares.sum()
 
 
 class Verdict(NamedTuple):
@@ -27,12 +36,23 @@ class Model(NamedTuple):
     alone: Forest
     kinds: Forest
     in_context: Forest
+    # Each corrects `in_context` for some kinds of page: what is a comment in one is a reply in another.
+    for_threads: Forest
+    for_lists: Forest
+    for_articles: Forest
 
     def judge(self, features: Features) -> Verdict:
         first = self.alone.probabilities(features.rows)[0]
         kinds = self.kinds.probabilities(page_row(features, first))[:, 0]
         rows = np.concatenate((features.rows, context_rows(features, first, kinds)))
-        return Verdict(self.in_context.probabilities(rows)[0], dict(zip(KINDS, kinds.tolist(), strict=True)))
+        shared = SHARED * self.in_context.log_odds(rows)[0]
+        shares = expert_shares(kinds)
+        shares[shares < _LEAST_SHARE] = 0
+        experts = zip(
+            (self.for_threads, self.for_lists, self.for_articles), shares / shares.sum(), strict=True
+        )
+        scores = sum(share * probability(shared + e.log_odds(rows)[0]) for e, share in experts if share)
+        return Verdict(scores, dict(zip(KINDS, kinds.tolist(), strict=True)))
 
     def save(self, file: BinaryIO) -> None:
         arrays = {
