@@ -42,8 +42,10 @@ def trail_to(link: str, page: str, page_trail: Trail) -> Trail:
         return [family, step, abs(step) == 1 or page_trail[1:2] == [step]]
     if (path == page_path and query and page_query) or _grows(path, page_path):
         return [family, 0, True]
+    if path.startswith(page_path) and page_path != "/":
+        return [family, 0, False]
     # The days of a calendar, say: numbered pages that hang off a chain.
-    return [family_of(link), 0, True] if page_trail and _NUMBER.search(mine) else []
+    return [family_of(link), 0, True] if page_trail[2:] == [True] and _NUMBER.search(mine) else []
 
 
 def _grows(path: str, page_path: str) -> bool:
@@ -78,7 +80,7 @@ class Traps:
 
     def _leads_on(self, link: str, trail: Trail, family: str) -> bool:
         """A list with no text of its own is still worth paging through while it names new pages."""
-        other = trail[0] if trail else family_of(link)
+        other = trail[0] if trail[2:] == [True] else family_of(link)
         return other != family and not self._exhausted(other)
 
     def _exhausted(self, family: str) -> bool:

@@ -12,7 +12,8 @@ def from_config(tmp_path, text, encoding="utf-8", **arguments):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_config_file_reads_as_people_write_it_and_arguments_win(tmp_path, encoding):
-    text = """Seeds = ["a.org", "b.org"]\nMax-Pages = "10"\nscope = "Domain"\nsitemaps = false\ndepth = 1\nfollow = '/新闻/\\d+'
+    text = """Seeds = ["a.org", "b.org"]\nMax-Pages = "10"\nscope = "Domain"
+        sitemaps = false\ndepth = 1\nfollow = '/新闻/\\d+'
         [sites.www.A.org]\nEncoding = "GBK"\n[sites."*.b.org"]\ndelay = 2\n"""
     order = from_config(tmp_path, text, encoding, depth="3")
     options = order.options
