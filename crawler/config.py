@@ -27,6 +27,8 @@ DEFAULTS: dict[str, Any] = {
     "FRONTIER_HIGH_WATER": 5_000_000,
     "PARSE_PROCESSES": 4,
     "PARSE_SECONDS": 30,
+    "KEEP_VERSIONS": 10,
+    "KEEP_DAYS": 0,
     "CHROMIUM_PATH": None,
     "BROWSER_TABS": 4,
 }
@@ -56,6 +58,10 @@ class Config:
 
     def text(self, name: str) -> str:
         return str(self.get(name) or "").strip()
+
+    def names(self, name: str) -> tuple[str, ...]:
+        value = self.get(name) or ()
+        return tuple(value.split(",") if isinstance(value, str) else value)
 
     def flag(self, name: str) -> bool:
         value = self.text(name).lower()

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from w3lib.encoding import resolve_encoding
 
+from crawler.durations import seconds_in
 from crawler.errors import BadInputError
 from crawler.redact import MASK, one_line
 from crawler.sites import twinless
@@ -93,6 +94,11 @@ def _encoding(label: str) -> str:
     return label
 
 
+def _duration(typed: str) -> str:
+    seconds_in(typed)
+    return typed
+
+
 def _site_name(name: str) -> str:
     wildcard, name = ("*.", name[2:]) if name.startswith("*.") else ("", name)
     url = resolve(name if "://" in name else f"https://{name}")
@@ -136,6 +142,7 @@ class Options(SiteOptions):
     max_pages_per_host: Budget = None
     max_paging: Annotated[int, Field(ge=0, le=10**6)] = 100
     revisit: Annotated[Literal["all", "due", "none"], Word] = "all"
+    revisit_interval: Annotated[str, AfterValidator(_duration)] = "1d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
     content_types: Annotated[list[str], BeforeValidator(_media_types)] = []
     sites: dict[Annotated[str, AfterValidator(_site_name)], SiteOptions] = {}
@@ -148,6 +155,10 @@ class Options(SiteOptions):
             raise BadInputError(_explain(error)) from None
         except TypeError:
             raise BadInputError("follow, deny, keep, headers and content_types take text or a list") from None
+
+    @property
+    def revisit_seconds(self) -> float:
+        return seconds_in(self.revisit_interval)
 
     def given(self) -> dict[str, Any]:
         """Only what the user set, as JSON data."""

@@ -62,6 +62,8 @@ class Reading:
     """The record's content fields, with `content_hash`."""
     shows: str | None = None
     """A hash of the text and media, or None where there are none."""
+    print: bytes | None = None
+    """What reprints of the text are told by."""
     filled: list[Any] = field(default_factory=list)
     """As `Visit.filled`."""
     part: dict[str, Any] | None = None
@@ -132,7 +134,15 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
         return Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows)
     reading = Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows)
     reading.filled, reading.part = found.filled, asdict(found.part) if found.part else None
+    reading.print = _print_of(content)
     return reading
+
+
+def _print_of(content: dict[str, Any]) -> bytes | None:
+    # Workers import this module too, and have no use for numpy.
+    from crawler.dedup.shingles import print_of_record
+
+    return print_of_record(content)
 
 
 def extract_document(page: Page, rules: Rules) -> tuple[Document, "Structure"]:

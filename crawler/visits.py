@@ -71,7 +71,14 @@ class Visit:
     etag: str | None = None
     last_modified: str | None = None
     reading: str | None = None
-    """A hash of the options that it was read with. When they change, validators are not sent."""
+    """A hash of the options that it was read with. When they change, validators are not sent.
+
+    `reprocess` adds a second, after a space.
+    """
+    body: str | None = None
+    """A hash of the body and of the headers that bear on reading it."""
+    watch: list[Any] = field(default_factory=list)
+    """The fields of its `Watch`."""
     target: str | None = None
     data: bytes | None = None
     """The links, packed."""

@@ -48,6 +48,9 @@ def crawl(
     revisit: Annotated[
         str | None, _option("Known pages to fetch again: all (default), due or none.", "WHICH")
     ] = None,
+    revisit_interval: Annotated[
+        str | None, _option("A page's first interval under --revisit due (default: 1d).", "TIME")
+    ] = None,
     extractor: Annotated[str | None, _option("auto (default) or trafilatura.", "NAME")] = None,
     content_types: Annotated[
         str | None, _option("What to download, such as text/html,image/*.", "TYPES")

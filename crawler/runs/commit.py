@@ -9,10 +9,13 @@ from collections.abc import Sequence
 from crawler.entries import Entry
 from crawler.frontier.values import RunLostError
 from crawler.runs.active import ActiveRun
+from crawler.runs.duplicates import doubt
 from crawler.runs.jobs import GONE, Job
 from crawler.runs.offering import Offerer
-from crawler.runs.pages import mark_gone, write_snapshots
+from crawler.runs.pages import keep_unchanged, mark_gone
 from crawler.runs.seeds import add_seeds
+from crawler.runs.snapshots import write_snapshots
+from crawler.runs.watching import note_checks
 from crawler.sites import twinless
 from crawler.store.schema import PAGES, VISITS
 from crawler.urls import host_of, name_of
@@ -47,10 +50,15 @@ class Committer:
             and job.visit.outcome == Outcome.FAILED
             and job.visit.reason not in GONE
         ]
-        for job, snapshot in zip(unread, write_snapshots(run, unread), strict=True):
+        bodies = [job.download.body for job in unread if job.download]
+        for job, snapshot in zip(unread, write_snapshots(run.store, run.crawl, bodies), strict=True):
             assert job.visit
             job.visit.snapshot = snapshot
         mark_gone(run, [job.visit for job in jobs if job.earlier and job.visit and _is_gone(job.visit)])
+        keep_unchanged(run, [job for job in jobs if _is_unchanged(job)])
+        # A page that a pipeline dropped after it was fingerprinted must not stay anyone's original.
+        doubt(run.store, [visit.id for visit in visits if visit.reason in ("dropped", "pipeline")])
+        note_checks(run, jobs)
         run.store.put(VISITS, [visit.to_stored() for visit in visits])
 
     def _follow_moved_seeds(self, visits: Sequence[Visit]) -> None:
@@ -105,6 +113,10 @@ class Committer:
             run.store.update(VISITS, {key: change | paged[key] for key, change in changes.items()})
             for visit in visits:
                 vars(visit).update(changes.get(visit.id, {}))
+
+
+def _is_unchanged(job: Job) -> bool:
+    return job.download is None and job.visit is not None and job.visit.outcome == Outcome.STORED
 
 
 def _is_gone(visit: Visit) -> bool:

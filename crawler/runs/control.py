@@ -25,6 +25,14 @@ def existing_run(backends: Backends, crawl: str) -> Run:
     return run
 
 
+def finished_run(backends: Backends, crawl: str) -> Run:
+    """For work that cannot go on beside a run."""
+    run = existing_run(backends, crawl)
+    if run.running:
+        raise BadInputError(f"the crawl '{crawl}' has an unfinished run: let it finish, and try again")
+    return run
+
+
 def set_paused(backends: Backends, crawl: str, paused: bool) -> None:
     """Workers finish what they hold, and then wait."""
     existing_run(backends, crawl)

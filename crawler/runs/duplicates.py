@@ -1,22 +1,160 @@
-"""Marks exact copies. The first page to claim a content hash is the original, whichever worker it is on."""
+"""Marks copies and reprints, by indexed look-ups alone.
 
-from collections.abc import Sequence
+1. Every page with text has a row in PRINTS. An original also holds claims in HASHES: one on its content hash,
+   and a few on its print's probes. A claim goes to whoever asks first. A duplicate holds none.
+2. A row is written before its claims, and the claims are read back. So of two twins that are marked at the
+   same moment, at least one sees the other.
+3. A row is `unsettled` while its mark, or a mark that names it, may be wrong. `originals.settle` puts those right.
+"""
 
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from crawler.dedup.prints import Print, likeness
 from crawler.records import Record
-from crawler.runs.active import ActiveRun
-from crawler.store.schema import HASHES
+from crawler.store.base import AnyOf, Row, Store
+from crawler.store.schema import HASHES, PRINTS
 from crawler.urls import digest
 
+_CLAIMED_PROBES = 8
+_CANDIDATES = 4
 
-def mark_duplicates(run: ActiveRun, records: Sequence[Record]) -> None:
-    # Pages with no text have nothing in common.
-    claims = [
-        (digest(run.crawl, record["content_hash"]), record) for record in records if record["text"].strip()
+_unpack = lru_cache(512)(Print.unpack)
+
+
+def mark_duplicates(store: Store, crawl: str, run: int, pages: Sequence[tuple[Record, bytes | None]]) -> None:
+    """Sets `duplicate_of` in each record. Beside it comes its print."""
+    known = store.get(PRINTS, [record["id"] for record, _ in pages])
+    fresh, outdated = [], []
+    for record, data in pages:
+        old = known.get(record["id"])
+        if old and old["hash"] == record["content_hash"] and not old["unsettled"]:
+            continue
+        # Pages with no text have nothing in common.
+        if not record["text"].strip():
+            doubt(store, [record["id"]] if old else [])
+            known.pop(record["id"], None)
+            continue
+        row = {"_id": record["id"], "crawl": crawl, "url": record["url"], "hash": record["content_hash"]}
+        row |= {"data": data, "unsettled": bool(old), "since": [run, run], "seen": _moment()}
+        if old:
+            # An edit does not cost a page its place before those that copied it.
+            is_edit = old["hash"] == row["hash"] or _likeness(old, row)
+            row |= {"since": old["since"] if is_edit else [run, old["since"][1]], "seen": old["seen"]}
+            outdated.append(old)
+        fresh.append(row)
+    release(store, outdated)
+    judge(store, fresh)
+    known |= {row["_id"]: row for row in fresh}
+    for record, _ in pages:
+        record["duplicate_of"] = known.get(record["id"], {}).get("duplicate_of")
+
+
+def doubt(store: Store, ids: Collection[str]) -> None:
+    store.update(PRINTS, {key: {"unsettled": True} for key in ids})
+
+
+def release(store: Store, rows: Sequence[Row]) -> None:
+    """Gives up the claims that these rows hold."""
+    ids = {row["_id"] for row in rows}
+    claims = store.get(HASHES, [key for row in rows for key in _keys(row)])
+    if held := [key for key, claim in claims.items() if claim["page"] in ids]:
+        store.delete(HASHES, {"_id": AnyOf(held)})
+
+
+def judge(store: Store, rows: Sequence[Row]) -> list[Row]:
+    """Finds each row's original, in the order given, and stores it. Returns the originals that came later."""
+    if not rows:
+        return []
+    keys = {row["_id"]: _keys(row) for row in rows}
+    owners = _owners(store, (key for own in keys.values() for key in own))
+    others = store.get(PRINTS, {page for row in rows for page in _candidates(row, keys[row["_id"]], owners)})
+    claims: dict[str, str] = {}
+    usurpers = []
+    for row in rows:
+        page, own = row["_id"], keys[row["_id"]]
+        original = _best(row, [others.get(other) for other in _candidates(row, own, owners)])
+        _set_original(row, original)
+        others[page] = row
+        if original is None:
+            # Probes that are taken lie in a template or a quotation, and would not lead to this page.
+            free = [key for key in own[1:] if owners.get(key, page) == page][:_CLAIMED_PROBES]
+            claimed = dict.fromkeys([own[0], *free], str(page))
+            claims |= claimed
+            owners |= claimed
+        elif original["since"] > row["since"]:
+            row["unsettled"] = True
+            usurpers.append(original)
+    store.put(PRINTS, [{name: value for name, value in row.items() if value is not None} for row in rows])
+    crawl = rows[0]["crawl"]
+    store.add(HASHES, [{"_id": key, "crawl": crawl, "page": page} for key, page in claims.items()])
+    winners = _owners(store, claims)
+    if lost := {page for key, page in claims.items() if winners.get(key) != page}:
+        _give_way(store, [row for row in rows if row["_id"] in lost], winners)
+    return usurpers
+
+
+def _give_way(store: Store, rows: Sequence[Row], winners: dict[str, str]) -> None:
+    """For rows that lost a claim to another worker. Twins that each won some both give way, until settled."""
+    candidates = {row["_id"]: _candidates(row, _keys(row), winners) for row in rows}
+    others = store.get(PRINTS, {page for pages in candidates.values() for page in pages})
+    for row in rows:
+        rivals = [others[page] for page in candidates[row["_id"]] if page in others]
+        # Between identical texts, the one claim on their hash decides.
+        if winners.get(_keys(row)[0]) == row["_id"]:
+            rivals = [rival for rival in rivals if rival["hash"] != row["hash"]]
+        _set_original(row, _best(row, rivals))
+        row["unsettled"] = True
+    marks = ("original", "duplicate_of", "unsettled")
+    store.update(PRINTS, {row["_id"]: {name: row[name] for name in marks} for row in rows})
+    release(store, [row for row in rows if row["original"]])
+
+
+def _keys(row: Row) -> list[str]:
+    """The ids of the claims that the row may hold, its content hash's first."""
+    prefix = _prefix(row["crawl"])
+    probes = _unpack(row["data"]).probes if row.get("data") else ()
+    return [f"{prefix}={row['hash']}", *[f"{prefix}{probe:x}" for probe in probes]]
+
+
+@lru_cache(64)
+def _prefix(crawl: str) -> str:
+    return digest(crawl)[:10]
+
+
+def _owners(store: Store, keys: Iterable[str]) -> dict[str, str]:
+    return {key: claim["page"] for key, claim in store.get(HASHES, set(keys)).items()}
+
+
+def _candidates(row: Row, keys: Sequence[str], owners: dict[str, str]) -> list[str]:
+    votes = Counter(owners[key] for key in keys if key in owners)
+    if keys[0] in owners:
+        votes[owners[keys[0]]] += len(keys)
+    del votes[row["_id"]]
+    return [page for page, _ in votes.most_common(_CANDIDATES)]
+
+
+def _best(row: Row, others: Sequence[Row | None]) -> Row | None:
+    scores = [
+        (2.0 if other["hash"] == row["hash"] else _likeness(row, other), other)
+        for other in others
+        if other and not other.get("original")
     ]
-    run.store.add(
-        HASHES, [{"_id": key, "crawl": run.crawl, "page": r["id"], "url": r["url"]} for key, r in claims]
-    )
-    originals = run.store.get(HASHES, [key for key, _ in claims])
-    for key, record in claims:
-        original = originals.get(key)
-        record["duplicate_of"] = original["url"] if original and original["page"] != record["id"] else None
+    score, best = max(scores, key=lambda pair: pair[0], default=(0.0, None))
+    return best if score else None
+
+
+def _likeness(one: Row, other: Row) -> float:
+    if one.get("data") and other.get("data"):
+        return likeness(_unpack(one["data"]), _unpack(other["data"]))
+    return 0.0
+
+
+def _set_original(row: Row, original: Row | None) -> None:
+    row["original"], row["duplicate_of"] = (original["_id"], original["url"]) if original else (None, None)
+
+
+def _moment() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")

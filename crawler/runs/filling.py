@@ -1,14 +1,16 @@
 """Fills the frontier from the store: at a run's start, after the frontier is lost, and after a spill."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from crawler.frontier.values import FIRST, Offer
-from crawler.policy.revisits import is_due, is_owed
+from crawler.policy.revisits import Listed, is_due, is_owed
 from crawler.records import page_id
 from crawler.runs.active import ActiveRun
 from crawler.runs.entering import mark_store
 from crawler.runs.offering import Offerer, rank_of
 from crawler.runs.seeds import seed_of
+from crawler.runs.watching import listed_dates, offer_passed_over
 from crawler.store.base import Row
 from crawler.store.schema import CRAWLS, SEEDS, VISITS
 from crawler.visits import PAGES, Outcome, Visit
@@ -105,19 +107,25 @@ def offer_unlinked(run: ActiveRun, keep_lock: KeepLock) -> int:
     """Offers the known URLs that this run's links have not led to, and returns how many were admitted."""
     admitted = 0
     if run.number > 1:
-        for rows in run.store.batches(VISITS, {"crawl": run.crawl}, 2000, ["run"]):
+        for rows in run.store.batches(VISITS, {"crawl": run.crawl}, 2000, ["run", "outcome"]):
             keep_lock()
             older = run.store.get(VISITS, [row["_id"] for row in rows if row["run"] < run.number])
+            dates = listed_dates(run, older)
             visits = [
-                visit for visit in map(Visit.from_stored, older.values()) if _wants_unlinked(run, visit)
+                visit
+                for visit in map(Visit.from_stored, older.values())
+                if _wants_unlinked(run, visit, dates.get(visit.id))
             ]
+            admitted += offer_passed_over(run, [row for row in rows if row["run"] == run.number])
             admitted += run.frontier.offer(run.plan, [Offer(v.entry, rank_of(run, v.depth)) for v in visits])
     return admitted
 
 
-def _wants_unlinked(run: ActiveRun, visit: Visit) -> bool:
+def _wants_unlinked(run: ActiveRun, visit: Visit, listed: Listed | None) -> bool:
     entry = visit.entry.but(type="link")
-    wanted = is_owed(visit) or (visit.answer in PAGES and is_due(entry, visit, run.options.revisit))
+    wanted = is_owed(visit) or (
+        visit.answer in PAGES and is_due(entry, visit, run.options, time.time(), listed)
+    )
     return wanted and _in_reach(run, visit)
 
 

@@ -8,7 +8,9 @@ from crawler.frontier.values import Progress
 from crawler.records import now, page_id
 from crawler.runs.active import ActiveRun
 from crawler.runs.entering import STORE_NOTE, release
+from crawler.runs.originals import settle
 from crawler.runs.pages import mark_gone
+from crawler.runs.retention import Retention, clean_up
 from crawler.runs.run import Run, advance
 from crawler.runs.status import bloom_of
 from crawler.runs.summary import summarise
@@ -24,6 +26,9 @@ def finish(run: ActiveRun, seen: Run, progress: Progress) -> None:
     store = run.store
     for rows in store.batches(VISITS, {"crawl": run.crawl, "outcome": Outcome.REDIRECT}):
         _settle_redirects(run, [visit for visit in map(Visit.from_stored, rows) if visit.run == run.number])
+    settle(store, run.crawl)
+    if run.number > 1:
+        _clean_up(run, seen)
     summary = summarise(store, seen, left=progress.pending) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
     }
@@ -38,6 +43,14 @@ def finish(run: ActiveRun, seen: Run, progress: Progress) -> None:
     if advance(store, seen, state="finished", paused=False, **ending):
         run.frontier.board.remove(STORE_NOTE + run.crawl)
         release(run.backends, seen.run_id)
+
+
+def _clean_up(run: ActiveRun, seen: Run) -> None:
+    def still_drained() -> bool:
+        run.refresh()
+        return not run.ended and run.run.revision == seen.revision
+
+    clean_up(run.store, run.crawl, Retention.of(run.backends.config), still_drained)
 
 
 def _settle_redirects(run: ActiveRun, redirects: Sequence[Visit]) -> None:

@@ -32,6 +32,12 @@ class Job:
     notes: dict[str, Any] = field(default_factory=dict)
     """What the response's status line and headers give the visit."""
 
+    print: bytes | None = None
+    is_article: bool = False
+    reads_as_before: bool = False
+    """Its text differs from the stored one only because that was extracted another way."""
+    changed: bool = False
+
     visit: Visit | None = None
     done: Visit | None = None
     again: tuple[Entry, float] | None = None
@@ -90,7 +96,19 @@ class Job:
         visit = self.conclude(outcome, reason, detail)
         visit.answer, visit.data, visit.target, visit.barren = outcome, links, None, False
         visit.etag, visit.last_modified = self.notes.get("etag"), self.notes.get("last_modified")
+        visit.body = self.notes.get("body")
         visit.reading, visit.filled, visit.series = self.notes.get("reading"), [], None
+        return visit
+
+    def repeat_answer(self) -> Visit:
+        """For a 304, or the same bytes as last time."""
+        assert self.earlier and self.earlier.answer
+        outcome = Outcome(self.earlier.answer)
+        if outcome in (Outcome.STORED, Outcome.UNKEPT):
+            outcome = Outcome.STORED if self.run.scope.keeps(self.entry.url) else Outcome.UNKEPT
+        visit = self.conclude(outcome)
+        if "body" in self.notes:
+            visit.etag, visit.last_modified = self.notes.get("etag"), self.notes.get("last_modified")
         return visit
 
     def redirect(self, target: str | None) -> None:

@@ -1,12 +1,14 @@
 """Decides the leases that need no request, and gives the others what the store knows about their URL."""
 
+import time
 from collections.abc import Sequence
 
 from crawler.frontier.values import OVER_BUDGET
 from crawler.policy.retries import MAX_EXPIRIES
-from crawler.policy.revisits import is_due
+from crawler.policy.revisits import Listed, is_due
 from crawler.runs.active import ActiveRun
 from crawler.runs.jobs import Job
+from crawler.runs.watching import listed_dates, was_passed_over
 from crawler.store.schema import PAGES, VISITS
 from crawler.visits import Outcome, Visit
 
@@ -19,10 +21,12 @@ def triage(run: ActiveRun, jobs: Sequence[Job]) -> None:
     pages = run.store.get(
         PAGES, known, ["change", "_stamp"] if any(job.lease.expired for job in jobs) else ["change"]
     )
+    dates = listed_dates(run, visits)
     for job in jobs:
         visit = Visit.from_stored(visits[job.id]) if job.id in visits else None
         page = pages.get(job.id, {})
-        if visit and visit.run >= run.number:
+        is_second_chance = visit and not job.entry.shallower and was_passed_over(visit, dates.get(job.id))
+        if visit and visit.run >= run.number and not is_second_chance:
             # A chain of redirects may come back to a URL, with a cookie that it lacked the first time.
             if not (visit.outcome == Outcome.REDIRECT and len(job.entry.via) > len(visit.via)):
                 job.done = visit
@@ -35,7 +39,7 @@ def triage(run: ActiveRun, jobs: Sequence[Job]) -> None:
         elif job.lease.expired:
             _take_over(job, wrote_page=page.get("_stamp") == job.stamp)
         else:
-            _apply_rules(job, has_record=page.get("change", "gone") != "gone")
+            _apply_rules(job, dates.get(job.id), has_record=page.get("change", "gone") != "gone")
 
 
 def _take_over(job: Job, wrote_page: bool) -> None:
@@ -47,7 +51,7 @@ def _take_over(job: Job, wrote_page: bool) -> None:
         job.conclude(Outcome.FAILED, "lease_expired", detail).transient = True
 
 
-def _apply_rules(job: Job, has_record: bool) -> None:
+def _apply_rules(job: Job, listed: Listed | None, has_record: bool) -> None:
     run, earlier, closed = job.run, job.earlier, job.lease.closed
     keeps = run.scope.keeps(job.entry.url)
     # The last answer is of no use if this run wants a record that the store lacks.
@@ -60,7 +64,7 @@ def _apply_rules(job: Job, has_record: bool) -> None:
             "trap",
             "its URL keeps growing or counting, and the pages before it had no new text",
         )
-    elif earlier and usable and not is_due(job.entry, earlier, run.options.revisit):
+    elif earlier and usable and not is_due(job.entry, earlier, run.options, time.time(), listed):
         job.conclude(
             Outcome.KNOWN, detail=f"last fetched in an earlier run, and revisit is {run.options.revisit}"
         )

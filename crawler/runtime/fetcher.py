@@ -10,13 +10,15 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler.entries import Entry
-from crawler.parsing.robots import Robots, product_token
+from crawler.parsing.robots import Robots
 from crawler.policy.pacing import after_request
 from crawler.policy.retries import Blame, Fault, fault_of_status
 from crawler.reading import Download, Rules
 from crawler.redact import one_line, without_secrets
 from crawler.runs.active import ActiveRun
 from crawler.runs.jobs import Job
+from crawler.runs.rules import rules_key, rules_of
+from crawler.runs.snapshots import body_key
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.dispatch import Dispatcher, NotSentError
 from crawler.runtime.download import TERMS, DownloadError, Terms
@@ -25,7 +27,7 @@ from crawler.runtime.network import PRIVATE
 from crawler.runtime.pump import Turn
 from crawler.runtime.requests import Requests, header, header_values, is_redirect, location_of
 from crawler.runtime.robots import RobotsFiles
-from crawler.urls import digest, origin_of, split
+from crawler.urls import origin_of, split
 from crawler.visits import Outcome
 
 FETCH = "_siftnet_fetch"
@@ -64,6 +66,7 @@ class Fetcher:
             crawler.settings.getint("RETRY_TIMES") if crawler.settings.getbool("RETRY_ENABLED") else 0
         )
         self._parsers = tuple(crawler.settings.getlist("PARSERS"))
+        self._user_agent = crawler.settings["USER_AGENT"]
         self.requests = Requests(run, crawler.settings, parser_types)
         obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._robots = RobotsFiles(run, crawler, blocking, self.requests) if obeys else None
@@ -71,10 +74,8 @@ class Fetcher:
         self._aborted = False
 
     def rules_for(self, entry: Entry) -> Rules:
-        host, options = entry.host, self._run.options
-        agents = tuple(sorted({"siftnet", product_token(self.requests.user_agent(host))}))
         template = self._run.templates.for_url(entry.url)
-        return Rules(options.extractor, options.for_host(host).encoding, self._parsers, agents, template)
+        return rules_of(self._run.options, entry.host, self._parsers, self._user_agent, template)
 
     def abort(self) -> None:
         """Ends the downloads that are under way. Their URLs go back to the queue."""
@@ -170,19 +171,20 @@ class Fetcher:
         fetch.terms = request.meta[TERMS]
         assert fetch.terms is not None
         fetch.terms.on_sent = fetch.turn.sent
-        job.notes["reading"] = digest(repr(self.rules_for(job.entry)))[:12]
+        job.notes["reading"] = rules_key(self.rules_for(job.entry))
         earlier = job.earlier
-        if (
-            earlier
-            and job.conditional
-            and earlier.reading == job.notes["reading"]
-            and request.method == "GET"
-        ):
+        job.conditional = bool(
+            job.conditional
+            and earlier
+            and earlier.answer != Outcome.FAILED
+            and job.notes["reading"] in (earlier.reading or "")
+        )
+        if earlier and job.conditional and request.method == "GET":
             for name, value in (
                 ("If-None-Match", earlier.etag),
                 ("If-Modified-Since", earlier.last_modified),
             ):
-                if value and earlier.answer != Outcome.FAILED:
+                if value:
                     request.headers[name], fetch.asked_if_modified = value, True
         for _ in range(_REPLACEMENTS):
             if (request := await scheduler.process(request)) is None:
@@ -231,13 +233,7 @@ class Fetcher:
             return False
         fetch.turn.end(after_request(job.lease.host, fetch.crawl_delay, terms.latency or 0.0, None))
         if not_modified:
-            assert job.earlier and job.earlier.answer
-            is_page = job.earlier.answer in (Outcome.STORED, Outcome.UNKEPT)
-            kept = is_page and self._run.scope.keeps(url)
-            job.conclude(
-                Outcome.STORED if kept else Outcome.UNKEPT if is_page else Outcome(job.earlier.answer)
-            )
-            return kept
+            return job.repeat_answer().outcome == Outcome.STORED
         if is_redirect(response):
             job.redirect(location_of(response, url))
         elif terms.unread:
@@ -266,6 +262,10 @@ class Fetcher:
                 header(response, "Refresh"),
                 is_new_cookie,
             )
+            job.notes["body"] = body_key(job.download)
+            if job.conditional and job.earlier and job.earlier.body == job.notes["body"]:
+                job.download = None
+                return job.repeat_answer().outcome == Outcome.STORED
         return job.download is not None
 
     def _after_pipelines(self, fetch: Fetch) -> None:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from crawler.policy.retries import Blame, Fault
-from crawler.reading import Reading, read
-from crawler.records import Record
+from crawler.reading import Download, Reading, read
+from crawler.records import RECORD_FIELDS, Record
 from crawler.runs.active import ActiveRun
 from crawler.runs.duplicates import mark_duplicates
 from crawler.runs.jobs import Job
-from crawler.runs.pages import load_records, new_record, write_pages
+from crawler.runs.pages import load_unchanged, new_record, read_otherwise, write_pages
+from crawler.runs.versions import says_the_same
 from crawler.runtime.blocking import Batcher, Blocking
 from crawler.runtime.fetcher import Fetcher
 from crawler.runtime.leases import Leases
@@ -33,8 +34,11 @@ class Stages:
         self._fetcher = fetcher
         self._parsers = parsers
         self._load = Batcher(blocking, self._fill_from_store, expected)
-        self._fingerprint: Batcher[Record] = Batcher(
-            blocking, lambda items: mark_duplicates(run, items), expected
+        self._recall: Batcher[tuple[Job, Record, list[Download]]] = Batcher(
+            blocking, lambda pages: read_otherwise(run, pages)
+        )
+        self._fingerprint: Batcher[tuple[Record, bytes | None]] = Batcher(
+            blocking, lambda pages: mark_duplicates(run.store, run.crawl, run.number, pages), expected
         )
         self._write: Batcher[tuple[Job, Record]] = Batcher(
             blocking, lambda pages: write_pages(run, pages), expected
@@ -52,8 +56,22 @@ class Stages:
         self._decide(job, reading)
         if job.visit is None or job.visit.outcome != Outcome.STORED:
             return False
+        job.print, job.is_article = reading.print, reading.content["page_type"] != "navigation"
+        job.reads_as_before = job.earlier is not None and await self._reads_as_before(job, reading.content)
         _fill(item, new_record(job, reading.content))
         return True
+
+    async def _reads_as_before(self, job: Job, content: Record) -> bool:
+        """Another extractor, template or release is no change of the page's: the old body is read the new way."""
+        found: list[Download] = []
+        await self._recall((job, content, found))
+        if not found:
+            return False
+        try:
+            before = await self._parsers.run(read, found[0], self._fetcher.rules_for(job.entry))
+        except ParserError:
+            return False
+        return says_the_same(before.content, content)
 
     def _decide(self, job: Job, reading: Reading) -> None:
         url = job.entry.url
@@ -69,24 +87,27 @@ class Stages:
             visit.barren = self._run.traps.is_barren(url, reading.shows)
 
     def _fill_from_store(self, pages: Sequence[tuple[Job, Record]]) -> None:
-        """For a 304: the stored record goes through the pipelines again."""
+        """For an unchanged page: the stored record goes through the pipelines again."""
         for (job, item), record in zip(
-            pages, load_records(self._run, [job for job, _ in pages]), strict=True
+            pages, load_unchanged(self._run, [job for job, _ in pages]), strict=True
         ):
             if record is None:
                 job.give_back()
             else:
-                _fill(item, new_record(job, record))
+                _fill(item, record)
 
     async def fingerprint(self, job: Job, item: Record) -> bool:
-        await self._fingerprint(item)
+        if job.download:
+            await self._fingerprint((item, job.print))
         return True
 
     async def store(self, job: Job, item: Record) -> bool:
         if not await self._leases.holds(job.lease):
             job.give_back()
             return False
-        await self._write((job, item))
+        if job.download or len(item) > len(RECORD_FIELDS):
+            await self._write((job, item))
+        job.stored = True
         return True
 
 

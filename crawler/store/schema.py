@@ -28,18 +28,47 @@ RUNS = Table("runs")
 SEEDS = Table("seeds", (("crawl",), ("run_id",), ("run_id", "batch"), ("run_id", "pending")))
 WORKERS = Table("workers")
 PAGES = Table(
-    "pages", (("crawl",), ("crawl", "_seq"), ("crawl", "_run", "change")), large=True, followed=True
+    "pages",
+    (("crawl",), ("crawl", "_seq"), ("crawl", "_run", "change"), ("_snapshot",)),
+    large=True,
+    followed=True,
 )
 VISITS = Table(
-    "visits", (("crawl",), ("crawl", "run"), ("crawl", "outcome"), ("crawl", "spilled")), large=True
+    "visits",
+    (("crawl",), ("crawl", "run"), ("crawl", "outcome"), ("crawl", "spilled"), ("snapshot",)),
+    large=True,
 )
 SKIPS = Table("skips", (("crawl", "run"),), large=True)
 """Links that a rule kept out of the frontier."""
 SNAPSHOTS = Table("snapshots", large=True)
 HASHES = Table("hashes", large=True)
-"""The first page seen with each content hash."""
+"""The first page seen with each content hash, and with each probe of a print."""
+PRINTS = Table("prints", (("crawl",), ("crawl", "unsettled"), ("original",)), large=True)
+"""Each page's print, and which page it duplicates."""
+VERSIONS = Table("versions", (("crawl",), ("_snapshot",)), large=True)
+"""Pages' earlier states."""
+DATES = Table("dates", large=True)
+"""The dates that sitemaps and feeds give pages."""
+SCHEDULES = Table("schedules")
 TEMPLATES = Table("templates")
 PARTS = Table("parts", (("crawl",), ("series",), ("crawl", "state")), large=True)
 """Pages that may be parts of a longer article, each with its own text."""
 
-TABLES = (META, CRAWLS, RUNS, SEEDS, WORKERS, PAGES, VISITS, SKIPS, SNAPSHOTS, HASHES, TEMPLATES, PARTS)
+TABLES = (
+    META,
+    CRAWLS,
+    RUNS,
+    SEEDS,
+    WORKERS,
+    PAGES,
+    VISITS,
+    SKIPS,
+    SNAPSHOTS,
+    HASHES,
+    PRINTS,
+    VERSIONS,
+    DATES,
+    SCHEDULES,
+    TEMPLATES,
+    PARTS,
+)

@@ -1,0 +1,75 @@
+"""A text's print: a sample of its shingles, small enough to store, from which reprints can be told."""
+
+import struct
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+FORMAT = 1
+PROBES = 32
+SAMPLES = 256
+
+_HEAD = struct.Struct("<BBHIf")
+_LEAST_SHARED = 8
+_OF_THE_SHORTER, _OF_THE_LONGER = 0.45, 0.12
+_OWN_SHINGLES, _OWN_SHARE = 12, 0.08
+
+
+@dataclass(frozen=True)
+class Print:
+    size: int
+    """How many shingles occur once in the text. Only those are sampled."""
+    repetition: float
+    """The share of the others, which estimates what a different text from the same source shares by chance."""
+    probes: tuple[int, ...]
+    """The least 64-bit hashes, rising. A text is indexed under a few of them, and looked up by all."""
+    samples: tuple[int, ...]
+    """The least hashes' upper 32 bits, in the order of the text."""
+
+    def pack(self) -> bytes:
+        counts = len(self.probes), len(self.samples)
+        head = _HEAD.pack(FORMAT, *counts, self.size, self.repetition)
+        return head + struct.pack("<{}Q{}I".format(*counts), *self.probes, *self.samples)
+
+    @classmethod
+    def unpack(cls, data: bytes) -> Self:
+        _, probes, samples, size, repetition = _HEAD.unpack_from(data)
+        hashes = struct.unpack_from(f"<{probes}Q{samples}I", data, _HEAD.size)
+        return cls(size, repetition, hashes[:probes], hashes[probes:])
+
+    @cached_property
+    def sampled(self) -> frozenset[int]:
+        return frozenset(self.samples)
+
+    @cached_property
+    def ceiling(self) -> int:
+        """Every hash up to this one is among the samples."""
+        return max(self.samples) if self.size > len(self.samples) else 2**32
+
+
+def likeness(one: Print, other: Print) -> float:
+    """The share of the shorter text that is in the longer, or 0 if neither is a reprint of the other."""
+    shared = one.sampled & other.sampled
+    if len(shared) < _LEAST_SHARED:
+        return 0.0
+    ceiling = min(one.ceiling, other.ceiling)
+    marks = [bytes([value in shared for value in text.samples if value <= ceiling]) for text in (one, other)]
+    shorter, longer = sorted(map(len, marks))
+    chance = max(one.repetition, other.repetition)
+    if (
+        len(shared) < shorter * (_OF_THE_SHORTER + (1 - _OF_THE_SHORTER) * chance / 2 + chance / 4)
+        or len(shared) < longer * _OF_THE_LONGER
+        or (_fills_a_frame(marks[0], one.size) and _fills_a_frame(marks[1], other.size))
+    ):
+        return 0.0
+    return len(shared) / shorter
+
+
+def _fills_a_frame(marks: bytes, size: int) -> bool:
+    """Whether a passage of the text's own is followed by a shared ending.
+
+    Two pages of one template both look like that. Reprints share their middle, and differ at the edges.
+    """
+    stretches = marks.split(b"\1")
+    own, ending = max(map(len, stretches[:-1])), len(stretches[-1])
+    return own >= max(_OWN_SHINGLES * len(marks) / size, _OWN_SHARE * len(marks), 5) and own > 2 * ending

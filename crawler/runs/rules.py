@@ -1,0 +1,19 @@
+"""What a page is read with."""
+
+from crawler.options import Options
+from crawler.parsing.robots import product_token
+from crawler.reading import Rules
+from crawler.urls import digest
+
+
+def rules_of(
+    options: Options, host: str, parsers: tuple[str, ...], user_agent: str, template: str | None
+) -> Rules:
+    """`user_agent` is the setting, which the options may override."""
+    site = options.for_host(host)
+    agent = product_token(site.headers.get("User-Agent") or site.user_agent or user_agent)
+    return Rules(options.extractor, site.encoding, parsers, tuple(sorted({"siftnet", agent})), template)
+
+
+def rules_key(rules: Rules) -> str:
+    return digest(repr(rules))[:12]

@@ -1,0 +1,42 @@
+"""The parser pool, for callers outside a crawl."""
+
+import asyncio
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from crawler.config import Config
+from crawler.reading import Download, Reading, Rules, read
+from crawler.runs.reprocessing import ReadAll
+from crawler.runtime.parsers import ParserError, ParserPool
+from crawler.visits import Outcome
+
+
+@contextmanager
+def parser_pool(config: Config) -> Iterator[ReadAll]:
+    if parsers := config.names("PARSERS"):
+        from crawler.extraction import load_parser
+
+        for path in parsers:
+            load_parser(path)
+    processes = min(int(config.number("PARSE_PROCESSES", 1, 256)), os.cpu_count() or 1)
+    pool = ParserPool(processes, config.number("PARSE_SECONDS", 0.1, 600))
+
+    async def read_one(download: Download, rules: Rules) -> Reading:
+        try:
+            return await pool.run(read, download, rules)
+        except ParserError as error:
+            return Reading(Outcome.FAILED, error.reason, str(error))
+
+    async def read_all(pages: Sequence[tuple[Download, Rules]]) -> list[Reading]:
+        return await asyncio.gather(*(read_one(*page) for page in pages))
+
+    # A thread of its own, since the caller's may be running an event loop.
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            yield lambda pages: thread.submit(runner.run, read_all(pages)).result()
+        finally:
+            thread.submit(pool.close).result()
+            thread.submit(runner.close).result()
