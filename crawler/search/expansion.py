@@ -6,7 +6,7 @@ from itertools import islice
 
 from crawler.search.names import DEFINES, name_in
 from crawler.search.vocabulary import Vocabulary
-from crawler.text.abbreviations import fit, in_order
+from crawler.text.abbreviations import fit, in_order, is_organisation
 from crawler.text.scripts import HAN_RUN
 
 _LONGEST_ABBREVIATION = 8
@@ -32,15 +32,25 @@ def likely_forms(short: str, own: int, vocabulary: Vocabulary) -> list[str]:
     """The name that `short` most likely abbreviates, then any close behind. `own` pages have it."""
     if not (2 <= len(short) <= _LONGEST_ABBREVIATION and HAN_RUN.fullmatch(short)):
         return []
-    if own > max(vocabulary.pages / 50, 100):
+    # Dictionaries tag the abbreviations they know with j. Their other words mostly mean what they say.
+    marked = vocabulary.analyser.tag(short) == [(short, "j")]
+    ordinary = not marked and vocabulary.analyser.knows(short)
+    if not marked and own > max(vocabulary.pages / 50, 100):
         return []
+
+    def plausible(name: str, count: int) -> bool:
+        if not own:
+            return True
+        rare_enough = marked or own <= count * _ORDINARY
+        return rare_enough and short not in name and (not ordinary or is_organisation(name))
+
     candidates = {
         name: count
         for term, count in vocabulary.index.names(short[0], _SCANNED).items()
-        if own <= count * _ORDINARY and short[-1] in term and DEFINES not in term
-        if (name := name_in(term)) != short and in_order(short, name) and not (own and short in name)
+        if short[-1] in term and DEFINES not in term
+        if (name := name_in(term)) != short and in_order(short, name) and plausible(name, count)
     }
-    worst = len(short) * (_WORST_FIT if own else _WORST_FIT_IF_ABSENT)
+    worst = len(short) * (_WORST_FIT if own or ordinary else _WORST_FIT_IF_ABSENT)
     ranked = []
     for name, count in islice(candidates.items(), _CANDIDATES):
         score = fit(short, vocabulary.analyser.words(name, "fine"))

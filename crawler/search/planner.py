@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from crawler.search.clauses import Bool, Clause, Everything, Term, all_of, any_of
+from crawler.search.clauses import Bool, Clause, Everything, Term, any_of
 from crawler.search.entries import field_label
 from crawler.search.expansion import defined_forms, likely_forms
 from crawler.search.filters import filter_clause
@@ -138,38 +138,21 @@ class Planner:
             if quoted and len(tokens) > 1 and vocabulary.compact and _NO_PHRASES not in self.notes:
                 self.notes.append(_NO_PHRASES)
         if field is None and not quoted:
-            choices += self._abbreviated([folded])
+            choices += self._abbreviated([folded], short=False)
         if field is None or field in TEXT_FIELDS:
             return any_of(choices)
         inside = (Term(LABELS, field_label(field, token)) for token in tokens if token != GAP)
         return Bool(must=(any_of(choices),), only=tuple(inside))
 
     def _phrase(self, folded: str, zones: Zones, weight: float = 1) -> list[Clause]:
-        vocabulary = self._vocabulary
         self.marks.add(RUN.findall(folded))
-        rows = vocabulary.tokens(sequence(folded), zones, weight)
-        if not (vocabulary.compact and has_han(folded)):
-            return rows
-        # Characters in any order would match almost anything: ask for the words too.
-        words = [
-            word for word in vocabulary.analyser.words(folded, "fine") if vocabulary.maker.chinese_words(word)
-        ]
-        return [
-            all_of(
-                [
-                    row,
-                    *(
-                        clause
-                        for word in words
-                        for clause in vocabulary.chinese(word, {zone: zones[zone]}, weight)
-                    ),
-                ]
-            )
-            for zone, row in zip(zones, rows, strict=True)
-        ]
+        return self._vocabulary.phrase(folded, zones, weight)
 
-    def _abbreviated(self, words: list[str], short: bool = True) -> list[Clause]:
-        """Clauses for the full forms of any of `words`, which come longest first."""
+    def _abbreviated(self, words: list[str], short: bool) -> list[Clause]:
+        """Clauses for the full forms of any of `words`, which come longest first.
+
+        Only in a `short` query of plain words is there a guess at a word that pages have.
+        """
         words = _distinct(words)
         found: list[Clause] = []
         for word, pages in zip(words, self._vocabulary.index.frequencies(words), strict=True):

@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache
 from crawler.search.clauses import Clause, Everything, Phrase, Term, all_of, any_of, best_of
 from crawler.search.entries import field_label
 from crawler.search.index import LABELS, NAMES, Index
+from crawler.text.scripts import has_han
 from crawler.text.stop_words import stop_words
-from crawler.text.terms import GAP, TermMaker
+from crawler.text.terms import GAP, TermMaker, sequence
 from crawler.text.western import stem_language
 
 Zones = Mapping[str, float]  # where to look, and how much a match there adds to the score
@@ -81,6 +82,17 @@ class Vocabulary:
             else:
                 found.append(all_of(Term(field, token, boost) for token in row if token != GAP))
         return found
+
+    def phrase(self, folded: str, zones: Zones, weight: float = 1) -> list[Clause]:
+        rows = self.tokens(sequence(folded), zones, weight)
+        if not (self.compact and has_han(folded)):
+            return rows
+        # Characters in any order would match almost anything: ask for the words too.
+        words = [word for word in self.analyser.words(folded, "fine") if self.maker.chinese_words(word)]
+        return [
+            all_of([row, *(Term(f"{zone}_words", word, zones[zone] * weight) for word in words)])
+            for zone, row in zip(zones, rows, strict=True)
+        ]
 
     def occurs(self, tokens: Sequence[str]) -> bool:
         return self.count(any_of(self.tokens(tokens, WEIGHTS))) > 0

@@ -47,9 +47,13 @@ def names(pieces: Sequence[str]) -> set[str]:
     return found
 
 
+def is_organisation(name: str) -> bool:
+    return name.endswith(_NAME_ENDINGS)
+
+
 def openings(name: str) -> list[int]:
     """Where in `name` an abbreviation is likely to take its first character, as 央行 does in 中央银行."""
-    return [0, *[1] * name.endswith(_NAME_ENDINGS), *[2] * name.startswith(_COUNTRY)]
+    return [0, *[1] * is_organisation(name), *[2] * name.startswith(_COUNTRY)]
 
 
 def definitions(folded: str, analyser: Analyser) -> Iterator[tuple[str, str]]:
@@ -90,9 +94,7 @@ def fit(short: str, words: Sequence[str]) -> float | None:
     if len(short) not in best:
         return None
     name = "".join(words)
-    return (
-        best[len(short)] - _PER_CHARACTER * len(name) - _NO_ORGANISATION * (not name.endswith(_NAME_ENDINGS))
-    )
+    return best[len(short)] - _PER_CHARACTER * len(name) - _NO_ORGANISATION * (not is_organisation(name))
 
 
 def in_order(short: str, full: str) -> bool:

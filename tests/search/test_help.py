@@ -19,6 +19,13 @@ def test_an_abbreviation_finds_the_name_it_fits(source, searcher, find):
     assert find('"工行"') == []
 
 
+def test_an_ordinary_word_is_no_abbreviation_however_common_a_real_one_is(source, searcher):
+    source.put("name", "中央银行将进一步提高利率。")
+    for n in range(120):
+        source.put(str(n), "央行有进步。" if n else "进步")
+    assert searcher.search("央行 进步").expansions == {"央行": ["中央银行"]}
+
+
 def test_names_that_fit_about_as_well_are_all_tried(source, find):
     source.put("office", "工商行政部门发出通知。")
     source.put("bank", "中国工商银行下调利率。")
