@@ -27,7 +27,9 @@ def type_by_text(selection: Selection) -> str:
     linked = (features.size * features.link * own).sum()
     is_thread = kinds["forum"] > max(_FORUM, kinds["navigation"])
     links = (own & (features.link > 0.3)).sum()
-    if linked > _LINKED * (features.size * own).sum() and (links >= _FEWEST_LINKS or links == own.sum()):
+    if linked > _LINKED * (features.size * own).sum() and (
+        links >= _FEWEST_LINKS or features.link[own].min() > 0.9
+    ):
         return "forum" if is_thread and not selection.is_small else "navigation"
     if selection.is_small and own.sum() < _FEWEST_LINKS:
         return "article"  # too little for the model to go by

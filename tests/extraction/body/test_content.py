@@ -82,6 +82,9 @@ def test_a_player_or_gallery_is_multimedia_unless_an_article_surrounds_it(conten
         ("<h1>Page 3</h1><p>One</p><p>Price: 12</p>", "One\n\nPrice: 12"),
         ("<h1>Page 3</h1><p>你好，世界。</p>", "你好，世界。"),
         ("just words", "just words"),
+        ("Page 3", "Page 3"),
+        ("<h1>Page 3</h1><p>本站今天改版。</p><p>欢迎试用。</p>", "本站今天改版。\n\n欢迎试用。"),
+        ('<p>See <a href="/4">the page that follows</a></p>', "See the page that follows"),
         ("<h1>Page 3</h1>just words", "just words"),
         ('<nav><a href="/">Home</a></nav><h1>Page 3</h1><p>Hi.</p><footer>Visits: 7</footer>', "Hi."),
         (
@@ -100,13 +103,19 @@ def test_a_bare_page_gives_its_text(html, text):
 
 def test_a_bare_page_with_a_few_links_gives_its_text():
     body = found('<h1>Page 3</h1><p>Hello there.</p><a href="/4">next</a> <a href="/">home</a>', "Page 3")
-    assert body.text.startswith("Hello there.")
-    assert body.page_type == "article"
+    assert (body.text, body.page_type) == ("Hello there.", "article")
 
 
 def test_text_follows_a_number_in_the_body_but_not_one_in_the_footer():
     assert {found(pages.article(visitors=count)).text for count in (7, 99, 100, 12345678)} == {TEXT}
     assert found(pages.article().replace("120", "121")).text == TEXT.replace("120", "121")
+
+
+@pytest.mark.parametrize("footer", ['div id="footer"', 'p class="pageFooter"', "footer", "aside"])
+@pytest.mark.parametrize("length", [1, 5])
+def test_a_plain_page_leaves_out_the_counter_below_its_text(footer, length):
+    html = f"<h1>{HEADLINE}</h1>{paragraphs(PARAGRAPHS[:length])}<{footer}>Hits: 1"
+    assert found(html).text == "\n\n".join(PARAGRAPHS[:length])
 
 
 def test_the_same_bytes_give_the_same_text_at_any_url():
