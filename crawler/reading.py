@@ -13,6 +13,8 @@ from crawler.parsing.directives import find_directives
 from crawler.parsing.links import find_links, find_refresh
 from crawler.parsing.listings import read_listing
 from crawler.parsing.page import Page
+from crawler.parsing.script_links import find_script_links
+from crawler.parsing.shells import MOST_TEXT, is_shell
 from crawler.parsing.sniff import HEAD_BYTES, listing_kind
 from crawler.parsing.soft404 import is_soft_404
 from crawler.policy.paging import mark_paging
@@ -39,6 +41,8 @@ class Download:
     robots_headers: tuple[str, ...] = ()
     refresh_header: str | None = None
     sets_cookie: bool = False
+    drawn: tuple[str, ...] | None = None
+    """Of a body that a browser rendered: the URLs that clicks in it led to."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,8 @@ class Reading:
     """The record's content fields, with `content_hash`."""
     shows: str | None = None
     """A hash of the text and media, or None where there are none."""
+    is_shell: bool = False
+    """Whether a script has yet to draw the page."""
     print: bytes | None = None
     """What reprints of the text are told by."""
     filled: list[Any] = field(default_factory=list)
@@ -121,7 +127,10 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
     # A page that is there to be read before it moves on is a page; a short notice is a redirect.
     if refresh and refresh.seconds <= _REDIRECT_SECONDS and len(document.text) < 300:
         return Reading(Outcome.REDIRECT, target=refresh.url)
-    if is_html and len(document.text) < 1000 and is_soft_404(_titles(page), document.text):
+    shell = is_html and download.drawn is None and len(document.text) <= MOST_TEXT and is_shell(page)
+    if is_html and not cut:
+        links += _script_links(page, download, links, shell, "nofollow" in directives)
+    if is_html and not shell and len(document.text) < 1000 and is_soft_404(_titles(page), document.text):
         return Reading(Outcome.FAILED, "soft_404", 'it says "not found" with status 200', pack_links(links))
 
     links = mark_paging(links, found.turns, "nofollow" in directives)
@@ -131,11 +140,20 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
     media = [item["url"] for item in document.media]
     shows = digest(content["content_hash"], *media) if document.text.strip() or media or not is_html else None
     if "noindex" in directives:
-        return Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows)
-    reading = Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows)
+        return Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows, is_shell=shell)
+    reading = Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows, is_shell=shell)
     reading.filled, reading.part = found.filled, asdict(found.part) if found.part else None
     reading.print = _print_of(content)
     return reading
+
+
+def _script_links(
+    page: Page, download: Download, known: list[Link], shell: bool, nofollow: bool
+) -> list[Link]:
+    urls = find_script_links(page, download.drawn, is_shell=shell)
+    seen = {link.url for link in known} if urls else ()
+    new = [Link(url, "nofollow" if nofollow else "link") for url in urls if url not in seen]
+    return new[: limits.LINKS_A_PAGE - len(known)]
 
 
 def _print_of(content: dict[str, Any]) -> bytes | None:

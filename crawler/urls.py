@@ -97,8 +97,20 @@ def url_key(url: str) -> str:
         pairs = [pair for pair in query.split("&") if pair and not _NOISE_PARAMETER.fullmatch(pair)]
         # The sort is stable: the order of one name's values can matter.
         query = "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
-    route = fragment if fragment.startswith(("#/", "#!")) else ""
+    route = route_of(fragment)
     return f"{scheme}://{host}{path or '/'}{'?' if query else ''}{query}{route}"
+
+
+def route_of(url: str) -> str:
+    """The fragment, if a script takes it for a page's address, as in `#/guide`. `#/` alone is the page itself."""
+    fragment = url.partition("#")[2].partition("#")[0].strip()
+    return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
+
+
+def with_route(url: str, href: str) -> str:
+    """Gives a resolved URL back the route that `href` had."""
+    route = route_of(href)
+    return join_url(url, route) if route else url
 
 
 def _respell(escape: re.Match[str]) -> str:

@@ -31,6 +31,8 @@ class Outcome(StrEnum):
 PAGES = frozenset({Outcome.STORED, Outcome.UNKEPT, Outcome.NOINDEX})
 """The outcomes that budgets count."""
 ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE}
+RENDERED, NOT_RENDERED = "rendered in a browser", "a script draws this page, and it was not rendered"
+"""How a visit's `detail` starts."""
 
 
 @dataclass

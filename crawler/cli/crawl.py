@@ -52,6 +52,7 @@ def crawl(
         str | None, _option("A page's first interval under --revisit due (default: 1d).", "TIME")
     ] = None,
     extractor: Annotated[str | None, _option("auto (default) or trafilatura.", "NAME")] = None,
+    render: Annotated[str | None, _option("Use a browser: auto (default), always or never.", "WHEN")] = None,
     content_types: Annotated[
         str | None, _option("What to download, such as text/html,image/*.", "TYPES")
     ] = None,

@@ -13,7 +13,7 @@ from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
 from crawler.redact import one_line, without_secrets
 from crawler.sites import address_of, has_public_suffix
-from crawler.urls import host_of, name_of, resolve
+from crawler.urls import host_of, name_of, resolve, with_route
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _BARE = re.compile(r"(?:\[[0-9a-f:.]+\]|[\w.。-]+)(:\d+)?(?:[/?#].*)?", re.IGNORECASE)
@@ -65,6 +65,7 @@ def parse_seed(text: str) -> Entry | None:
         url = resolve(f"https://{text}") if bare else url
     else:
         return None
+    url = url and with_route(url, text)
     return Entry(url, bare=bare) if url and len(url) <= limits.URL_LENGTH else None
 
 

@@ -9,7 +9,7 @@ from crawler.runs.run import Run
 from crawler.store.base import Store
 from crawler.store.schema import PAGES, SKIPS, VISITS
 from crawler.urls import host_of
-from crawler.visits import ANSWERED, Outcome
+from crawler.visits import ANSWERED, NOT_RENDERED, Outcome
 
 _EXAMPLES = 5
 _FIELDS = ["url", "type", "outcome", "reason", "detail"]
@@ -22,9 +22,12 @@ def summarise(store: Store, run: Run, left: int) -> dict[str, Any]:
     traps: dict[str, list[Any]] = {}
     notes: list[str] = []
     cause, followed = None, False
+    unrendered = Counter[str]()
     for visit in store.scan(VISITS, this_run, 2000, _FIELDS):
         outcome, reason, url = visit["outcome"], visit.get("reason", ""), visit["url"]
         outcomes[outcome] += 1
+        if visit.get("detail", "").startswith(NOT_RENDERED):
+            unrendered[visit["detail"].partition(": ")[2]] += 1
         followed = followed or visit["type"] in ("link", "sitemap", "feed")
         if outcome in (Outcome.FAILED, Outcome.SKIPPED):
             (failed if outcome == Outcome.FAILED else skipped)[reason] += 1
@@ -49,6 +52,8 @@ def summarise(store: Store, run: Run, left: int) -> dict[str, Any]:
         notes.append(
             f"Stopped a trap on {host}: skipped {_counted(count, 'URL')} such as {url} (traps=follow goes on)."
         )
+    for why, _ in unrendered.most_common(1):
+        notes.append(f"Could not render {_counted(unrendered.total(), 'page')} drawn by script: {why}.")
     if skipped["follow"] and not followed:
         patterns = " or ".join(f"'{pattern}'" for pattern in run.options["follow"])
         notes.append(f"follow {patterns} matched nothing among {_counted(skipped['follow'], 'link')}.")

@@ -1,12 +1,15 @@
 """One worker's cookies for one run, in a jar for each site, so that none can cross to another."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
 from crawler.recent import Recent
 from crawler.sites import site_of
-from crawler.urls import host_of
+from crawler.urls import host_of, name_of
 
 _MOST_FROM_ONE_RESPONSE = 50
 _COOKIE_BYTES = 4096
@@ -27,6 +30,37 @@ class Cookies:
             headers = {"Set-Cookie": [value.encode("latin-1", "replace") for value in values]}
             jar.extract_cookies(Response(url, headers=headers), Request(url))
         return [[url, value] for value in values]
+
+    def for_browser(self, host: str) -> list[dict[str, Any]]:
+        """The site's cookies, as Playwright takes them."""
+        name = name_of(host)
+        return [
+            {
+                "name": cookie.name,
+                "value": cookie.value or "",
+                # The jar files a host without a dot under ".local".
+                "domain": name if cookie.domain == f"{name}.local" else cookie.domain,
+                "path": cookie.path,
+                "secure": cookie.secure,
+                "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly"))),
+            }
+            for cookie in self._jars.get(site_of(host)) or ()
+            if not cookie.is_expired()
+        ]
+
+    def from_browser(self, url: str, cookies: Iterable[Mapping[str, Any]]) -> list[list[str]]:
+        """`remember`, for those of Playwright's cookies that belong to the URL's host."""
+        name = name_of(host_of(url))
+        values = [
+            f"{cookie['name']}={cookie['value']}; Path={cookie['path']}"
+            + (f"; Domain={cookie['domain']}" if cookie["domain"].startswith(".") else "")
+            + ("; Secure" if cookie["secure"] else "")
+            + ("; HttpOnly" if cookie["httpOnly"] else "")
+            for cookie in cookies
+            if cookie["domain"] == name
+            or (cookie["domain"].startswith(".") and f".{name}".endswith(cookie["domain"]))
+        ]
+        return self.remember(url, values)
 
     def add_to(self, request: Request) -> None:
         """A Cookie header from the options stays, before the site's own."""

@@ -25,6 +25,7 @@ from crawler.runtime.download import TERMS, DownloadError, Terms
 from crawler.runtime.leases import Leases
 from crawler.runtime.network import PRIVATE
 from crawler.runtime.pump import Turn
+from crawler.runtime.rendering.renderer import Renderer
 from crawler.runtime.requests import Requests, header, header_values, is_redirect, location_of
 from crawler.runtime.robots import RobotsFiles
 from crawler.urls import origin_of, split
@@ -42,6 +43,7 @@ class Fetch:
     job: Job
     turn: Turn
     crawl_delay: float = 0.0
+    robots: Robots | None = None
     terms: Terms | None = None
     asked_if_modified: bool = False
     dropped: bool = False
@@ -70,6 +72,7 @@ class Fetcher:
         self.requests = Requests(run, crawler.settings, parser_types)
         obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._robots = RobotsFiles(run, crawler, blocking, self.requests) if obeys else None
+        self.renderer = Renderer(run, crawler, blocking, self.requests)
         self._fetches: set[Fetch] = set()
         self._aborted = False
 
@@ -80,6 +83,7 @@ class Fetcher:
     def abort(self) -> None:
         """Ends the downloads that are under way. Their URLs go back to the queue."""
         self._aborted = True
+        self.renderer.abort()
         for terms in [
             *(fetch.terms for fetch in self._fetches),
             *(self._robots.downloads if self._robots else ()),
@@ -99,6 +103,7 @@ class Fetcher:
             return
         self._fetches.add(fetch)
         try:
+            await self.renderer.before(fetch)
             await self._send(fetch)
         except NotSentError:
             if self._crawler.engine.needs_backout():
@@ -106,6 +111,7 @@ class Fetcher:
             else:
                 job.conclude(Outcome.SKIPPED, "ignored", "an extension refused the request")
         finally:
+            self.renderer.after(job)
             self._fetches.discard(fetch)
         self._after_pipelines(fetch)
 
@@ -149,7 +155,7 @@ class Fetcher:
 
     def _apply(self, robots: Robots, fetch: Fetch) -> None:
         job, options = fetch.job, self._run.options
-        entry, fetch.crawl_delay = job.entry, robots.crawl_delay
+        entry, fetch.crawl_delay, fetch.robots = job.entry, robots.crawl_delay, robots
         if robots.crawl_delay > max(job.lease.host.gap, self._run.plan.pace(entry.host)[0]):
             # The turn was granted before the frontier knew of the Crawl-delay.
             fetch.turn.end(after_request(job.lease.host, robots.crawl_delay, None, None))

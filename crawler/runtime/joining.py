@@ -13,6 +13,7 @@ from crawler.runs.inbox import InboxReader
 from crawler.runs.run import Run, list_runs, load_run
 from crawler.runs.stored_templates import adopt_config
 from crawler.runs.workers import HEARTBEAT_SECONDS, IDLE, beat, sign_off
+from crawler.runtime.rendering.chromium import check_browser
 
 
 class Joiner:
@@ -40,6 +41,8 @@ class Joiner:
         Run(order.crawl, "").plan(order.options, backends.config)
         backends.config.number("HOST_PATIENCE_SECONDS", 0.1)
         backends.config.number("ROBOTS_SECONDS", 0.1, 86_400)
+        backends.config.number("BROWSER_TABS", 1, 64)
+        check_browser(order.options, backends.config)
         board, store = backends.frontier.board, backends.store
         self._inbox = (
             InboxReader(backends, spider, order, only, stays, say) if backends.config.uses_redis else None
@@ -75,6 +78,7 @@ class Joiner:
 
     def _join(self, run: Run, asked: Options, announce: bool = True) -> ActiveRun:
         active = ActiveRun(self._backends, run, options_of(self._backends, run, asked), self._say)
+        check_browser(active.options, self._backends.config)
         self._serving.add(run.crawl)
         if announce:
             self._say(f"Joining run {run.number} of the crawl '{run.crawl}'.")

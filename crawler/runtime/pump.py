@@ -5,6 +5,7 @@ import contextlib
 import random
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from crawler.frontier.base import Frontier
 from crawler.frontier.values import Lease, Plan, Report, RunLostError, Settlement
@@ -21,17 +22,37 @@ class Turn:
     def __init__(self, pump: "Pump", lease: Lease, delay: float) -> None:
         self._pump = pump
         self._lease = lease
-        self._spaced = max(delay, lease.host.gap) > 0
+        self._spacing = max(delay, lease.host.gap)
+        self._held = False
+        self._pace: Pace | None = None
         self._open = lease.has_turn
         self.sent_at: float | None = None
 
     def sent(self) -> None:
         self.sent_at = time.monotonic()
-        if self._open and self._spaced:
+        if self._open and self._spacing and not self._held:
             self._pump.tell(Report(self._lease, "sent", self.sent_at))
 
+    def hold(self) -> None:
+        """Keeps the turn open until `release`, for several requests. The holder spaces them by `wait_left`."""
+        self._held = True
+
+    def wait_left(self) -> float:
+        return 0.0 if self.sent_at is None else max(self.sent_at + self._spacing - time.monotonic(), 0.0)
+
+    def put_off(self, seconds: float) -> None:
+        """Passes on a wait that the host asked for during a held turn."""
+        if self._pace and seconds:
+            self._pace = replace(self._pace, wait=seconds, asked=max(self._pace.asked, seconds))
+
+    def release(self) -> None:
+        self._held = False
+        self.end(self._pace)
+
     def end(self, pace: Pace | None = None) -> None:
-        if self._open:
+        if self._held:
+            self._pace = self._pace or pace
+        elif self._open:
             self._open = False
             self._pump.in_flight -= 1
             self._pump.tell(Report(self._lease, "done", self.sent_at, pace))

@@ -82,6 +82,7 @@ class Session:
         for chore in chores:
             chore.cancel()
         await asyncio.wait([*chores, *self._work])
+        await self._fetcher.renderer.close()
         with contextlib.suppress(UnavailableError):
             await self._blocking.once(self._sign_off)
         if self._failure:

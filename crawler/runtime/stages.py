@@ -49,9 +49,11 @@ class Stages:
             await self._load((job, item))
             return job.again is None
         try:
-            reading = await self._parsers.run(read, job.download, self._fetcher.rules_for(job.entry))
+            reading = await self._fetcher.renderer.read(job, lambda: self._parse(job), self._fetcher.retries)
         except ParserError as error:
             job.fail(Fault(error.reason, str(error), Blame.PAGE), self._fetcher.retries, of_host=False)
+            return False
+        if reading is None:
             return False
         self._decide(job, reading)
         if job.visit is None or job.visit.outcome != Outcome.STORED:
@@ -60,6 +62,9 @@ class Stages:
         job.reads_as_before = job.earlier is not None and await self._reads_as_before(job, reading.content)
         _fill(item, new_record(job, reading.content))
         return True
+
+    async def _parse(self, job: Job) -> Reading:
+        return await self._parsers.run(read, job.download, self._fetcher.rules_for(job.entry))
 
     async def _reads_as_before(self, job: Job, content: Record) -> bool:
         """Another extractor, template or release is no change of the page's: the old body is read the new way."""
