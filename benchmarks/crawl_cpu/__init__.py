@@ -1,0 +1,1 @@
+"""CPU a stored page, beside the stock stack, Crawlee and Scrapy alone."""
