@@ -203,7 +203,8 @@ def main():
             size, count = fill(store, {lang: Language(lang) for lang in ("zh", "en")}, options.megabytes)
             print(f"{size / 1e6:.0f} MB of text in {count} pages", flush=True)
         with crawler.Crawl.open() as crawl, Searcher(crawl) as searcher:
-            if fresh:
+            if not (folder / "search").exists():
+                size = options.megabytes * 1e6
                 wall, cpu = (ms / 1000 for ms in timed(searcher.rebuild, options.compact))
                 print(
                     f"Indexing: {cpu:.0f} CPU-s in {wall:.0f} s, {size / cpu * 3600 / 1e9:.1f} GB a CPU-hour"
