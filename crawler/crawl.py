@@ -1,6 +1,6 @@
 """`crawler.Crawl`: a crawl's stored pages, from Python."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -9,13 +9,15 @@ from crawler.config import Config
 from crawler.options import crawl_name
 from crawler.records import Record, record_of
 from crawler.runs.backends import Backends
-from crawler.runs.control import delete_crawl, existing_run
+from crawler.runs.control import delete_crawl, existing_run, finished_run
+from crawler.runs.history import diff_of, history_of
+from crawler.runs.mirrors import mirrors_of
+from crawler.runs.retention import Retention, clean_up
 from crawler.runs.run import Run
+from crawler.runs.selection import Since, select, with_snapshots
 from crawler.runs.status import status_of
 from crawler.runs.why import explain
-from crawler.sites import twinless
 from crawler.store.schema import PAGES
-from crawler.urls import host_of, name_of, resolve
 
 if TYPE_CHECKING:
     from crawler.search import Hit, Searcher
@@ -63,28 +65,53 @@ class Crawl:
         return existing_run(self._backends, self.name)
 
     def pages(
-        self, *, changes: bool = False, unique: bool = False, site: str | None = None
+        self,
+        *,
+        changes: bool = False,
+        since: Since | None = None,
+        unique: bool = False,
+        site: str | None = None,
+        snapshots: bool = False,
     ) -> Iterator[PageRecord]:
         """Every current record, streamed.
 
-        `changes`: only the last run's new, changed and gone pages. `unique`: no duplicates.
-        `site`: only this host and its `www.` twin.
+        `changes`: only the last run's new, changed and gone pages. `since`: those after this run or time.
+        `unique`: no duplicates. `site`: only this host and its `www.` twin.
+        `snapshots`: with the downloaded body as `snapshot`, and its Content-Type as `snapshot_type`.
         """
-        wanted = (
-            twinless(host_of(resolve(site if "://" in site else f"http://{site}") or "http://?"))
-            if site
-            else None
+        store = self._backends.store
+        rows = select(store, self._run, changes, since, unique, site)
+        return map(PageRecord, with_snapshots(store, rows) if snapshots else map(record_of, rows))
+
+    def history(self, url: str, *, text: bool = False) -> list[dict[str, Any]]:
+        """What `crawler history --json` prints; without `text`, less each version's text and fields."""
+        return history_of(self._backends.store, self.name, url, text)
+
+    def diff(self, url: str, old: int | None = None, new: int | None = None) -> dict[str, Any]:
+        """What `crawler diff --json` prints."""
+        return diff_of(self._backends.store, self.name, url, old, new)
+
+    def mirrors(self, min_share: float = 0.0) -> list[dict[str, Any]]:
+        """What `crawler mirrors --json` prints."""
+        return mirrors_of(self._backends.store, self.name, min_share)
+
+    def reprocess(
+        self, extractor: str | None = None, progress: Callable[[int], object] | None = None
+    ) -> dict[str, Any]:
+        """Extracts the pages again from their snapshots, and returns the counts."""
+        from crawler.runs.reprocessing import reprocess
+        from crawler.runtime.rereading import parser_pool
+
+        with parser_pool(self._backends.config) as read_all:
+            return reprocess(self._backends, self.name, extractor, read_all, progress)
+
+    def clean(self, keep_versions: int | None = None, keep_days: float | None = None) -> dict[str, int]:
+        """Removes what the retention settings, or these, do not keep. Returns the counts."""
+        keep = Retention.of(self._backends.config, keep_versions, keep_days)
+        finished_run(self._backends, self.name)
+        return clean_up(
+            self._backends.store, self.name, keep, lambda: finished_run(self._backends, self.name)
         )
-        filters: list[dict[str, Any]] = [{}]
-        if changes:
-            filters = [{"_run": self._run.number, "change": change} for change in ("new", "changed", "gone")]
-        for where in filters:
-            for row in self._backends.store.scan(PAGES, {"crawl": self.name, **where}, 100):
-                if (row["change"] == "gone" and not changes) or (unique and row["duplicate_of"]):
-                    continue
-                host = twinless(host_of(row["url"]))
-                if wanted is None or wanted in (host, name_of(host)):
-                    yield PageRecord(record_of(row))
 
     def search(self, query: str, limit: int = 10, **options: Any) -> list["Hit"]:
         """Ranked hits. `options` are those of `crawler.search.Searcher.search`, which also gives totals."""

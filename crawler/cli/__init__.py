@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 from crawler import __version__
-from crawler.cli import control, crawl, export, extract, init, search, status, text, worker
+from crawler.cli import (
+    control,
+    crawl,
+    export,
+    extract,
+    history,
+    init,
+    schedule,
+    search,
+    status,
+    text,
+    upkeep,
+    worker,
+)
 from crawler.errors import CrawlerError
 
 app = typer.Typer(
@@ -23,12 +36,18 @@ for command in (
     control.resume,
     control.delete,
     export.export,
+    history.history,
+    history.diff,
+    history.mirrors,
+    upkeep.reprocess,
+    upkeep.clean,
     extract.extract,
     search.search,
     search.index,
     init.init,
 ):
     app.command()(command)
+app.add_typer(schedule.app, name="schedule")
 app.add_typer(text.app, name="text")
 
 

@@ -15,21 +15,31 @@ def export(
             "-o",
             "--output",
             metavar="FILE",
-            help="A .jsonl, .csv or .parquet file, or a folder for Markdown.",
+            help="A .jsonl, .csv, .parquet or .warc.gz file, or a folder for Markdown.",
         ),
     ] = "-",
     crawl: CrawlName = "default",
     changes: Annotated[
         bool, typer.Option("--changes", help="Only the last run's new, changed and gone pages.")
     ] = False,
+    since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RUN|TIME", help="Only those after this run, a time such as 2025-03-05T14:00, or 2d ago."
+        ),
+    ] = None,
     unique: Annotated[bool, typer.Option("--unique", help="Leave out duplicates.")] = False,
     site: Annotated[str | None, typer.Option(metavar="HOST", help="Only this host's pages.")] = None,
 ) -> None:
     """Write a crawl's records to a file, or as JSON lines to standard output."""
     from crawler.crawl import Crawl
     from crawler.export import export as write
+    from crawler.export import needs_snapshots
 
     with Crawl.open(crawl) as opened:
-        count = write(opened.pages(changes=changes, unique=unique, site=site), output)
+        snapshots = needs_snapshots(output)
+        count = write(
+            opened.pages(changes=changes, since=since, unique=unique, site=site, snapshots=snapshots), output
+        )
     if output != "-":
         print(f"Wrote {count} record{'' if count == 1 else 's'} to {output}", file=sys.stderr)

@@ -6,12 +6,14 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from crawler.errors import BadInputError
 from crawler.export.markdown import write_markdown
 from crawler.export.tables import write_csv, write_parquet
+from crawler.export.warc import write_warc
 from crawler.records import Record
 
 
@@ -36,7 +38,13 @@ WRITERS: dict[str, Callable[[Iterable[Record], IO[bytes]], None]] = {
     ".jsonl.gz": _write_gzipped_jsonl,
     ".csv": write_csv,
     ".parquet": write_parquet,
+    ".warc": partial(write_warc, gzip=False),
+    ".warc.gz": partial(write_warc, gzip=True),
 }
+
+
+def needs_snapshots(target: str) -> bool:
+    return target.lower().endswith((".warc", ".warc.gz"))
 
 
 def export(records: Iterable[Record], target: str) -> int:
@@ -74,10 +82,10 @@ def export(records: Iterable[Record], target: str) -> int:
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
     """An export that fails leaves the earlier file as it was."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("wb") as file:
+        with draft.open("wb") as file:
             yield file
-        partial.replace(path)
+        draft.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

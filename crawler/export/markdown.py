@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from crawler.records import Record
 from crawler.urls import split
 
-_FRONT_MATTER = ("url", "title", "author", "published", "lang", "fetched_at", "duplicate_of")
+_FRONT_MATTER = ("url", "title", "author", "published", "lang", "change", "fetched_at", "duplicate_of")
 
 
 def _safe(text: str, size: int) -> str:

@@ -32,8 +32,11 @@ class Order:
     """The config file's, as TOML by name; None if there is no such file."""
 
 
-def read_order(arguments: Mapping[str, Any], *, files: bool = True) -> Order:
-    """Arguments win over the config file. With `files` off, nothing is read from disk."""
+def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: bool = True) -> Order:
+    """Arguments win over the config file. With `files` off, nothing is read from disk.
+
+    With `variables` off, each `${VARIABLE}` is for another process, and need not be set in this one.
+    """
     values = {option_name(name): value for name, value in arguments.items()}
     folder, templates = Path(), None
     if files and (config := values.pop("config", None)):
@@ -53,7 +56,7 @@ def read_order(arguments: Mapping[str, Any], *, files: bool = True) -> Order:
     options = Options.parse(values)
     seeds = Seeds() if typed is None else _gather(typed, folder, files)
     entries, options = move_credentials(seeds.entries, options)
-    if files:
+    if files and variables:
         with_variables(options)
     return Order(crawl, options, entries, restart, seeds.problems, templates)
 

@@ -36,10 +36,7 @@ def submit(backends: Backends, order: Order, *, any_site: bool = False) -> tuple
     while True:
         run = load_run(store, order.crawl)
         if run is None:
-            store.add(
-                CRAWLS,
-                [{"_id": order.crawl, "identity": secrets.token_hex(8), "revision": 0, "state": "finished"}],
-            )
+            _create(backends, order.crawl)
         elif run.state == "deleted":
             raise BadInputError(
                 f"the crawl '{run.crawl}' is half deleted: run `crawler delete --crawl {run.crawl}` again"
@@ -58,7 +55,24 @@ def submit(backends: Backends, order: Order, *, any_site: bool = False) -> tuple
                 return run, False
 
 
-def _start(backends: Backends, last: Run, order: Order) -> Run | None:
+def start_tick(backends: Backends, order: Order, schedule: str, tick: float) -> bool:
+    """Starts a schedule's run, unless this tick has had one or the crawl is busy. Returns whether it did."""
+    check_store(backends, order.crawl)
+    _create(backends, order.crawl)
+    run = load_run(backends.store, order.crawl)
+    if run is None or run.state != "finished" or run.ticks.get(schedule, 0) >= tick:
+        return False
+    adopt_config(backends.store, order.crawl, order.templates)
+    return _start(backends, run, order, ticks=run.ticks | {schedule: tick}) is not None
+
+
+def _create(backends: Backends, crawl: str) -> None:
+    backends.store.add(
+        CRAWLS, [{"_id": crawl, "identity": secrets.token_hex(8), "revision": 0, "state": "finished"}]
+    )
+
+
+def _start(backends: Backends, last: Run, order: Order, **more: object) -> Run | None:
     store, given = backends.store, order.options.given()
     changes = {
         "run_id": secrets.token_hex(8),
@@ -70,6 +84,7 @@ def _start(backends: Backends, last: Run, order: Order) -> Run | None:
         "started_at": now(),
         "finished_at": None,
         "summary": None,
+        **more,
     }
     run = replace(last, **changes)  # type: ignore[arg-type]
     write_seeds(store, run, seed_rows(store, run, order.seeds))

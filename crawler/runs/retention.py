@@ -24,7 +24,9 @@ class Retention:
     """How long a replaced version or a gone page stays. 0 keeps them for good."""
 
     @classmethod
-    def of(cls, config: Config) -> Self:
+    def of(cls, config: Config, versions: int | None = None, days: float | None = None) -> Self:
+        given = {"KEEP_VERSIONS": versions, "KEEP_DAYS": days}
+        config = Config({name: config.get(name) if value is None else value for name, value in given.items()})
         return cls(int(config.number("KEEP_VERSIONS")), config.number("KEEP_DAYS", 0, 36_500))
 
 

@@ -31,6 +31,9 @@ class Run:
     templates: str | None = None
     """Changes whenever one of the crawl's templates does."""
 
+    ticks: dict[str, float] = field(default_factory=dict)
+    """For each schedule's name, the last tick that started a run."""
+
     @property
     def running(self) -> bool:
         return self.state == "running"

@@ -10,10 +10,13 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.backends import Backends
 from crawler.runs.entering import STORE_NOTE, check_frontier, check_store, options_of, submit
 from crawler.runs.inbox import InboxReader
+from crawler.runs.retention import Retention
 from crawler.runs.run import Run, list_runs, load_run
 from crawler.runs.stored_templates import adopt_config
 from crawler.runs.workers import HEARTBEAT_SECONDS, IDLE, beat, sign_off
 from crawler.runtime.rendering.chromium import check_browser
+
+_SCHEDULE_SECONDS = 0.5
 
 
 class Joiner:
@@ -35,7 +38,7 @@ class Joiner:
         self._say = say
         self._serving: set[str] = set()
         self._refused: dict[str, str] = {}
-        self._beaten_at = 0.0
+        self._beaten_at = self._scheduled_at = 0.0
         self._ready: list[ActiveRun] = []
         # A bad setting is refused before anything is started.
         Run(order.crawl, "").plan(order.options, backends.config)
@@ -43,6 +46,7 @@ class Joiner:
         backends.config.number("ROBOTS_SECONDS", 0.1, 86_400)
         backends.config.number("BROWSER_TABS", 1, 64)
         check_browser(order.options, backends.config)
+        Retention.of(backends.config)
         board, store = backends.frontier.board, backends.store
         self._inbox = (
             InboxReader(backends, spider, order, only, stays, say) if backends.config.uses_redis else None
@@ -98,6 +102,7 @@ class Joiner:
                 if time.monotonic() - self._beaten_at > 2 * HEARTBEAT_SECONDS:
                     self._beaten_at = time.monotonic()
                     beat(store, IDLE)
+                self._start_schedules()
                 for run in list_runs(store, "running"):
                     self._try_to_join(run)
             elif not self._serving and (current := load_run(store, self._order.crawl)) and current.running:
@@ -106,6 +111,13 @@ class Joiner:
                 self._ready.append(self._join(current, self._order.options))
         ready, self._ready = self._ready, []
         return ready
+
+    def _start_schedules(self) -> None:
+        from crawler.runs.schedules import start_due
+
+        if time.monotonic() - self._scheduled_at > _SCHEDULE_SECONDS:
+            self._scheduled_at = time.monotonic()
+            start_due(self._backends, self._only, self._refuse)
 
     def _take_inbox(self, inbox: InboxReader) -> None:
         try:
