@@ -22,6 +22,7 @@ class Features:
     """`rows` holds the features; the other attributes are the measures that later steps use again."""
 
     def __init__(self, layout: Layout, headlines: list[int], headline: str, head: Head) -> None:
+        self.head = head
         description = head.description
         self.hints = (*head.hints, *count_link_words(layout.hrefs))
         texts, _, _, _, linked, emphasised, names = zip(*layout.blocks, strict=True)

@@ -19,12 +19,16 @@ _ADDRESSES = [
         r"//[^/]*/?$",
     )
 ]
+_MANUAL_GENERATORS = re.compile(
+    "asciidoc|docbook|docutils|doxygen|gtk-doc|javadoc|makeinfo|mkdocs|publican|rustdoc|sphinx|texi2"
+)
 _OPEN_GRAPH_TYPES = ("article", "website", "product", "video")
 
 
 class Head(NamedTuple):
     description: str
     hints: tuple[float, ...]
+    is_manual: bool  # by the name of its generator
 
 
 def read_head(page: Page) -> Head:
@@ -44,4 +48,5 @@ def read_head(page: Page) -> Head:
         "author" in said or "article:author" in said,
         "next" in said or "prev" in said,
     )
-    return Head(" ".join(description[:600].split()), hints)
+    is_manual = _MANUAL_GENERATORS.search(said.get("generator", "")[:200].lower()) is not None
+    return Head(" ".join(description[:600].split()), hints, is_manual)

@@ -38,12 +38,16 @@ class Selection:
     def __init__(self, layout: Layout, features: Features, verdict: Verdict, headlines: list[int]) -> None:
         self.features = features
         self.kinds = verdict.kinds
+        self._is_manual = features.head.is_manual or verdict.kinds["manual"] > _MANUAL
         self._scores = verdict.scores.copy()
         self.headline = headlines[0] if headlines else None
         # A cue on a box that holds the headline, or most of a long text, describes the page and not a part.
         self._apart = ~features.outline.holding(features.anchor)
         wanted = features.outline.totals(self._scores * features.size)
         self._minor = self._apart & (wanted < max(wanted[0] / 2, _SMALL_PAGE))
+        if self._is_manual:  # ids are made from titles there, so "see-also" and "privacy" are no cues
+            tags = features.outline.tags
+            self._minor &= (tags != TAG_CODES["section"]) & (tags > TAG_CODES["h6"])
         self.furniture = self._under(FURNITURE, self._minor)
         self.barred = self._barred(layout)
         # The only words on a page are its text, unless they are marked as its headline.
@@ -81,8 +85,11 @@ class Selection:
         barred = features.reach[CUE["hidden"]] < ABSENT
         if (wanted * barred).sum() > 4 * (wanted * ~barred).sum() + _ARTICLE:
             barred = np.zeros_like(barred)
-        if self.kinds["forum"] < _THREAD:
-            comments = self._under(_COMMENTS, self._apart)
+        if self.kinds["forum"] < _THREAD and not self._is_manual:
+            among = self._apart & (outline.bits & _COMMENTS != 0) & (outline.tags > TAG_CODES["h6"])
+            for box in np.flatnonzero(among):  # papers have a section of this name too
+                among[box] = "discussion" not in layout.boxes[box].name.lower()
+            comments = self._under(_COMMENTS, among)
             barred |= comments & ((wanted * ~comments).cumsum() > _ARTICLE)
         for box in np.flatnonzero((outline.bits & _FOOTER != 0) & self._minor):
             inside = slice(outline.starts[box], outline.ends[box])
@@ -143,7 +150,7 @@ class Selection:
         features, kept = self.features, self.kept
         outline, size = features.outline, features.size
         first, last = np.flatnonzero(kept)[[0, -1]]
-        if self.kinds["manual"] > _MANUAL:
+        if self._is_manual:
             self._keep_manual(first, last)
         between = (first <= outline.place) & (outline.place <= last)
         ordinary = ~self.furniture & (features.phrase == 0)
@@ -159,10 +166,9 @@ class Selection:
             kept |= is_item & whole[holder]
         kept &= ~self._dropped
 
-        headings = (
-            ordinary & features.is_heading & (outline.place > features.anchor) & (self._scores > _UNLIKELY)
-        )
-        for _ in range(2):  # a heading, and the one above it
+        likely = (ordinary & (self._scores > _UNLIKELY)) | (between & like_kept & ~self._dropped)
+        headings = likely & features.is_heading & (outline.place > features.anchor)
+        for _ in range(3):  # a heading, and those above it
             kept[:-1] |= headings[:-1] & kept[1:]
 
     def _keep_manual(self, first: int, last: int) -> None:

@@ -31,6 +31,14 @@ def test_an_article_drops_its_reader_comments():
     assert (body.text, body.page_type) == (TEXT, "article")
 
 
+@pytest.mark.parametrize("name", ["comments", "discussion", "see-also", "privacy"])
+def test_a_manual_keeps_a_section_whatever_its_title(name):
+    section = f'<section id="{name}"><h2>{name}</h2><p>{COMMENTS[0]}</p></section>'
+    content = f"<h1>{HEADLINE}</h1>{paragraphs(PARAGRAPHS)}<pre>lock --open</pre>{section}"
+    body = found(f'<meta name="generator" content="Docutils 0.21"><div role="main">{content}</div>')
+    assert body.markdown.endswith(f"## {name}\n\n{COMMENTS[0]}")
+
+
 def test_a_thread_keeps_its_replies():
     body = found(pages.thread())
     assert body.page_type == "forum"
