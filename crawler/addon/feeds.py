@@ -1,0 +1,37 @@
+"""Gets each item out of Scrapy's feed buffers before its request is acked."""
+
+from collections.abc import Iterator
+
+from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
+
+from crawler.redact import without_secrets
+
+
+class Feeds:
+    def __init__(self, crawler: Crawler) -> None:
+        self._exporters = [e for e in crawler.extensions.middlewares if isinstance(e, FeedExporter)]
+
+    def _slots(self) -> list[FeedSlot]:
+        return [slot for exporter in self._exporters for slot in exporter.slots]
+
+    def flush(self) -> None:
+        for slot in self._slots():
+            if slot.file is not None:
+                slot.file.flush()
+
+    def warnings(self) -> Iterator[str]:
+        """Names the feeds that flushing cannot make safe."""
+        for slot in self._slots():
+            if not isinstance(slot.storage, FileFeedStorage | StdoutFeedStorage):
+                why = "is uploaded only when it is closed"
+            elif slot.feed_options.get("postprocessing") or slot.format in ("json", "xml"):
+                why = "is complete only when it is closed"
+            elif getattr(slot.storage, "write_mode", "") == "wb":
+                why = "is overwritten by each worker that starts"
+            else:
+                continue
+            yield (
+                f"The feed {without_secrets(slot.uri)} {why}, so a killed worker can lose items."
+                " Append to a local .jsonl file (-o) to keep them."
+            )
