@@ -43,6 +43,8 @@ class Download:
     sets_cookie: bool = False
     drawn: tuple[str, ...] | None = None
     """Of a body that a browser rendered: the URLs that clicks in it led to."""
+    follows: str | None = None
+    """The page whose pager led forward to this one."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
         return Reading(Outcome.REDIRECT, target=refresh.url)
 
     try:
-        document, found = extract_document(page, rules)
+        document, found = extract_document(page, rules, download.follows)
     except Exception as error:
         # The links were read, so the crawl can go on past a page that defeats the extractor.
         detail = str(error) if isinstance(error, PageError) else f"extraction failed: {error!r}"
@@ -163,12 +165,12 @@ def _print_of(content: dict[str, Any]) -> bytes | None:
     return print_of_record(content)
 
 
-def extract_document(page: Page, rules: Rules) -> tuple[Document, "Structure"]:
+def extract_document(page: Page, rules: Rules, follows: str | None = None) -> tuple[Document, "Structure"]:
     from crawler.extraction import extract_structured, kind_of
     from crawler.extraction.structured import Structure
 
     try:
-        return extract_structured(page, rules.extractor, rules.parsers, rules.template)
+        return extract_structured(page, rules.extractor, rules.parsers, rules.template, follows)
     except PageError:
         if kind_of(page) != "other":
             raise

@@ -9,6 +9,7 @@ from typing import Any
 
 from crawler.compression import compress, decompress
 from crawler.entries import Entry, Link
+from crawler.urls import digest
 
 
 class Outcome(StrEnum):
@@ -103,6 +104,10 @@ class Visit:
     def entry(self) -> Entry:
         way = (self.url, self.depth, self.type, self.found_on)
         return Entry(*way, date=self.date, request=self.request, paged=self.paged)
+
+    @property
+    def part_id(self) -> str:
+        return digest(self.series or "", self.id)
 
     @property
     def tally(self) -> str:

@@ -17,6 +17,7 @@ from crawler.cli import (
     schedule,
     search,
     status,
+    template,
     text,
     upkeep,
     worker,
@@ -48,6 +49,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(schedule.app, name="schedule")
+app.add_typer(template.app, name="template")
 app.add_typer(text.app, name="text")
 
 

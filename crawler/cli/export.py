@@ -30,16 +30,23 @@ def export(
     ] = None,
     unique: Annotated[bool, typer.Option("--unique", help="Leave out duplicates.")] = False,
     site: Annotated[str | None, typer.Option(metavar="HOST", help="Only this host's pages.")] = None,
+    table: Annotated[
+        str | None,
+        typer.Option(metavar="fields|records", help="A flat table of templates' values, or of lists' rows."),
+    ] = None,
 ) -> None:
     """Write a crawl's records to a file, or as JSON lines to standard output."""
     from crawler.crawl import Crawl
     from crawler.export import export as write
     from crawler.export import needs_snapshots
+    from crawler.export.flat import export_table
 
     with Crawl.open(crawl) as opened:
         snapshots = needs_snapshots(output)
-        count = write(
-            opened.pages(changes=changes, since=since, unique=unique, site=site, snapshots=snapshots), output
-        )
+        pages = opened.pages(changes=changes, since=since, unique=unique, site=site, snapshots=snapshots)
+        count = write(pages, output) if table is None else export_table(pages, table, output)
     if output != "-":
-        print(f"Wrote {count} record{'' if count == 1 else 's'} to {output}", file=sys.stderr)
+        print(
+            f"Wrote {count} {'row' if table else 'record'}{'' if count == 1 else 's'} to {output}",
+            file=sys.stderr,
+        )

@@ -31,7 +31,8 @@ def _write_gzipped_jsonl(records: Iterable[Record], file: IO[bytes]) -> None:
         write_jsonl(records, packed)  # type: ignore[arg-type]
 
 
-WRITERS: dict[str, Callable[[Iterable[Record], IO[bytes]], None]] = {
+Writers = dict[str, Callable[[Iterable[Record], IO[bytes]], None]]
+WRITERS: Writers = {
     ".jsonl": write_jsonl,
     ".jl": write_jsonl,
     ".ndjson": write_jsonl,
@@ -47,7 +48,7 @@ def needs_snapshots(target: str) -> bool:
     return target.lower().endswith((".warc", ".warc.gz"))
 
 
-def export(records: Iterable[Record], target: str) -> int:
+def export(records: Iterable[Record], target: str, writers: Writers = WRITERS) -> int:
     """The format follows the name: `-` is JSONL on standard output, and one with no ending a Markdown folder."""
     count = 0
 
@@ -61,7 +62,7 @@ def export(records: Iterable[Record], target: str) -> int:
         write_jsonl(counted(), sys.stdout.buffer)
         return count
     path = Path(os.path.expanduser(target))
-    writer = next((writer for ending, writer in WRITERS.items() if target.lower().endswith(ending)), None)
+    writer = next((writer for ending, writer in writers.items() if target.lower().endswith(ending)), None)
     try:
         if writer:
             with _replacing(path) as file:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import IO, Any
 
 from crawler.errors import BadInputError
-from crawler.export import export, write_jsonl
+from crawler.export import Writers, export, write_jsonl
 from crawler.export.tables import write_csv, write_parquet
 from crawler.records import Record
 
@@ -34,7 +34,7 @@ def export_table(records: Iterable[Record], table: str, target: str) -> int:
                 kinds.setdefault(name, set()).update(_kinds_of(value))
             spool.write(json.dumps(row, default=str).encode() + b"\n")
         columns = {name: _kind(found) for name, found in kinds.items()}
-        writers = {
+        writers: Writers = {
             ".csv": partial(write_csv, columns=columns),
             ".parquet": partial(write_parquet, columns=columns),
             ".jsonl": write_jsonl,
@@ -47,7 +47,12 @@ def _rows(records: Iterable[Record], table: str) -> Iterator[tuple[Record, Recor
         if table == "fields" and record["fields"]:
             yield {"url": record["url"]}, record["fields"]
         for position, row in enumerate(record["records"] or () if table == "records" else (), 1):
-            own = {"page": record["url"], "position": position, "url": row.get("url"), "text": row.get("text")}
+            own = {
+                "page": record["url"],
+                "position": position,
+                "url": row.get("url"),
+                "text": row.get("text"),
+            }
             yield own, row.get("fields") or {}
 
 

@@ -3,15 +3,18 @@
 import codecs
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
 from crawler.errors import missing_extra
 from crawler.records import RECORD_FIELDS, Record
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-_INTEGERS = ("depth", "status", "version", "word_count")
-_TEXT_LISTS = ("aliases", "keywords", "warnings", "parts")
+_COLUMNS = (
+    dict.fromkeys(RECORD_FIELDS, "text")
+    | dict.fromkeys(("depth", "status", "version", "word_count"), "integer")
+    | dict.fromkeys(("aliases", "keywords", "warnings", "parts"), "texts")
+)
 _ROW_GROUP_CHARACTERS = 16 * 2**20
 
 
@@ -27,23 +30,28 @@ def spreadsheet_cell(value: Any) -> Any:
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
-def write_csv(records: Iterable[Record], file: IO[bytes]) -> None:
+def write_csv(records: Iterable[Record], file: IO[bytes], columns: Mapping[str, str] = _COLUMNS) -> None:
     # The byte order mark is how Excel tells UTF-8. With all text quoted, a ";" in it starts no new cell.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(RECORD_FIELDS)
-    writer.writerows([spreadsheet_cell(record.get(name)) for name in RECORD_FIELDS] for record in records)
+    writer.writerow(map(spreadsheet_cell, columns))
+    writer.writerows([spreadsheet_cell(record.get(name)) for name in columns] for record in records)
 
 
-def write_parquet(records: Iterable[Record], file: IO[bytes]) -> None:
+def write_parquet(records: Iterable[Record], file: IO[bytes], columns: Mapping[str, str] = _COLUMNS) -> None:
+    """Each of the `columns` is `text`, `integer`, `number`, or a list: `texts` or `numbers`."""
     try:
         import pyarrow as arrow
         from pyarrow import parquet
     except ImportError:
         raise missing_extra("Parquet export", "parquet") from None
-    types = dict.fromkeys(_INTEGERS, arrow.int64()) | dict.fromkeys(_TEXT_LISTS, arrow.list_(arrow.string()))
-    schema = arrow.schema([(name, types.get(name, arrow.string())) for name in RECORD_FIELDS])
+    types = {"text": arrow.string(), "integer": arrow.int64(), "number": arrow.float64()}
+    types |= {"texts": arrow.list_(arrow.string()), "numbers": arrow.list_(arrow.float64())}
+    schema = arrow.schema([(name, types[kind]) for name, kind in columns.items()])
     rows = (
-        {name: record.get(name) if name in types else _text(record.get(name)) for name in RECORD_FIELDS}
+        {
+            name: _text(record.get(name)) if kind == "text" else record.get(name)
+            for name, kind in columns.items()
+        }
         for record in records
     )
     with parquet.ParquetWriter(file, schema, compression="zstd") as writer:
@@ -55,7 +63,7 @@ def _row_groups(rows: Iterable[Record]) -> Iterator[list[Record]]:
     group, size = [], 0
     for row in rows:
         group.append(row)
-        size += 2000 + sum(len(value) for value in row.values() if isinstance(value, str))
+        size += max(2000, 50 * len(row)) + sum(len(value) for value in row.values() if isinstance(value, str))
         if size >= _ROW_GROUP_CHARACTERS:
             yield group
             group, size = [], 0

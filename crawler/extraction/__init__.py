@@ -60,19 +60,26 @@ def check_options(extractor: str, encoding: str | None, parsers: Sequence[str]) 
 
 
 def extract_structured(
-    page: Page, extractor: str = "auto", parsers: Sequence[str] = (), template: str | None = None
+    page: Page,
+    extractor: str = "auto",
+    parsers: Sequence[str] = (),
+    template: str | None = None,
+    follows: str | None = None,
 ) -> tuple[Document, Structure]:
-    """`extract_page` with the page's records and paging, read with the `template` whose TOML is given."""
+    """`extract_page` with the page's records and paging, read with the `template` whose TOML is given.
+
+    `follows` is the page whose pager led to this one.
+    """
     if kind_of(page) != "html":
         return extract_page(page, extractor, parsers=parsers), Structure()
     if template is None:
         document = extract_page(page, extractor, parsers=parsers)
-        return document, add_structure(page, document)
+        return document, add_structure(page, document, None, follows)
     values = loaded_template(template).read(page)
     document = extract_page(
         page, extractor, parsers=parsers, title=values.title, body=values.body, furniture=values.furniture
     )
-    return document, add_structure(page, document, (loaded_template(template), values))
+    return document, add_structure(page, document, (loaded_template(template), values), follows)
 
 
 def extract_page(

@@ -33,7 +33,7 @@ def loaded_template(toml: str) -> "Template":
 
 
 def add_structure(
-    page: Page, document: Document, read: "tuple[Template, Reading] | None" = None
+    page: Page, document: Document, read: "tuple[Template, Reading] | None" = None, follows: str | None = None
 ) -> Structure:
     """A template's rules decide, even where they find nothing; then what a user's parser has filled in."""
     found, pager = Structure(), Pager(page)
@@ -59,7 +59,7 @@ def add_structure(
         found.turns = pager.turns
     elif document.next_page:
         found.turns = {document.next_page: 1}
-    if found.turns and document.page_type not in _LISTS:
+    if (found.turns or follows) and document.page_type not in _LISTS:
         pager.next = document.next_page
-        found.part = find_part(page, pager)
+        found.part = find_part(page, pager, None if found.turns else follows)
     return found

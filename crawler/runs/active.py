@@ -1,6 +1,7 @@
 """A run as one worker sees it."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
 
 from crawler.options import Options, with_variables
@@ -26,6 +27,8 @@ class ActiveRun:
         self.scope = Scope(options)
         self.traps = Traps()
         self.templates = CrawlTemplates(self.store, run.crawl)
+        self.joined: deque[str] = deque()
+        """The ids of the articles that this worker has joined, and has yet to hand to the feeds."""
         self.say = say
         self.ended = False
         self._lock = threading.Lock()

@@ -13,6 +13,7 @@ from crawler.runs.duplicates import doubt
 from crawler.runs.jobs import GONE, Job
 from crawler.runs.offering import Offerer
 from crawler.runs.pages import keep_unchanged, mark_gone
+from crawler.runs.parts import wake_parts
 from crawler.runs.seeds import add_seeds
 from crawler.runs.snapshots import write_snapshots
 from crawler.runs.watching import note_checks
@@ -59,6 +60,7 @@ class Committer:
         # A page that a pipeline dropped after it was fingerprinted must not stay anyone's original.
         doubt(run.store, [visit.id for visit in visits if visit.reason in ("dropped", "pipeline")])
         note_checks(run, jobs)
+        wake_parts(run, jobs)
         run.store.put(VISITS, [visit.to_stored() for visit in visits])
 
     def _follow_moved_seeds(self, visits: Sequence[Visit]) -> None:
@@ -116,7 +118,8 @@ class Committer:
 
 
 def _is_unchanged(job: Job) -> bool:
-    return job.download is None and job.visit is not None and job.visit.outcome == Outcome.STORED
+    visit = job.visit
+    return job.download is None and visit is not None and visit.outcome == Outcome.STORED and not visit.series
 
 
 def _is_gone(visit: Visit) -> bool:

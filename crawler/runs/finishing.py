@@ -7,6 +7,7 @@ from crawler import limits
 from crawler.frontier.values import Progress
 from crawler.records import now, page_id
 from crawler.runs.active import ActiveRun
+from crawler.runs.drift import note_drift
 from crawler.runs.entering import STORE_NOTE, release
 from crawler.runs.originals import settle
 from crawler.runs.pages import mark_gone
@@ -32,6 +33,7 @@ def finish(run: ActiveRun, seen: Run, progress: Progress) -> None:
     summary = summarise(store, seen, left=progress.pending) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
     }
+    note_drift(run, summary)
     ending = {"finished_at": now(), "summary": summary}
     history = {
         "crawl": run.crawl,

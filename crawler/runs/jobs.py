@@ -37,6 +37,8 @@ class Job:
     reads_as_before: bool = False
     """Its text differs from the stored one only because that was extracted another way."""
     changed: bool = False
+    part: dict[str, Any] | None = None
+    """As `Reading.part`."""
 
     visit: Visit | None = None
     done: Visit | None = None
@@ -54,6 +56,12 @@ class Job:
     @property
     def decided(self) -> bool:
         return bool(self.visit or self.done or self.again or self.needless)
+
+    @property
+    def follows(self) -> str | None:
+        """The page whose pager led forward to this one, in this run or in the one that found it to be a part."""
+        ways = (self.entry, self.earlier) if self.earlier and self.earlier.series else (self.entry,)
+        return next((way.found_on for way in ways if way.paged > 0), None)
 
     def conclude(self, outcome: Outcome, reason: str | None = None, detail: str | None = None) -> Visit:
         """An outcome with no new answer: what the URL last answered is kept."""

@@ -8,6 +8,7 @@ from crawler.frontier.values import Progress, RunLostError
 from crawler.policy.pacing import trouble_with
 from crawler.runs import filling
 from crawler.runs.active import ActiveRun
+from crawler.runs.articles import has_fresh_parts, join_articles
 from crawler.runs.entering import share_options
 from crawler.runs.finishing import finish
 from crawler.runs.workers import worker_name
@@ -109,6 +110,8 @@ class Keeper:
         if progress.pending < run.plan.high_water / 2 and filling.has_spilled(run):
             self._alone(lambda: filling.offer_spilled(run, self._keep_lock))
         self._set_hosts_aside()
+        if has_fresh_parts(run):
+            self._alone(lambda: join_articles(run, self._keep_lock, final=False))
 
     def _set_hosts_aside(self) -> None:
         run, stalled = self._run, time.monotonic() - self._moved_at
@@ -141,5 +144,6 @@ class Keeper:
                 if self._sweep() == first:
                     raise
         if self._sweep() == first:
+            join_articles(run, self._keep_lock, final=True)
             finish(run, seen, first)
             run.refresh()

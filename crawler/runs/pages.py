@@ -7,6 +7,8 @@ Beside the record's fields, a stored page has:
     _changed_run, _change    the last run that found it new, changed or gone, and which of those
     _snapshot, _header       its body, and the Content-Type that came with it
     _reading                 what it was extracted with
+    _series, _source         if it was made of parts: their series, and a hash of their snapshots
+    _joined_run              the last run that joined those
 """
 
 from collections.abc import Sequence
@@ -20,7 +22,7 @@ from crawler.runs.jobs import Job
 from crawler.runs.snapshots import load_downloads, write_snapshots
 from crawler.runs.versions import archive, says_the_same
 from crawler.store.base import Row
-from crawler.store.schema import PAGES
+from crawler.store.schema import PAGES, PARTS
 from crawler.visits import Visit
 
 _COMPARED = ("url", "content_type", "content_hash", "title", "fields", "_reading", "_snapshot", "_header")
@@ -53,17 +55,20 @@ def _sighting(job: Job) -> Record:
     }
 
 
-def _reading(job: Job) -> str:
+def how_read(job: Job) -> str:
     return f"{__version__} {job.notes.get('reading')}"
 
 
 def read_otherwise(run: ActiveRun, pages: Sequence[tuple[Job, Record, list[Download]]]) -> None:
     """Adds the old body to the list of each page whose stored text differs, but was extracted another way."""
     rows = run.store.get(PAGES, [job.id for job, _, _ in pages], _COMPARED)
+    parts = {job.earlier.part_id: job.id for job, _, _ in pages if job.earlier and job.earlier.series}
+    for key, row in run.store.get(PARTS, parts, _COMPARED).items():
+        rows[parts[key]] = row | {"_id": parts[key]}
     doubtful = [
         row
         for job, content, _ in pages
-        if (row := rows.get(job.id)) and row["_reading"] != _reading(job) and not says_the_same(content, row)
+        if (row := rows.get(job.id)) and row["_reading"] != how_read(job) and not says_the_same(content, row)
     ]
     downloads = load_downloads(run.store, doubtful)
     for job, _, found in pages:
@@ -121,7 +126,7 @@ def _write_read(run: ActiveRun, pages: Sequence[tuple[Job, Record]]) -> None:
         is_news = not is_same or old["change"] == "gone"
         _note_change(record, old, is_same, replay=old.get("_run") == run.number)
         job.counted, job.changed = _is_charged(job, old), record["change"] != "unchanged"
-        row = record | {"_id": job.id, "_run": run.number, "_stamp": job.stamp, "_reading": _reading(job)}
+        row = record | {"_id": job.id, "_run": run.number, "_stamp": job.stamp, "_reading": how_read(job)}
         row |= {name: old.get(name) for name in ("_snapshot", "_header", "_change", "_changed_run")}
         row["_first_run"] = old.get("_first_run", run.number)
         rows.append(row)

@@ -8,6 +8,7 @@ from crawler import limits
 from crawler.options import Options
 from crawler.reading import Download, Reading, Rules
 from crawler.records import Record
+from crawler.runs.articles import read_again
 from crawler.runs.backends import Backends
 from crawler.runs.control import finished_run
 from crawler.runs.originals import enrol, settle
@@ -64,13 +65,18 @@ class _Reprocessor:
         return rules_of(self._options, host_of(url), self._parsers, self._user_agent, template)
 
     def _read(self, rows: Sequence[Row]) -> list[tuple[Row, Reading]]:
-        # A snapshot holds one part of an article that was joined from several.
-        rows = [row for row in rows if len(row.get("parts") or ()) < 2]
+        joined = [(row, read_again(self._store, row, self._read_each)) for row in rows if row.get("_series")]
+        # The snapshot of an earlier version holds only the first of its parts.
+        rows = [row for row in rows if not row.get("_series") and len(row.get("parts") or ()) < 2]
         downloads = load_downloads(self._store, rows)
         rows = [row for row in rows if row["_id"] in downloads]
-        readings = self._read_all([(downloads[row["_id"]], self._rules(row["url"])) for row in rows])
+        readings = self._read_each([downloads[row["_id"]] for row in rows])
+        return [*zip(rows, readings, strict=True), *((row, whole) for row, whole in joined if whole)]
+
+    def _read_each(self, downloads: Sequence[Download]) -> list[Reading]:
+        readings = self._read_all([(download, self._rules(download.url)) for download in downloads])
         finished_run(self._backends, self._crawl)
-        return list(zip(rows, readings, strict=True))
+        return readings
 
     def redo_pages(self, rows: Sequence[Row]) -> None:
         read = self._read(rows)
@@ -88,7 +94,16 @@ class _Reprocessor:
         for run in {row["_run"] for row, _ in updated}:
             batch = {row["_id"]: changes for row, changes in updated if row["_run"] == run}
             self._store.update(PAGES, batch, {"_run": run})
-        self._keep_validators([row for row, reading in read if reading.outcome == Outcome.STORED])
+        # A visit's links and its count for drift follow from the template too, and only a run renews those.
+        self._keep_validators(
+            [
+                row
+                for row, reading in read
+                if reading.outcome == Outcome.STORED
+                and reading.content["next_page"] == row["next_page"]
+                and not self._templates.for_url(row["url"])
+            ]
+        )
 
     def _keep_validators(self, rows: Sequence[Row]) -> None:
         """A run with these rules need not download the pages again, and nor does one with the old ones."""

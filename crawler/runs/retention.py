@@ -10,10 +10,10 @@ from typing import Self
 from crawler.config import Config
 from crawler.runs.versions import page_of
 from crawler.store.base import AnyOf, Store
-from crawler.store.schema import PAGES, SNAPSHOTS, VERSIONS, VISITS, Table
+from crawler.store.schema import PAGES, PARTS, SNAPSHOTS, VERSIONS, VISITS, Table
 
 _BATCH = 500
-_HOLDERS = ((PAGES, "_snapshot"), (VERSIONS, "_snapshot"), (VISITS, "snapshot"))
+_HOLDERS = ((PAGES, "_snapshot"), (VERSIONS, "_snapshot"), (PARTS, "_snapshot"), (VISITS, "snapshot"))
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,7 @@ def status_of(backends: Backends, run: Run) -> dict[str, Any]:
         "changes": (summary or {}).get("changes"),
         "errors": dict(failed.most_common()),
         "skipped": dict(skipped.most_common()),
+        "drift": (summary or {}).get("drift", []),
         "notes": (summary or {}).get("notes", []),
         "bloom": bloom,
         "workers": [

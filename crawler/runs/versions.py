@@ -12,7 +12,17 @@ from crawler.store.base import Row, Store
 from crawler.store.schema import VERSIONS
 
 _KEPT = (
-    *("crawl", "url", "version", "changed_at", "status", "content_hash", "content_type", "word_count"),
+    *(
+        "crawl",
+        "url",
+        "version",
+        "changed_at",
+        "status",
+        "content_hash",
+        "content_type",
+        "word_count",
+        "parts",
+    ),
     *("_change", "_changed_run", "_snapshot", "_header"),
 )
 _CONTENT = ("title", "text", "fields")

@@ -12,6 +12,7 @@ from crawler.policy.scope import Scope
 from crawler.records import page_id
 from crawler.redact import one_line, without_secrets
 from crawler.runs.backends import Backends
+from crawler.runs.parts import place_of
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
 from crawler.store.base import Store
@@ -106,6 +107,11 @@ def _visited(store: Store, visit: Visit) -> dict[str, Any]:
         text = "fetched, but dropped by a pipeline"
     else:
         text = _OUTCOMES.get(Outcome(visit.outcome)) or f"{visit.outcome} ({visit.reason})"
+    article, place = place_of(store, visit)
+    if place:
+        text = (
+            f"fetched; {place}" if visit.outcome in (Outcome.STORED, Outcome.UNKEPT) else f"{text}; {place}"
+        )
     page = store.get(PAGES, [visit.id], ["duplicate_of", "warnings", "change"]).get(visit.id, {})
     return {
         "url": visit.url,
@@ -116,6 +122,7 @@ def _visited(store: Store, visit: Visit) -> dict[str, Any]:
             name: getattr(visit, name)
             for name in ("found_on", "depth", "type", "status", "content_type", "run", "at")
         },
+        "part_of": article,
         "listed_date": visit.date,
         "target": visit.target if visit.outcome == Outcome.REDIRECT else None,
         "id": visit.id if page else None,

@@ -23,6 +23,7 @@ from crawler.runs.triage import triage
 from crawler.runs.workers import HEARTBEAT_SECONDS, beat, sign_off
 from crawler.runtime.blocking import Batcher, Blocking
 from crawler.runtime.fetcher import Fetcher
+from crawler.runtime.joined import hand_on_articles
 from crawler.runtime.parsers import ParserPool
 from crawler.runtime.pump import Pump, Turn
 from crawler.runtime.stages import Stages
@@ -84,6 +85,8 @@ class Session:
         await asyncio.wait([*chores, *self._work])
         await self._fetcher.renderer.close()
         with contextlib.suppress(UnavailableError):
+            if self.run.ended:
+                await hand_on_articles(self.run, self._crawler, self._blocking)
             await self._blocking.once(self._sign_off)
         if self._failure:
             raise self._failure
@@ -150,6 +153,8 @@ class Session:
         while not self.run.ended:
             await self._blocking.call(self.keeper.tick)
             self._pump.wake()
+            if self.run.joined and not self._leaving.is_set():
+                self._work.add(self._spawn(hand_on_articles(self.run, self._crawler, self._blocking)))
             # A worker with nothing in hand may be at the end of the run, and someone is waiting for that.
             for _ in range(round(_BUSY_TICK / _IDLE_TICK)):
                 await asyncio.sleep(0 if self.run.ended else _IDLE_TICK)

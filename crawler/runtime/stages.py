@@ -1,6 +1,7 @@
 """What the three item pipelines do to a page."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from crawler.policy.retries import Blame, Fault
 from crawler.reading import Download, Reading, read
@@ -9,11 +10,13 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.duplicates import mark_duplicates
 from crawler.runs.jobs import Job
 from crawler.runs.pages import load_unchanged, new_record, read_otherwise, write_pages
+from crawler.runs.parts import write_parts
 from crawler.runs.versions import says_the_same
 from crawler.runtime.blocking import Batcher, Blocking
 from crawler.runtime.fetcher import Fetcher
 from crawler.runtime.leases import Leases
 from crawler.runtime.parsers import ParserError, ParserPool
+from crawler.urls import digest
 from crawler.visits import Outcome
 
 
@@ -43,8 +46,12 @@ class Stages:
         self._write: Batcher[tuple[Job, Record]] = Batcher(
             blocking, lambda pages: write_pages(run, pages), expected
         )
+        self._hold: Batcher[tuple[Job, Record]] = Batcher(blocking, lambda pages: write_parts(run, pages))
 
     async def extract(self, job: Job, item: Record) -> bool:
+        if job.download is None and job.visit and job.visit.series:
+            job.stored = True
+            return False
         if job.download is None:
             await self._load((job, item))
             return job.again is None
@@ -56,15 +63,17 @@ class Stages:
         if reading is None:
             return False
         self._decide(job, reading)
-        if job.visit is None or job.visit.outcome != Outcome.STORED:
+        if job.visit is None or not (job.visit.outcome == Outcome.STORED or job.part):
             return False
         job.print, job.is_article = reading.print, reading.content["page_type"] != "navigation"
         job.reads_as_before = job.earlier is not None and await self._reads_as_before(job, reading.content)
         _fill(item, new_record(job, reading.content))
-        return True
+        # `keep` may leave out a part, and still want the article.
+        return job.visit.outcome == Outcome.STORED or await self.store(job, item)
 
     async def _parse(self, job: Job) -> Reading:
-        return await self._parsers.run(read, job.download, self._fetcher.rules_for(job.entry))
+        download = job.download and replace(job.download, follows=job.follows)
+        return await self._parsers.run(read, download, self._fetcher.rules_for(job.entry))
 
     async def _reads_as_before(self, job: Job, content: Record) -> bool:
         """Another extractor, template or release is no change of the page's: the old body is read the new way."""
@@ -87,7 +96,8 @@ class Stages:
         visit = job.answer(
             Outcome.UNKEPT if unkept else reading.outcome, reading.reason, reading.detail, reading.links
         )
-        visit.filled = reading.filled
+        visit.filled, job.part = reading.filled, reading.part
+        visit.series = digest(self._run.crawl, job.part["series"]) if job.part else None
         if reading.outcome != Outcome.SITEMAP:
             visit.barren = self._run.traps.is_barren(url, reading.shows)
 
@@ -102,7 +112,7 @@ class Stages:
                 _fill(item, record)
 
     async def fingerprint(self, job: Job, item: Record) -> bool:
-        if job.download:
+        if job.download and not job.part:
             await self._fingerprint((item, job.print))
         return True
 
@@ -110,10 +120,12 @@ class Stages:
         if not await self._leases.holds(job.lease):
             job.give_back()
             return False
-        if job.download or len(item) > len(RECORD_FIELDS):
+        if job.part:
+            await self._hold((job, item))
+        elif job.download or len(item) > len(RECORD_FIELDS):
             await self._write((job, item))
         job.stored = True
-        return True
+        return not job.part
 
 
 def _fill(item: Record, record: Record) -> None:

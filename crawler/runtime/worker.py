@@ -26,6 +26,7 @@ from crawler.runtime.blocking import Blocking
 from crawler.runtime.console import Console
 from crawler.runtime.dispatch import Dispatcher
 from crawler.runtime.fetcher import FETCH
+from crawler.runtime.joined import JoinedArticle
 from crawler.runtime.joining import Joiner
 from crawler.runtime.parsers import ParserPool
 from crawler.runtime.session import Session
@@ -76,6 +77,8 @@ class Worker:
 
     def find(self, item: Any) -> tuple[Stages, Job] | None:
         """The job behind one of the spider's items; None for any other item."""
+        if isinstance(item, JoinedArticle):
+            return None
         if isinstance(item, dict) and (served := self._sessions.get(item.get("crawl", ""))):
             job = served[0].jobs.get(item.get("id", ""))
             return (served[0].stages, job) if job else None

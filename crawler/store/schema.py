@@ -51,7 +51,7 @@ DATES = Table("dates", large=True)
 """The dates that sitemaps and feeds give pages."""
 SCHEDULES = Table("schedules")
 TEMPLATES = Table("templates")
-PARTS = Table("parts", (("crawl",), ("series",), ("crawl", "state")), large=True)
+PARTS = Table("parts", (("crawl",), ("series",), ("crawl", "state"), ("_snapshot",)), large=True)
 """Pages that may be parts of a longer article, each with its own text."""
 
 TABLES = (

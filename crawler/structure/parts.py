@@ -33,18 +33,19 @@ class Part:
     whole: str | None
 
 
-def find_part(page: Page, pager: Pager | None = None, next_page: str | None = None) -> Part | None:
+def find_part(page: Page, pager: Pager | None = None, follows: str | None = None) -> Part | None:
     """The page's place in a series of pages, or None if it stands alone or lists several articles.
 
-    Pass the page's `Pager` if there is one already, and `next_page` where a template overrides it.
+    Pass the page's `Pager` if there is one already. `follows` is the page whose pager led here, which
+    places a last page that has no pager of its own.
     A part is only a candidate: `join_parts` decides.
     """
     if not page.url:
         return None
     pager = pager or Pager(page)
-    following = next_page or pager.next
+    following, before = pager.next, pager.previous or follows
     ahead = step(page.url, following) if following else Step(Kind.OTHER)
-    behind = step(pager.previous, page.url) if pager.previous else Step(Kind.OTHER)
+    behind = step(before, page.url) if before else Step(Kind.OTHER)
     series = behind.series or ahead.series
     if series is None or _lists_articles(page):
         return None
@@ -83,11 +84,14 @@ def _whole(page: Page) -> str | None:
     return page.absolute(canonical.get("href", "")) if canonical is not None else None
 
 
+def are_linked(a: Part, b: Part) -> bool:
+    return bool((a.next and same_page(a.next, b.url)) or (b.previous and same_page(b.previous, a.url)))
+
+
 def same_article(first: tuple[Part, Document], second: tuple[Part, Document]) -> bool:
     """Whether `second` is the part that follows `first` in one article. In doubt, it is not."""
     (a, one), (b, other) = first, second
-    linked = (a.next and same_page(a.next, b.url)) or (b.previous and same_page(b.previous, a.url))
-    if not linked or a.series != b.series or a.rank >= b.rank:
+    if not are_linked(a, b) or a.series != b.series or a.rank >= b.rank:
         return False
     if {one.page_type, other.page_type} & {"navigation", "forum"}:
         return False

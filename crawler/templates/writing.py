@@ -1,6 +1,6 @@
 """Templates as TOML that a person can read and correct: one line a rule."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -14,18 +14,23 @@ from crawler.templates.template import Template
 _WIDTH = 100
 
 
-def write(template: Template) -> str:
+def write_blocks(templates: Iterable[Template]) -> str:
+    """Several in one text, which can also stand in a config file."""
+    return "\n".join(f"[[templates]]\n{write(template, 'templates.')}" for template in templates)
+
+
+def write(template: Template, prefix: str = "") -> str:
     head: dict[str, Any] = {"version": VERSION, "name": template.name, "url": template.url}
     if template.site:
         head["site"] = template.site
     for rule in ("title", "body", "next_page", "furniture"):
         if selectors := getattr(template, rule):
             head[rule] = _short(selectors)
-    sections = [_section(None, head), _section("fields", _fields(template.fields))]
+    sections = [_section(None, head), _section(f"{prefix}fields", _fields(template.fields))]
     if template.records:
-        sections.append(_section("records", _spelt_out(template.records)))
+        sections.append(_section(f"{prefix}records", _spelt_out(template.records)))
         if template.record_fields:
-            sections.append(_section("records.fields", _fields(template.record_fields)))
+            sections.append(_section(f"{prefix}records.fields", _fields(template.record_fields)))
     return "\n".join(sections)
 
 
