@@ -50,7 +50,7 @@ def _join_series(run: ActiveRun, series: str, keep_lock: Callable[[], object], f
     store.update(PARTS, {key: {"state": WAITING} for key in fresh})
     if not final and store.count(PARTS, where) > limits.PARTS_AN_ARTICLE:
         return
-    rows = [
+    rows: list[Row] = [
         {name: row.get(name) for name in ("_id", *_OUTLINE)}
         for row in store.scan(PARTS, where, 100, _OUTLINE)
     ]
