@@ -32,17 +32,7 @@ def worker(
     if child:
         threading.Thread(target=_stop_with_parent, daemon=True).start()
         run_site_spider([*flags, _STAYS, *(["-a", f"crawl={crawl}"] if crawl else [])])
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "crawler",
-        "worker",
-        "--child",
-        *flags,
-        *([f"--crawl={crawl}"] if crawl else []),
-    ]
-    raise typer.Exit(_supervise(command, processes))
+    raise typer.Exit(run_workers(processes, *flags, *([f"--crawl={crawl}"] if crawl else [])))
 
 
 def _stop_with_parent() -> None:
@@ -51,7 +41,9 @@ def _stop_with_parent() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _supervise(command: list[str], processes: int) -> int:
+def run_workers(processes: int, *flags: str) -> int:
+    """Keeps them alive until SIGTERM or Ctrl-C, and returns the exit status."""
+    command = [sys.executable, "-P", "-m", "crawler", "worker", "--child", *flags]
     stops: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda number, _: stops.append(number))

@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
+import zipfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 
 from crawler.records import Record
@@ -17,16 +19,28 @@ def _safe(text: str, size: int) -> str:
     return re.sub(r"[\W_]+", "-", text).encode()[:size].decode(errors="ignore").strip("-")
 
 
-def write_markdown(records: Iterable[Record], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+def _files(records: Iterable[Record]) -> Iterator[tuple[str, str]]:
+    """Each record's path inside the folder, and its text."""
     for record in records:
         _, host, path, query = split(record["url"])
         name = _safe(unquote(re.sub(r"\.[a-z]{3,5}$", "", path) + f" {query}"), 120) or "index"
-        site = folder / (re.sub(r"[^a-z0-9.-]+", "_", host)[:200].strip(".") or "_")
-        site.mkdir(exist_ok=True)
+        site = re.sub(r"[^a-z0-9.-]+", "_", host)[:200].strip(".") or "_"
         # A JSON string is a YAML string too.
         head = "".join(
             f"{key}: {json.dumps(record[key], ensure_ascii=False)}\n" for key in _FRONT_MATTER if record[key]
         )
         text = f"---\n{head}---\n\n{(record['markdown'] or '').rstrip()}\n"
-        (site / f"{name}-{record['id'][:12]}.md").write_text(text, encoding="utf-8", newline="\n")
+        yield f"{site}/{name}-{record['id'][:12]}.md", text
+
+
+def write_markdown(records: Iterable[Record], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in _files(records):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_markdown_zip(records: Iterable[Record], file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as folder:
+        for name, text in _files(records):
+            folder.writestr(name, text)

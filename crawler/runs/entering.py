@@ -3,6 +3,7 @@
 import json
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from crawler.errors import BadInputError
@@ -25,10 +26,13 @@ _CHOICES = (
 )
 
 
-def submit(backends: Backends, order: Order, *, any_site: bool = False) -> tuple[Run, bool]:
+def submit(
+    backends: Backends, order: Order, *, any_site: bool = False, check: Callable[[Run], None] | None = None
+) -> tuple[Run, bool]:
     """Starts a run with the order's seeds, or adds them to the unfinished one. Returns it, and whether it is new.
 
     Seeds of another site are refused while a run lies interrupted, unless `any_site` is set.
+    `check` is shown the unfinished run, and may raise to keep the seeds out of it.
     """
     store = backends.store
     if not order.restart:
@@ -46,6 +50,8 @@ def submit(backends: Backends, order: Order, *, any_site: bool = False) -> tuple
             if started := _start(backends, run, order):
                 return started, True
         else:
+            if check:
+                check(run)
             check_frontier(backends, run)
             if not any_site:
                 _check_sites(backends, run, order)

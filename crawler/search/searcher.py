@@ -22,7 +22,7 @@ from crawler.search.source import Source
 from crawler.search.vocabulary import Vocabulary
 from crawler.text import Analyser
 
-_BEHIND = "The index is still catching up with the crawl, so some pages may be missing"
+BEHIND = "The index is still catching up with the crawl, so some pages may be missing"
 
 FilterValues = Mapping[str, str | Sequence[str] | None]
 
@@ -74,7 +74,7 @@ class Searcher:
         )
         if self._log and offset == 0:
             log_query(self._folder.log, results.query, results.total, time.perf_counter() - started)
-        return replace(results, notes=(*results.notes, _BEHIND)) if state.behind else results
+        return replace(results, notes=(*results.notes, BEHIND)) if state.behind else results
 
     def clusters(self, query: str, *, filters: FilterValues | None = None) -> list[Cluster]:
         """The best hits, in groups under the word that each group shares."""
