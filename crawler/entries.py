@@ -49,6 +49,8 @@ class Entry:
     """For more than a plain GET: `method`, `body`, `headers`, `meta`; `key` replaces the URL's key."""
     paged: int = 0
     """How many pages of a pager lie between it and where paging began."""
+    wall: dict[str, Any] = field(default_factory=dict)
+    """If the site asked it for a login: which `session` it had, the `status`, and the `count` of such answers."""
 
     @cached_property
     def host(self) -> str:

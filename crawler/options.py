@@ -1,7 +1,6 @@
 """A crawl's options: one model behind `-a name=value`, `--name value` and the config file."""
 
 import difflib
-import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
@@ -11,14 +10,14 @@ from w3lib.encoding import resolve_encoding
 
 from crawler.durations import seconds_in
 from crawler.errors import BadInputError
+from crawler.login.option import VARIABLE, Login, expand
 from crawler.redact import MASK, one_line
 from crawler.sites import twinless
 from crawler.urls import host_of, name_of, resolve
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 HARMLESS_HEADERS = frozenset({"accept", "accept-language", "user-agent", "from", "dnt", "cache-control"})
-_SECRET_OPTIONS = ("headers", "proxy")
+_SECRET_OPTIONS = ("headers", "proxy", "login")
 
 
 def _word(value: Any) -> Any:
@@ -80,7 +79,7 @@ def _header_value(value: str) -> str:
 
 
 def _proxy(url: str) -> str:
-    if _VARIABLE.search(url):
+    if VARIABLE.search(url):
         return url
     url = url if "://" in url else f"http://{url}"
     if resolve(url) is None:
@@ -127,6 +126,7 @@ class SiteOptions(BaseModel):
     verify_certificates: bool = True
     allow_private: bool = False
     render: Annotated[Literal["auto", "always", "never"], Word] = "auto"
+    login: Login | None = None
 
 
 class Options(SiteOptions):
@@ -173,6 +173,11 @@ class Options(SiteOptions):
         names += ["*." + ".".join(labels[start:]) for start in range(len(labels))]
         return next((self.sites[name] for name in names if name in self.sites), None)
 
+    def is_logged_in(self, host: str) -> bool:
+        """Whether requests to the host may carry a session that a logout link would end."""
+        tables = (self, self.site_entry(host))
+        return any(table and (table.login or "Cookie" in table.headers) for table in tables)
+
     def for_host(self, host: str) -> SiteOptions:
         site = self.site_entry(host)
         if site is None:
@@ -216,10 +221,10 @@ def masked(given: Mapping[str, Any]) -> dict[str, Any]:
     result = dict(given)
     if "headers" in result:
         result["headers"] = {
-            name: value if name.lower() in HARMLESS_HEADERS or _VARIABLE.search(value) else MASK
+            name: value if name.lower() in HARMLESS_HEADERS or VARIABLE.search(value) else MASK
             for name, value in result["headers"].items()
         }
-    if "@" in (proxy := result.get("proxy") or "") and not _VARIABLE.search(proxy):
+    if "@" in (proxy := result.get("proxy") or "") and not VARIABLE.search(proxy):
         result["proxy"] = re.sub(r"(?<=://).*@", f"{MASK}@", proxy)
     if "sites" in result:
         result["sites"] = {name: masked(site) for name, site in result["sites"].items()}
@@ -229,21 +234,19 @@ def masked(given: Mapping[str, Any]) -> dict[str, Any]:
 def with_variables(options: Options) -> Options:
     """Options with each `${VARIABLE}` in a header or proxy replaced from this process's environment."""
 
-    def value_of(match: re.Match[str]) -> str:
-        if match[1] not in os.environ:
-            raise BadInputError(f"the options use the environment variable {match[1]}, which is not set")
-        return os.environ[match[1]]
-
-    def expand(site: dict[str, Any]) -> dict[str, Any]:
+    def expand_site(site: dict[str, Any]) -> dict[str, Any]:
         if site.get("proxy"):
-            site["proxy"] = _VARIABLE.sub(value_of, site["proxy"])
+            site["proxy"] = expand(site["proxy"])
         if "headers" in site:
-            site["headers"] = {name: _VARIABLE.sub(value_of, text) for name, text in site["headers"].items()}
+            site["headers"] = {name: expand(text) for name, text in site["headers"].items()}
         for inner in site.get("sites", {}).values():
-            expand(inner)
+            expand_site(inner)
         return site
 
-    return Options.parse(expand(options.given()))
+    for table in (options, *options.sites.values()):
+        if table.login:
+            table.login.check_variables()
+    return Options.parse(expand_site(options.given()))
 
 
 def crawl_name(typed: object) -> str:

@@ -9,6 +9,7 @@ from crawler.dedup.exact import content_hash
 from crawler.document import Document
 from crawler.entries import Link
 from crawler.errors import PageError
+from crawler.login.pages import mark_logouts
 from crawler.parsing.directives import find_directives
 from crawler.parsing.links import find_links, find_refresh
 from crawler.parsing.listings import read_listing
@@ -55,6 +56,7 @@ class Rules:
     agents: tuple[str, ...] = ("siftnet",)
     template: str | None = None
     """The TOML of the template that the page's URL matches."""
+    is_logged_in: bool = False
 
 
 @dataclass
@@ -132,7 +134,16 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
     shell = is_html and download.drawn is None and len(document.text) <= MOST_TEXT and is_shell(page)
     if is_html and not cut:
         links += _script_links(page, download, links, shell, "nofollow" in directives)
-    if is_html and not shell and len(document.text) < 1000 and is_soft_404(_titles(page), document.text):
+    if is_html and rules.is_logged_in:
+        links = mark_logouts(page, links)
+    # A script that draws a "not found" often leaves the shell's own title and first heading as they were.
+    drawn_title = [document.title] if document.title and download.drawn is not None else []
+    if (
+        is_html
+        and not shell
+        and len(document.text) < 1000
+        and is_soft_404(_titles(page) + drawn_title, document.text)
+    ):
         return Reading(Outcome.FAILED, "soft_404", 'it says "not found" with status 200', pack_links(links))
 
     links = mark_paging(links, found.turns, "nofollow" in directives)

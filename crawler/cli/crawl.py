@@ -59,6 +59,9 @@ def crawl(
     encoding: Annotated[str | None, _option("Overrides what pages declare.", "NAME")] = None,
     user_agent: Annotated[str | None, _option("The User-Agent header.", "TEXT")] = None,
     headers: Annotated[list[str] | None, _option("A header for the seeds' hosts.", "'NAME: VALUE'")] = None,
+    login: Annotated[
+        str | None, _option("'url=URL user=NAME password=${VARIABLE}', or 'cookies=FILE'.", "'KEY=VALUE ...'")
+    ] = None,
     proxy: Annotated[str | None, _option("An HTTP proxy.", "URL")] = None,
     timeout: Annotated[str | None, _option("For a whole download (default: 30).", "SECONDS")] = None,
     verify_certificates: Annotated[

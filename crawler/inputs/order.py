@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from crawler.entries import Entry
 from crawler.errors import BadInputError
 from crawler.inputs.config import read_config
+from crawler.inputs.logins import check_logins
 from crawler.inputs.seeds import Seeds, read_seeds
 from crawler.inputs.templates import take_templates
 from crawler.options import Options, crawl_name, option_name, with_variables
@@ -39,12 +40,14 @@ def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: b
     """
     values = {option_name(name): value for name, value in arguments.items()}
     folder, templates = Path(), None
+    config_folder, from_config = Path(), set[str]()
     if files and (config := values.pop("config", None)):
         path = Path(os.path.expanduser(config))
         from_file = read_config(path)
         templates = take_templates(from_file, path)
         if "seeds" not in values:
             folder = path.parent
+        config_folder, from_config = path.parent, from_file.keys() - values.keys()
         values = from_file | values
 
     crawl = crawl_name(values.pop("crawl", "default"))
@@ -53,7 +56,7 @@ def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: b
     except ValidationError:
         raise BadInputError("bad restart: it takes true or false") from None
     typed = values.pop("seeds", None)
-    options = Options.parse(values)
+    options = check_logins(Options.parse(values), config_folder, from_config, files=files)
     seeds = Seeds() if typed is None else _gather(typed, folder, files)
     entries, options = move_credentials(seeds.entries, options)
     if files and variables:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from crawler import limits
+from crawler.login.addresses import is_logout
 from crawler.options import Options
 from crawler.sites import site_of, twinless
 from crawler.urls import host_of, split
@@ -18,6 +19,8 @@ class Scope:
         self._deny = [re.compile(pattern) for pattern in options.deny]
         self._keep = [re.compile(pattern) for pattern in options.keep]
         self._folders: dict[str, set[str]] = defaultdict(set)
+        tables = (options, *options.sites.values())
+        self._has_sessions = any(table.login or "Cookie" in table.headers for table in tables)
         self._sites: set[str] = set()
         self._trusted: set[str] = set()
 
@@ -51,12 +54,17 @@ class Scope:
     def keeps(self, url: str) -> bool:
         return not self._keep or any(pattern.search(url) for pattern in self._keep)
 
+    def ends_session(self, url: str) -> bool:
+        return self._has_sessions and is_logout(url) and self._options.is_logged_in(host_of(url))
+
     def refusal(self, url: str, depth: int, *, scoped: bool = True, by_follow: bool = True) -> str | None:
         """The rule that keeps a link out of the frontier, or None."""
         if len(url) > limits.URL_LENGTH:
             return "url_length"
         if scoped and not self.covers(url):
             return "scope"
+        if self.ends_session(url):
+            return "logout"
         if any(pattern.search(url) for pattern in self._deny):
             return "deny"
         if by_follow and self._follow and not any(pattern.search(url) for pattern in self._follow):

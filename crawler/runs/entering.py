@@ -12,6 +12,7 @@ from crawler.options import Options, masked
 from crawler.records import now
 from crawler.redact import MASK, one_line
 from crawler.runs.backends import Backends
+from crawler.runs.login_notes import forget_logins
 from crawler.runs.run import Run, advance, load_run
 from crawler.runs.seeds import add_seeds, seed_rows, write_seeds
 from crawler.runs.stored_templates import adopt_config
@@ -116,6 +117,7 @@ def discard(backends: Backends, run_id: str) -> None:
 def release(backends: Backends, run_id: str) -> None:
     """Frees all that the frontier holds for a run."""
     backends.frontier.drop(run_id)
+    forget_logins(backends.frontier.board, run_id)
     backends.frontier.board.remove(OPTIONS_NOTE + run_id)
 
 

@@ -116,6 +116,8 @@ class Offerer:
 
     def _refusal(self, url: str, link_type: str, depth: int, visit: Visit) -> str | None:
         scope = self._run.scope
+        if link_type == "logout" or self._skipped.get(url) == "logout":
+            return "logout"
         if link_type in ("index", "robots"):
             # A site may keep its sitemaps on another host; the pages in them still have to be in scope.
             scoped = link_type == "index" and host_of(url) != host_of(visit.url)

@@ -12,7 +12,14 @@ def rules_of(
     """`user_agent` is the setting, which the options may override."""
     site = options.for_host(host)
     agent = product_token(site.headers.get("User-Agent") or site.user_agent or user_agent)
-    return Rules(options.extractor, site.encoding, parsers, tuple(sorted({"siftnet", agent})), template)
+    return Rules(
+        options.extractor,
+        site.encoding,
+        parsers,
+        tuple(sorted({"siftnet", agent})),
+        template,
+        is_logged_in=options.is_logged_in(host),
+    )
 
 
 def rules_key(rules: Rules) -> str:

@@ -27,6 +27,7 @@ _RULES = {
     "follow": "it does not match follow={follow}",
     "depth": "it is deeper than depth={depth}",
     "max_paging": "it is more than max_paging={max_paging} pages into a pager, and depth or follow stops it there",
+    "logout": "it would end the login's session",
     "nofollow": "the link to it, or the page that holds it, says nofollow",
     "url_length": f"it is longer than {limits.URL_LENGTH} characters",
 }

@@ -23,7 +23,9 @@ from crawler.runtime.blocking import Blocking
 from crawler.runtime.dispatch import Dispatcher, NotSentError
 from crawler.runtime.download import TERMS, DownloadError, Terms
 from crawler.runtime.leases import Leases
+from crawler.runtime.login.logins import Logins
 from crawler.runtime.network import PRIVATE
+from crawler.runtime.parsers import ParserPool
 from crawler.runtime.pump import Turn
 from crawler.runtime.rendering.renderer import Renderer
 from crawler.runtime.requests import Requests, header, header_values, is_redirect, location_of
@@ -58,6 +60,7 @@ class Fetcher:
         crawler: Crawler,
         blocking: Blocking,
         leases: Leases,
+        parsers: ParserPool,
         parser_types: tuple[str, ...],
     ) -> None:
         self._run = run
@@ -73,6 +76,7 @@ class Fetcher:
         obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._robots = RobotsFiles(run, crawler, blocking, self.requests) if obeys else None
         self.renderer = Renderer(run, crawler, blocking, self.requests)
+        self.logins = Logins(run, crawler, blocking, self.requests, parsers)
         self._fetches: set[Fetch] = set()
         self._aborted = False
 
@@ -103,6 +107,9 @@ class Fetcher:
             return
         self._fetches.add(fetch)
         try:
+            await self.logins.before(fetch)
+            if job.decided:
+                return
             await self.renderer.before(fetch)
             await self._send(fetch)
         except NotSentError:
@@ -113,6 +120,7 @@ class Fetcher:
         finally:
             self.renderer.after(job)
             self._fetches.discard(fetch)
+            await self.logins.after(job)
         self._after_pipelines(fetch)
 
     async def _obey(self, files: RobotsFiles, fetch: Fetch) -> None:
@@ -229,6 +237,7 @@ class Fetcher:
         job.notes |= {"status": status, "content_type": terms.media_type or None}
         cookies = self.requests.take_cookies(url, response)
         job.cookies = [*job.entry.cookies, *cookies][-50:]
+        self.logins.received(job)
         not_modified = status == 304 and fetch.asked_if_modified
         if not (200 <= status < 300 or not_modified or is_redirect(response)):
             self.fail(

@@ -1,6 +1,7 @@
 """Builds a run's requests, and reads the headers of their responses."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote_from_bytes
 
@@ -28,12 +29,16 @@ class Requests:
         self._headers = {name.title(): value for name, value in defaults.items() if value is not None}
         self._content_types = tuple(run.options.content_types) or (*DOCUMENTS, *parser_types)
         self.cookies = Cookies() if settings.getbool("COOKIES_ENABLED") else None
+        self.authorize: Callable[[Request], None] | None = None
 
     def user_agent(self, host: str) -> str:
         site = self._run.options.for_host(host)
         return site.headers.get("User-Agent") or site.user_agent or self._user_agent
 
-    def build(self, entry: Entry, meta: dict[str, Any] | None = None) -> Request:
+    def build(
+        self, entry: Entry, meta: dict[str, Any] | None = None, *, jar: Cookies | None = None
+    ) -> Request:
+        """With a `jar` of its own, the request goes without the run's cookies and login."""
         options, host = self._run.options, entry.host
         site, own = options.for_host(host), options.site_entry(host)
         is_seeds = self._run.scope.trusts(host)
@@ -63,6 +68,11 @@ class Requests:
         if codec := entry.request.get("codec"):
             body = entry.request["body"].encode(codec)
         request = Request(entry.url, method=method, body=body, headers=headers, meta=meta, dont_filter=True)
+        if jar:
+            jar.add_to(request)
+            return request
+        if self.authorize:
+            self.authorize(request)
         if self.cookies:
             for url, value in entry.cookies:
                 self.cookies.remember(url, [value])

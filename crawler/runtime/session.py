@@ -52,7 +52,7 @@ class Session:
         self.jobs: dict[str, Job] = {}
         self._pump = Pump(run.frontier, run.plan, blocking, self._room, self._take, run.options.max_pages)
         self._leases = self._pump.leases
-        self._fetcher = Fetcher(run, crawler, blocking, self._leases, parser_types)
+        self._fetcher = Fetcher(run, crawler, blocking, self._leases, parsers, parser_types)
         self.stages = Stages(run, blocking, self._leases, self._fetcher, parsers, self._leases.__len__)
         self._triage: Batcher[Job] = Batcher(blocking, lambda jobs: triage(run, jobs))
         self._commit: Batcher[Job] = Batcher(blocking, Committer(run).commit, self._leases.__len__)

@@ -57,10 +57,13 @@ class Stages:
             return job.again is None
         try:
             reading = await self._fetcher.renderer.read(job, lambda: self._parse(job), self._fetcher.retries)
+            job.download = self._fetcher.logins.scrubbed(job)
+            if reading:
+                await self._fetcher.logins.judge_page(job)
         except ParserError as error:
             job.fail(Fault(error.reason, str(error), Blame.PAGE), self._fetcher.retries, of_host=False)
             return False
-        if reading is None:
+        if reading is None or job.decided:
             return False
         self._decide(job, reading)
         if job.visit is None or not (job.visit.outcome == Outcome.STORED or job.part):
@@ -72,7 +75,7 @@ class Stages:
         return job.visit.outcome == Outcome.STORED or await self.store(job, item)
 
     async def _parse(self, job: Job) -> Reading:
-        download = job.download and replace(job.download, follows=job.follows)
+        download = replace(self._fetcher.logins.scrubbed(job), follows=job.follows)
         return await self._parsers.run(read, download, self._fetcher.rules_for(job.entry))
 
     async def _reads_as_before(self, job: Job, content: Record) -> bool:

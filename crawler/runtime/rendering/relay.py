@@ -186,6 +186,8 @@ class Relay:
     def build(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> Request | None:
         """The request as the crawl would send it, or None where a rule forbids it."""
         url, run = take_credentials(url)[0], self._job.run
+        if run.scope.ends_session(url):
+            return None
         if self.closed or (TRACKER.search(url.partition("?")[0]) and host_of(url) != self._host):
             return None
         if self._robots and origin_of(url) == self.origin and not self._robots.allows(url):
@@ -193,7 +195,7 @@ class Relay:
                 "robots", f"robots.txt disallows {_shown(url)}, which its scripts ask for"
             )
             return None
-        request = self._requests.build(Entry(url)).replace(method=method, body=body)
+        request = self._requests.build(Entry(url, request={"method": method, "body": body}))
         terms: Terms = request.meta[TERMS]
         terms.truncate = self.most_bytes + 1
         # A stranger's page gets neither into the seeds' network nor the use of their credentials.

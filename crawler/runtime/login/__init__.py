@@ -1,0 +1,1 @@
+"""Logs in once for all workers, and again when the session ends."""
