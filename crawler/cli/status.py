@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from crawler.cli.shared import AsJson, CrawlName, print_json
+from crawler.cli.shared import AsJson, CrawlName, open_backends, print_json
 from crawler.redact import one_line
 
 
@@ -23,7 +23,10 @@ def status(
     from crawler.errors import UnavailableError
 
     clear = "\x1b[H\x1b[J" if watch and sys.stdout.isatty() else ""
-    with Crawl.open(crawl) as opened:
+    with open_backends() as backends:
+        if backends.config.uses_redis:
+            backends.frontier.identity()
+        opened = Crawl(backends, crawl)
         while True:
             try:
                 state = opened.status()
