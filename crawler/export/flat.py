@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
@@ -15,16 +16,23 @@ MOST_COLUMNS = 1000
 _OWN = {"fields": ("url",), "records": ("page", "position", "url", "text")}
 _REST = "fields"
 """The column for the fields past `MOST_COLUMNS`, as JSON."""
-_ENDINGS = (".csv", ".parquet", ".jsonl")
+ENDINGS = (".csv", ".parquet", ".jsonl")
 
 
 def export_table(records: Iterable[Record], table: str, target: str) -> int:
     """`fields` has a row for each page with a template's values, and `records` one for each row of each list."""
+    if target != "-" and not target.lower().endswith(ENDINGS):
+        raise BadInputError(f"a table is written to a file that ends in {', '.join(ENDINGS)}")
+    with flat_table(records, table) as (rows, writers):
+        return export(rows, target, writers)
+
+
+@contextmanager
+def flat_table(records: Iterable[Record], table: str) -> Iterator[tuple[Iterator[Record], Writers]]:
+    """The table's rows, and for each ending a writer that knows their columns."""
     table = table.strip().lower()
     if table not in _OWN:
         raise BadInputError(f"the table is 'fields' or 'records', not {table!r:.60}")
-    if target != "-" and not target.lower().endswith(_ENDINGS):
-        raise BadInputError(f"a table is written to a file that ends in {', '.join(_ENDINGS)}")
     kinds: dict[str, set[str]] = {name: set() for name in _OWN[table]}
     # The columns are known only after the last row, so the rows wait on disk.
     with tempfile.TemporaryFile() as spool:
@@ -39,7 +47,7 @@ def export_table(records: Iterable[Record], table: str, target: str) -> int:
             ".parquet": partial(write_parquet, columns=columns),
             ".jsonl": write_jsonl,
         }
-        return export(_spooled(spool), target, writers)
+        yield _spooled(spool), writers
 
 
 def _rows(records: Iterable[Record], table: str) -> Iterator[tuple[Record, Record]]:
