@@ -85,7 +85,7 @@ class Index(ABC):
 
     @abstractmethod
     def frequencies(self, words: Sequence[str]) -> list[int]:
-        """About how many pages have each Chinese word or unstemmed Western word; 0 exactly when none does."""
+        """About how many pages have each Chinese word or unstemmed Western word."""
 
     @abstractmethod
     def words(self, prefix: str, limit: int) -> list[str]:

@@ -29,7 +29,7 @@ _QUESTION_WEIGHTS = {**WEIGHTS, "title": 0.5}
 
 _SHORT_RUN = 8  # characters: a longer run is a sentence, not a name
 _SHORT_QUERY = 4  # words
-_COMMON_WORD = 200  # pages
+_COMMON_WORD = 500  # pages
 _MOST_TERMS = 40
 _QUESTION = re.compile("[?谁哪吗]|什么|甚么|多少|怎么|如何|为何")
 _NO_PHRASES = "This index is compact and keeps no word order, so a phrase matches its words in any order"
@@ -98,7 +98,9 @@ class Planner:
             needed = needed or [c for run in runs for c in self._phrase(run, WEIGHTS)]
         needed += self._abbreviated([" ".join(folded.split()), *short_runs, *chinese, *western], short)
 
-        characters = _distinct(c for c in "".join(chinese) if HAN_RUN.match(c) and c not in stop_words("zh"))
+        characters = _distinct(
+            c for c in "".join(self._rare(chinese)) if HAN_RUN.match(c) and c not in stop_words("zh")
+        )
         refining = tuple(c for one in characters for c in vocabulary.tokens([one], _CHARACTER_WEIGHTS))
         return Bool(must=(any_of(needed),), should=refining) if refining else any_of(needed)
 
@@ -117,13 +119,14 @@ class Planner:
 
     def _runs_cut_otherwise(self, runs: list[str]) -> list[Clause]:
         """A name may be cut otherwise inside a sentence, so look for its characters in a row too."""
-        vocabulary = self._vocabulary
-        if vocabulary.compact:
-            return []
-        counts = vocabulary.index.frequencies(runs)
-        rare = [run for run, count in zip(runs, counts, strict=True) if count < _COMMON_WORD]
+        rare = [] if self._vocabulary.compact else self._rare(runs)
         self.marks.add(rare)
-        return [clause for run in rare for clause in vocabulary.tokens(list(run), WEIGHTS, _RUN)]
+        return [clause for run in rare for clause in self._vocabulary.tokens(list(run), WEIGHTS, _RUN)]
+
+    def _rare(self, words: list[str]) -> list[str]:
+        """Characters are slow to search by, and add nothing to a word that many pages have whole."""
+        counts = self._vocabulary.index.frequencies(words)
+        return [word for word, count in zip(words, counts, strict=True) if count < _COMMON_WORD]
 
     def _exact(self, folded: str, field: str | None, quoted: bool) -> Clause:
         vocabulary = self._vocabulary
@@ -133,6 +136,9 @@ class Planner:
         if len(tokens) == 1 and SPACED_WORD.match(tokens[0]) and not quoted:
             choices = vocabulary.western(tokens[0], zones)
             self.marks.add(tokens, vocabulary.stems(tokens[0]))
+        elif not quoted and HAN_RUN.fullmatch(folded) and not self._rare([folded]):
+            choices = vocabulary.chinese(folded, zones)
+            self.marks.add([folded])
         else:
             choices = self._phrase(folded, zones)
             if quoted and len(tokens) > 1 and vocabulary.compact and _NO_PHRASES not in self.notes:

@@ -20,6 +20,7 @@ from crawler.search.index import FACETS, FORMAT, LABELS, NAMES, ZONES, Entry, In
 from crawler.text.scripts import has_han
 
 _WRITER_BYTES = 200_000_000
+_RECOUNTED = 1000
 
 
 class _View(NamedTuple):
@@ -82,7 +83,7 @@ class TantivyIndex(Index):
             def frequency(word: str) -> int:
                 fields = _vocabulary(word)
                 most = max(searcher.doc_freq(field, word) for field in fields)
-                if 0 < most < searcher.num_docs / 100 + 1000:
+                if 0 < most < _RECOUNTED + searcher.num_docs / 1000:
                     # `doc_freq` counts deleted pages until their segment is merged.
                     return _count(searcher, _query(Bool(should=tuple(Term(f, word) for f in fields)), schema))
                 return most

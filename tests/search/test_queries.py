@@ -3,7 +3,7 @@ import random
 import pytest
 
 from crawler.errors import BadInputError
-from crawler.search import describe
+from crawler.search import describe, planner
 
 
 @pytest.fixture
@@ -142,7 +142,9 @@ def test_no_query_breaks_search(pages, searcher):
         assert all(isinstance(text, str) for text in searcher.complete(query))
 
 
-def test_boolean_queries_agree_with_set_algebra(source, find):
+@pytest.mark.parametrize("common", [1, 500], ids=["by words", "by characters"])
+def test_boolean_queries_agree_with_set_algebra(source, find, monkeypatch, common):
+    monkeypatch.setattr(planner, "_COMMON_WORD", common)
     rng = random.Random(3)
     words = ["amber", "birch", "cedar", "苹果", "香蕉"]
     held = {str(n): {w for bit, w in enumerate(words) if n >> bit & 1} for n in range(32)}
@@ -163,7 +165,7 @@ def test_boolean_queries_agree_with_set_algebra(source, find):
             ]
         )
 
-    for _ in range(40):
+    for _ in range(25):
         query, expected = expression(3)
         assert set(find(query, limit=50)) == expected, query
 
