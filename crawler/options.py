@@ -10,6 +10,7 @@ from w3lib.encoding import resolve_encoding
 
 from crawler.durations import seconds_in
 from crawler.errors import BadInputError
+from crawler.generators import Generator
 from crawler.login.option import VARIABLE, Login, expand
 from crawler.redact import MASK, one_line
 from crawler.sites import twinless
@@ -39,6 +40,10 @@ def _limit(value: Any) -> Any:
 
 def _patterns(value: Any) -> Any:
     return [pattern for pattern in ([value] if isinstance(value, str) else value) if pattern != ""]
+
+
+def _names(value: Any) -> Any:
+    return re.findall(r"[^,\s]+", value) if isinstance(value, str) else value
 
 
 def _regex(pattern: str) -> str:
@@ -145,6 +150,10 @@ class Options(SiteOptions):
     revisit_interval: Annotated[str, AfterValidator(_duration)] = "1d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
     content_types: Annotated[list[str], BeforeValidator(_media_types)] = []
+    forms: Annotated[Literal["off", "search"], BeforeValidator(_switch)] = "off"
+    max_queries: Annotated[int, Field(ge=1, le=100_000)] = 200
+    allow_forms: Annotated[list[str], BeforeValidator(_names)] = []
+    generators: list[Generator] = []
     sites: dict[Annotated[str, AfterValidator(_site_name)], SiteOptions] = {}
 
     @classmethod

@@ -11,6 +11,7 @@ from crawler.entries import Link
 from crawler.errors import PageError
 from crawler.login.pages import mark_logouts
 from crawler.parsing.directives import find_directives
+from crawler.parsing.forms import form_signatures
 from crawler.parsing.links import find_links, find_refresh
 from crawler.parsing.listings import read_listing
 from crawler.parsing.page import Page
@@ -78,6 +79,10 @@ class Reading:
     """As `Visit.filled`."""
     part: dict[str, Any] | None = None
     """The fields of its `Part`, if it may be one of a longer article."""
+    forms: list[str] = field(default_factory=list)
+    """The signatures of its forms."""
+    results: dict[str, Any] = field(default_factory=dict)
+    """As `Visit.results`."""
 
 
 def page_of(download: Download, rules: Rules) -> Page:
@@ -85,12 +90,15 @@ def page_of(download: Download, rules: Rules) -> Page:
     return Page(download.body, download.url, download.media_type + semicolon + parameters, rules.encoding)
 
 
-def read(download: Download, rules: Rules) -> Reading:
-    page = page_of(download, rules)
+def read(download: Download, rules: Rules, page: Page | None = None) -> Reading:
+    page = page or page_of(download, rules)
     try:
         if kind := listing_kind(download.body[:HEAD_BYTES]):
             return _listing(page, kind, download, rules)
-        return _document(page, download, rules)
+        reading = _document(page, download, rules)
+        if download.media_type in _HTML and reading.outcome in (Outcome.STORED, Outcome.NOINDEX):
+            reading.forms = form_signatures(page)
+        return reading
     except PageError as error:
         return Reading(Outcome.FAILED, "unreadable", one_line(error))
 

@@ -22,6 +22,8 @@ class Outcome(StrEnum):
     """A sitemap or a feed."""
     FILE = "file"
     """An image, an archive or the like, whose body was not downloaded."""
+    QUERY = "query"
+    """A step of a query that is no document: the page of its form, a probe, or a notice that nothing matches."""
     KNOWN = "known"
     """Left alone because of `revisit`; the run went on through its stored links."""
     FAILED = "failed"
@@ -31,7 +33,7 @@ class Outcome(StrEnum):
 
 PAGES = frozenset({Outcome.STORED, Outcome.UNKEPT, Outcome.NOINDEX})
 """The outcomes that budgets count."""
-ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE}
+ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE, Outcome.QUERY}
 RENDERED, NOT_RENDERED = "rendered in a browser", "a script draws this page, and it was not rendered"
 """How a visit's `detail` starts."""
 
@@ -91,6 +93,8 @@ class Visit:
     """[its template's name, the rules that found something, those that did not]."""
     series: str | None = None
     """Set if it may be one part of a longer article."""
+    results: dict[str, Any] = field(default_factory=dict)
+    """Of a query: its `hits`, a probe's `furniture`, and the `next` step."""
 
     @cached_property
     def links(self) -> list[Link]:

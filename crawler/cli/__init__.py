@@ -12,6 +12,7 @@ from crawler.cli import (
     crawl,
     export,
     extract,
+    forms,
     history,
     init,
     schedule,
@@ -45,6 +46,8 @@ for command in (
     extract.extract,
     search.search,
     search.index,
+    forms.forms,
+    forms.ask,
     init.init,
 ):
     app.command()(command)

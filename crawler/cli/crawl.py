@@ -56,6 +56,12 @@ def crawl(
     content_types: Annotated[
         str | None, _option("What to download, such as text/html,image/*.", "TYPES")
     ] = None,
+    forms: Annotated[str | None, _option("search: harvest through the search forms found.", "WHICH")] = None,
+    max_queries: Annotated[str | None, _option("A form's budget in a harvest (default: 200).", "N")] = None,
+    allow_forms: Annotated[
+        str | None,
+        _option("Ids or addresses of forms to submit although they are not surely searches.", "FORMS"),
+    ] = None,
     encoding: Annotated[str | None, _option("Overrides what pages declare.", "NAME")] = None,
     user_agent: Annotated[str | None, _option("The User-Agent header.", "TEXT")] = None,
     headers: Annotated[list[str] | None, _option("A header for the seeds' hosts.", "'NAME: VALUE'")] = None,

@@ -1,5 +1,7 @@
 """A page's forms, each with its type."""
 
+from itertools import islice
+
 from crawler.forms.classify import classify
 from crawler.forms.features import features_of, zones_of
 from crawler.forms.form import Form
@@ -12,11 +14,12 @@ def find_forms(html: bytes | str, url: str | None = None) -> list[Form]:
     return forms_of(Page(html, url))
 
 
-def forms_of(page: Page) -> list[Form]:
+def forms_of(page: Page, most: int | None = None) -> list[Form]:
     """`find_forms` for a parsed page."""
     owned = owned_controls(page.tree)
     labels = labels_of(page.tree) if owned else {}
-    return [typed(read_form(page, element, controls, labels), element) for element, controls in owned.items()]
+    first = islice(owned.items(), most)
+    return [typed(read_form(page, element, controls, labels), element) for element, controls in first]
 
 
 def typed(form: Form, element: Element) -> Form:

@@ -8,7 +8,7 @@ from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
 from crawler.options import SiteOptions, option_name
 
-_SITE_KEYS = (*SiteOptions.model_fields, "templates", "template")
+_SITE_KEYS = (*SiteOptions.model_fields, "templates", "template", "generators")
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from crawler.entries import Entry
 from crawler.errors import BadInputError
 from crawler.inputs.config import read_config
+from crawler.inputs.generators import Generators, scope_seeds
 from crawler.inputs.logins import check_logins
 from crawler.inputs.seeds import Seeds, read_seeds
 from crawler.inputs.templates import take_templates
@@ -31,6 +32,8 @@ class Order:
     """Seeds that were left out, and why."""
     templates: dict[str, str] | None = None
     """The config file's, as TOML by name; None if there is no such file."""
+    words: dict[str, list[str]] = field(default_factory=dict)
+    """Those of the generators' files, by digest."""
 
 
 def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: bool = True) -> Order:
@@ -56,12 +59,17 @@ def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: b
     except ValidationError:
         raise BadInputError("bad restart: it takes true or false") from None
     typed = values.pop("seeds", None)
+    generators = Generators(config_folder if files else None)
+    generators.take(values)
     options = check_logins(Options.parse(values), config_folder, from_config, files=files)
     seeds = Seeds() if typed is None else _gather(typed, folder, files)
     entries, options = move_credentials(seeds.entries, options)
+    if generators.written:
+        options = Options.parse(options.given() | {"generators": generators.read(options, entries)})
+        entries += scope_seeds(options.generators)
     if files and variables:
         with_variables(options)
-    return Order(crawl, options, entries, restart, seeds.problems, templates)
+    return Order(crawl, options, entries, restart, seeds.problems, templates, generators.words)
 
 
 def _gather(typed: object, folder: Path, files: bool) -> Seeds:

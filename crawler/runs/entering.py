@@ -16,6 +16,7 @@ from crawler.runs.login_notes import forget_logins
 from crawler.runs.run import Run, advance, load_run
 from crawler.runs.seeds import add_seeds, seed_rows, write_seeds
 from crawler.runs.stored_templates import adopt_config
+from crawler.runs.words import write_words
 from crawler.runs.workers import HEARTBEAT_SECONDS, forget_dead_workers, live_workers, worker_name
 from crawler.sites import twinless
 from crawler.store.schema import CRAWLS, SEEDS
@@ -94,6 +95,7 @@ def _start(backends: Backends, last: Run, order: Order, **more: object) -> Run |
         **more,
     }
     run = replace(last, **changes)  # type: ignore[arg-type]
+    write_words(store, run.crawl, order.words)
     write_seeds(store, run, seed_rows(store, run, order.seeds))
     share_options(backends, run, order.options)
     won = advance(store, last, **changes)
@@ -144,7 +146,7 @@ def options_of(backends: Backends, run: Run, asked: Options) -> Options:
     for name in given:
         if getattr(asked, name) != getattr(options, name):
             theirs = masked(options.model_dump(mode="json"))[name]
-            shown = f"other {name}" if name == "sites" else f"{name}={one_line(theirs, 80)}"
+            shown = f"other {name}" if name in ("sites", "generators") else f"{name}={one_line(theirs, 80)}"
             raise BadInputError(
                 f"conflicting options: the unfinished run of the crawl '{run.crawl}' has {shown}; {_CHOICES}"
             )

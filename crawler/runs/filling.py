@@ -9,6 +9,7 @@ from crawler.records import page_id
 from crawler.runs.active import ActiveRun
 from crawler.runs.entering import mark_store
 from crawler.runs.offering import Offerer, rank_of
+from crawler.runs.querying import rewind
 from crawler.runs.seeds import seed_of
 from crawler.runs.watching import listed_dates, offer_passed_over
 from crawler.store.base import Row
@@ -46,6 +47,7 @@ def rebuild(run: ActiveRun, keep_lock: KeepLock) -> None:
     for rows in store.batches(VISITS, this_run, 100):
         keep_lock()
         offerer.offer_links([Visit.from_stored(row) for row in rows])
+    rewind(run, ticket)
     store.update(CRAWLS, {run.crawl: {"frontier": identity}}, {"run_id": run.run.run_id})
     frontier.seal(run.plan, ticket)
 
@@ -60,7 +62,8 @@ def _offer_seeds(run: ActiveRun, rows: Sequence[Row], skip_visited: bool) -> Non
     offers = [
         Offer(seed, force=True)
         for key, seed in seeds.items()
-        if visited.get(key, {}).get("run") != run.number
+        # A generator's seed only widens the scope.
+        if visited.get(key, {}).get("run") != run.number and seed.type != "form"
     ]
     run.frontier.offer(run.plan, offers)
     run.store.update(SEEDS, {row["_id"]: {"pending": False} for row in rows if row["pending"]})
@@ -130,5 +133,7 @@ def _wants_unlinked(run: ActiveRun, visit: Visit, listed: Listed | None) -> bool
 
 
 def _in_reach(run: ActiveRun, visit: Visit) -> bool:
+    if "query" in visit.request:
+        return False  # Only this run's own generators and harvests submit anything.
     by_follow = visit.type not in ("seed", "index", "next_page", "form") and not visit.via
     return run.scope.refusal(visit.url, visit.depth, by_follow=by_follow) is None

@@ -104,7 +104,7 @@ class Job:
         visit = self.conclude(outcome, reason, detail)
         visit.answer, visit.data, visit.target, visit.barren = outcome, links, None, False
         visit.etag, visit.last_modified = self.notes.get("etag"), self.notes.get("last_modified")
-        visit.body = self.notes.get("body")
+        visit.body, visit.results = self.notes.get("body"), {}
         visit.reading, visit.filled, visit.series = self.notes.get("reading"), [], None
         return visit
 

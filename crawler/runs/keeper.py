@@ -11,6 +11,7 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.articles import has_fresh_parts, join_articles
 from crawler.runs.entering import share_options
 from crawler.runs.finishing import finish
+from crawler.runs.querying import Queries
 from crawler.runs.workers import worker_name
 
 _CHORES_SECONDS = 1.0
@@ -28,6 +29,7 @@ class Keeper:
         self._moved_at = self._ticked_at = time.monotonic()
         self._chores_at = 0.0
         self._revision = -1
+        self._queries = Queries(run)
         self.progress = Progress(ready=False)
         self.frontier_identity: str | None = None
 
@@ -110,6 +112,8 @@ class Keeper:
         if progress.pending < run.plan.high_water / 2 and filling.has_spilled(run):
             self._alone(lambda: filling.offer_spilled(run, self._keep_lock))
         self._set_hosts_aside()
+        if self._queries.wanted:
+            self._alone(lambda: self._queries.feed(progress.pending, self._keep_lock))
         if has_fresh_parts(run):
             self._alone(lambda: join_articles(run, self._keep_lock, final=False))
 
@@ -138,6 +142,10 @@ class Keeper:
                 return
             if full:
                 raise UnavailableError(full)
+            if self._queries.wanted:
+                self._queries.feed(0, self._keep_lock)
+                if self._sweep() != first:
+                    return
             try:
                 filling.offer_unlinked(run, self._keep_lock)
             except UnavailableError:

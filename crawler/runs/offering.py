@@ -10,6 +10,7 @@ from crawler.policy.traps import Trail, trail_to
 from crawler.recent import Recent
 from crawler.records import page_id
 from crawler.runs.active import ActiveRun
+from crawler.runs.steps import next_step, redirected, step_refusal
 from crawler.sites import site_of
 from crawler.store.base import Row
 from crawler.store.schema import SKIPS, VISITS
@@ -82,6 +83,12 @@ class Offerer:
                 # Kept apart from a plain link to the same URL, which may be deeper and is never forced.
                 offers[f"{visit.id} {visit.target}"] = offer
                 yield offer
+        if visit.results and (step := next_step(visit)):
+            if reason := step_refusal(run, step):
+                self._skip(skips, step.url, reason, visit)
+            else:
+                offers[f"{visit.id} next"] = Offer(step.but(cookies=cookies), rank_of(run, visit.depth))
+                yield offers[f"{visit.id} next"]
         for link in links:
             url, link_type, date, paged = link.url, link.type, link.date, 0
             if link_type == "next_page":
@@ -110,6 +117,7 @@ class Offerer:
             for name, value in visit.request.items()
             if name == "meta" or (repeats and name != "key")
         }
+        request |= redirected(visit)
         entry = visit.entry.but(url=target, via=chain, cookies=cookies, trail=visit.trail, request=request)
         force = visit.outcome == Outcome.REDIRECT and returns(target, chain) > 0
         return Offer(entry, rank_of(self._run, visit.depth), force)

@@ -22,6 +22,7 @@ from crawler.redact import one_line
 from crawler.runs.backends import Backends
 from crawler.runs.entering import start_tick
 from crawler.runs.run import load_run
+from crawler.runs.words import write_words
 from crawler.store.base import Row, Store
 from crawler.store.schema import SCHEDULES
 
@@ -65,6 +66,7 @@ def add_schedule(
     }
     row |= {"timetable": asdict(timetable), "next": timetable.first(now), "options": given}
     row |= {"seeds": [seed.url for seed in order.seeds[:_SEEDS_SHOWN]], "seed_count": len(order.seeds)}
+    write_words(backends.store, order.crawl, order.words)
     backends.store.add(SCHEDULES, [row])
     if backends.store.get(SCHEDULES, [row["_id"]], ["added"])[row["_id"]]["added"] != now:
         raise BadInputError(

@@ -55,6 +55,8 @@ def _apply_rules(job: Job, listed: Listed | None, has_record: bool) -> None:
     run, earlier, closed = job.run, job.earlier, job.lease.closed
     keeps = run.scope.keeps(job.entry.url)
     has_record = has_record or bool(earlier and earlier.series)
+    if "query" in job.entry.request:
+        earlier = None  # A query is asked anew in each run, for new results and fresh tokens.
     # The last answer is of no use if this run wants a record that the store lacks.
     usable = earlier is not None and (
         not keeps or (has_record if earlier.answer == Outcome.STORED else earlier.answer != Outcome.UNKEPT)

@@ -14,6 +14,7 @@ from crawler.runs.parts import write_parts
 from crawler.runs.versions import says_the_same
 from crawler.runtime.blocking import Batcher, Blocking
 from crawler.runtime.fetcher import Fetcher
+from crawler.runtime.forms import FormWatch
 from crawler.runtime.leases import Leases
 from crawler.runtime.parsers import ParserError, ParserPool
 from crawler.urls import digest
@@ -36,6 +37,7 @@ class Stages:
         self._leases = leases
         self._fetcher = fetcher
         self._parsers = parsers
+        self._forms = FormWatch(run, blocking, fetcher, parsers)
         self._load = Batcher(blocking, self._fill_from_store, expected)
         self._recall: Batcher[tuple[Job, Record, list[Download]]] = Batcher(
             blocking, lambda pages: read_otherwise(run, pages)
@@ -60,6 +62,8 @@ class Stages:
             job.download = self._fetcher.logins.scrubbed(job)
             if reading:
                 await self._fetcher.logins.judge_page(job)
+            if reading and not job.decided:
+                await self._forms.note(job, reading)
         except ParserError as error:
             job.fail(Fault(error.reason, str(error), Blame.PAGE), self._fetcher.retries, of_host=False)
             return False
@@ -76,6 +80,8 @@ class Stages:
 
     async def _parse(self, job: Job) -> Reading:
         download = replace(self._fetcher.logins.scrubbed(job), follows=job.follows)
+        if "query" in job.entry.request:
+            return await self._forms.read_answer(job, download)
         return await self._parsers.run(read, download, self._fetcher.rules_for(job.entry))
 
     async def _reads_as_before(self, job: Job, content: Record) -> bool:
@@ -101,6 +107,7 @@ class Stages:
         )
         visit.filled, job.part = reading.filled, reading.part
         visit.series = digest(self._run.crawl, job.part["series"]) if job.part else None
+        visit.results = reading.results
         if reading.outcome != Outcome.SITEMAP:
             visit.barren = self._run.traps.is_barren(url, reading.shows)
 

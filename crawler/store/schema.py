@@ -53,6 +53,14 @@ SCHEDULES = Table("schedules")
 TEMPLATES = Table("templates")
 PARTS = Table("parts", (("crawl",), ("series",), ("crawl", "state"), ("_snapshot",)), large=True)
 """Pages that may be parts of a longer article, each with its own text."""
+FORMS = Table("forms", (("crawl",), ("crawl", "type"), ("crawl", "type", "host")))
+QUERIES = Table("queries", (("crawl",), ("crawl", "run")), large=True)
+"""What harvests have asked, in order."""
+CURSORS = Table("cursors")
+"""How far each query generator has got."""
+WORDS = Table("words")
+ANSWERS = Table("answers")
+"""What forms have answered to `ask`."""
 
 TABLES = (
     META,
@@ -71,4 +79,9 @@ TABLES = (
     SCHEDULES,
     TEMPLATES,
     PARTS,
+    FORMS,
+    QUERIES,
+    CURSORS,
+    WORDS,
+    ANSWERS,
 )

@@ -1,0 +1,159 @@
+"""Requests outside a crawl's frontier, under the crawl's rules: robots.txt, delay, private addresses and size."""
+
+import asyncio
+import json
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from typing import NamedTuple, Self
+
+import aiohttp
+from yarl import URL
+
+from crawler import limits
+from crawler.errors import CrawlerError, PageError, UnavailableError
+from crawler.fetching.transfer import Response, bad_redirect, too_many_redirects
+from crawler.forms import Submission
+from crawler.options import HARMLESS_HEADERS, Options
+from crawler.parsing.page import Page
+from crawler.parsing.robots import Robots, product_token, robots_text
+from crawler.redact import MASK
+from crawler.runtime import network
+from crawler.sites import twinless
+from crawler.urls import host_of, origin_of, resolve, take_credentials
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ROBOTS_HOPS = 5
+_CHUNK = 2**16
+
+
+class Turns:
+    """What the clients of one question share, so that two forms of a host are as polite as one."""
+
+    def __init__(self) -> None:
+        self.robots: dict[str, Robots] = {}
+        self.locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.sent_at: dict[str, float] = {}
+
+
+class _Moved(NamedTuple):
+    status: int
+    url: str
+
+
+class Client:
+    """One visitor of one form, with its own cookies. Only `trusted` hosts may be private, and get the headers."""
+
+    def __init__(self, options: Options, trusted: Collection[str], turns: Turns) -> None:
+        self._options = options
+        self._trusted = {twinless(host) for host in trusted}
+        self._turns = turns
+        jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self._sessions = {
+            private: aiohttp.ClientSession(connector=network.connector(private), cookie_jar=jar)
+            for private in (False, True)
+        }
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for session in self._sessions.values():
+            await session.close()
+
+    async def get(self, sent: Submission, referer: str | None = None) -> Page | None:
+        """None for a 404, which is how some sites say that nothing matches."""
+        for _ in range(limits.REDIRECT_HOPS):
+            robots = await self._robots(origin_of(sent.url))
+            if not robots.allows(sent.url):
+                raise PageError("robots.txt disallows it")
+            async with self._request(sent, robots.crawl_delay, referer) as answer:
+                if answer.status == 404:
+                    return None
+                if (moved := _moved(answer, sent.url)) is None:
+                    response = Response(sent.url, answer.status, answer.headers)
+                    async for chunk in answer.content.iter_chunked(_CHUNK):
+                        response.add(chunk)
+                    encoding = self._options.for_host(host_of(sent.url)).encoding
+                    return Page(response.body(), sent.url, response.content_type, encoding)
+            repeats = moved.status in (307, 308) and host_of(moved.url) == host_of(sent.url)
+            sent = sent._replace(url=moved.url) if repeats else Submission("GET", moved.url)
+        raise too_many_redirects()
+
+    async def _robots(self, origin: str) -> Robots:
+        async with self._turns.locks[origin]:
+            if origin not in self._turns.robots:
+                agent = product_token(self._headers(host_of(origin))["User-Agent"])
+                self._turns.robots[origin] = Robots(await self._robots_text(origin), agent)
+        return self._turns.robots[origin]
+
+    async def _robots_text(self, origin: str) -> str:
+        url = f"{origin}/robots.txt"
+        for _ in range(_ROBOTS_HOPS + 1):
+            async with self._request(Submission("GET", url), 0.0, None, inflate=True) as answer:
+                if answer.status >= 500 or answer.status == 429:
+                    raise UnavailableError(f"robots.txt answered {answer.status}")
+                if (moved := _moved(answer, url)) is None:
+                    body = b""
+                    while answer.status < 300 and len(body) <= limits.ROBOTS_BYTES:
+                        if not (chunk := await answer.content.read(_CHUNK)):
+                            break
+                        body += chunk
+                    return robots_text(body)
+            url = moved.url
+        return ""
+
+    def _headers(self, host: str) -> dict[str, str]:
+        options, is_trusted = self._options, twinless(host) in self._trusted
+        site, own = options.for_host(host), options.site_entry(host)
+        headers = {k: v for k, v in options.headers.items() if is_trusted or k.lower() in HARMLESS_HEADERS}
+        headers = {k: v for k, v in (headers | (own.headers if own else {})).items() if v != MASK}
+        agent = headers.get("User-Agent") or site.user_agent or limits.USER_AGENT
+        return headers | {"User-Agent": agent, "Accept-Encoding": "gzip, deflate"}
+
+    @asynccontextmanager
+    async def _request(
+        self, sent: Submission, crawl_delay: float, referer: str | None, inflate: bool = False
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        host, url = host_of(sent.url), URL(sent.url, encoded=True)
+        site, headers = self._options.for_host(host), self._headers(host)
+        may_be_private = twinless(host) in self._trusted or site.allow_private
+        if sent.content_type:
+            headers |= {"Content-Type": sent.content_type}
+        if referer and origin_of(referer) == origin_of(sent.url):
+            headers |= {"Referer": referer}
+        if MASK in json.dumps(site.proxy):
+            raise CrawlerError(
+                "the crawl's proxy has a password, which is not stored: give it as ${VARIABLE}"
+            )
+        seconds = site.timeout or limits.TIMEOUT_SECONDS
+        async with self._turns.locks[host]:
+            gap = max(site.delay, crawl_delay)
+            await asyncio.sleep(self._turns.sent_at.get(host, -gap) + gap - time.monotonic())
+            self._turns.sent_at[host] = time.monotonic()
+            try:
+                if site.proxy and not may_be_private:
+                    await network.refuse_private_name(url.raw_host or "")
+                async with self._sessions[may_be_private or bool(site.proxy)].request(
+                    sent.method,
+                    url,
+                    data=sent.body,
+                    headers=headers,
+                    allow_redirects=False,
+                    auto_decompress=inflate,
+                    ssl=site.verify_certificates,
+                    proxy=site.proxy,
+                    timeout=aiohttp.ClientTimeout(total=seconds),
+                ) as answer:
+                    yield answer
+            except (TimeoutError, aiohttp.ClientError, OSError, ValueError) as error:
+                raise UnavailableError(network.fault_of(error, seconds).detail) from None
+
+
+def _moved(answer: aiohttp.ClientResponse, url: str) -> _Moved | None:
+    if answer.status not in _REDIRECTS or "Location" not in answer.headers:
+        return None
+    if (target := resolve(answer.headers["Location"], url)) is None:
+        raise bad_redirect()
+    return _Moved(answer.status, take_credentials(target)[0])

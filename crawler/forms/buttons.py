@@ -1,0 +1,60 @@
+"""The next page of results where no link leads to it: a submit button, or a script that submits a form."""
+
+import re
+from collections.abc import Iterator
+
+from crawler.forms.form import Control, Form
+from crawler.forms.markup import labels_of, owned_controls, read_form, text_of
+from crawler.forms.queries import Query, same_place
+from crawler.forms.searching import danger_in
+from crawler.forms.submission import Submission
+from crawler.parsing.page import Page
+
+_NEXT = re.compile(
+    r"[\W_]*(?:next(?:[ _-]?(?:page|results?|\d{1,3}))*|more results|weiter|nächste(?: seite)?|(?:page )?suivante?"
+    r"|siguiente|próxima|successiva|volgende|далее|следующая|[下后後]一?[页頁]|次へ|次のページ|다음)[\W_]*|[>›→]",
+    re.IGNORECASE,
+)
+_POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
+_PAGE_FIELD = re.compile(
+    r"(?:.*[._$])?(?:p|pn|pg|(?:cur|curr|current|to|go)?_?page_?(?:no|num|number|index|now)?)", re.IGNORECASE
+)
+
+
+def next_by_form(page: Page, query: Query) -> Submission | None:
+    """Only a harmless form is sent, and only to the place that these results came from."""
+    owned = owned_controls(page.tree)
+    labels = labels_of(page.tree) if owned else {}
+    forms = [read_form(page, element, controls, labels) for element, controls in owned.items()]
+    forms = [form for form in forms if same_place(form.action, page.url)]
+    for form, values, button in _ways_on(page, forms, query.page + 1) if forms else ():
+        if danger_in(form, button) is None and (not isinstance(button, Control) or _stays(button, page)):
+            # Not every site writes the query back into its form.
+            blank = {c.name for c in form.typed if not c.value} & query.values.keys()
+            return form.submit({name: query.values[name] for name in blank} | values, button)
+    return None
+
+
+def _stays(button: Control, page: Page) -> bool:
+    return same_place(button.overrides.get("action", page.url), page.url)
+
+
+def _ways_on(
+    page: Page, forms: list[Form], number: int
+) -> Iterator[tuple[Form, dict[str, str], Control | bool]]:
+    buttons = [(form, button) for form in forms for button in form.buttons]
+    yield from ((form, {}, button) for form, button in buttons if _NEXT.fullmatch(button.label[:40]))
+    yield from ((form, {}, button) for form, button in buttons if button.label == str(number))
+    for element in page.tree.iter("a", "button", "input"):
+        script = f"{element.get('href', '')} {element.get('onclick', '')}"[:500]
+        text = text_of(element, 20) or element.get("value", "")[:40]
+        if "(" not in script or element.get("disabled") is not None:
+            continue
+        if not (_NEXT.fullmatch(text) or text.strip("[] ") == str(number)):
+            continue
+        for form in forms:
+            names = [control.name for control in form.controls]
+            if (call := _POSTBACK.search(script)) and "__VIEWSTATE" in names:
+                yield form, {"__EVENTTARGET": call[1], "__EVENTARGUMENT": call[2]}, False
+            elif str(number) in re.findall(r"\d+", script):
+                yield from ((form, {n: str(number)}, False) for n in names if _PAGE_FIELD.fullmatch(n[-40:]))

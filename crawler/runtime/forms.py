@@ -1,0 +1,50 @@
+"""A worker's part in forms: it keeps those that it meets, and reads the answers to queries."""
+
+from crawler.reading import Download, Reading
+from crawler.recent import Recent
+from crawler.runs.active import ActiveRun
+from crawler.runs.forms import keep_forms
+from crawler.runs.jobs import Job
+from crawler.runtime.blocking import Blocking
+from crawler.runtime.fetcher import Fetcher
+from crawler.runtime.parsers import ParserPool
+
+_LOOKS_A_HOST = 300
+"""Pages of one host that are parsed a second time for their forms."""
+
+
+class FormWatch:
+    def __init__(self, run: ActiveRun, blocking: Blocking, fetcher: Fetcher, parsers: ParserPool) -> None:
+        self._run = run
+        self._blocking = blocking
+        self._fetcher = fetcher
+        self._parsers = parsers
+        self._depths: Recent[tuple[str, str], int] = Recent(50_000)
+        self._looks: Recent[str, int] = Recent(50_000)
+
+    async def read_answer(self, job: Job, download: Download) -> Reading:
+        from crawler.answers import read_answer
+
+        rules = self._fetcher.rules_for(job.entry)
+        return await self._parsers.run(read_answer, download, rules, job.entry.request)
+
+    async def note(self, job: Job, reading: Reading) -> None:
+        """Runs before the page's visit is written, so a crash cannot lose a form."""
+        entry, jars = job.entry, self._fetcher.requests.cookies
+        if "next" in reading.results and jars:
+            # The site ties its tokens to a session, and another worker may take the next step.
+            job.cookies = jars.from_browser(entry.url, jars.for_browser(entry.host))
+        keys = [(entry.host, signature) for signature in reading.forms]
+        if all((depth := self._depths.get(key)) is not None and depth <= entry.depth for key in keys):
+            return
+        looks = self._looks.get(entry.host) or 0
+        if looks >= _LOOKS_A_HOST:
+            return
+        from crawler.answers import describe_forms
+
+        self._looks[entry.host] = looks + 1
+        rules, text = self._fetcher.rules_for(entry), reading.content.get("text", "")[:2000]
+        described = await self._parsers.run(describe_forms, job.download, rules, text)
+        await self._blocking.call(keep_forms, self._run, entry, described)
+        for key in keys:
+            self._depths[key] = entry.depth
