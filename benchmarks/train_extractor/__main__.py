@@ -30,7 +30,11 @@ def main() -> None:
     samples = [sample for source in WEIGHTS if source != "manuals" for sample in gold.load(source)] + manuals
     examples = list(filter(None, map(read_example, (s for s in samples if s.page_type or WEIGHTS[s.source]))))
     random = np.random.default_rng(0)
-    examples += [variant for example in examples for variant in variants(example, random)]
+    # Short news stories are the hardest articles, so the sets of news give variants twice.
+    news = [
+        e for e in examples if e.kind == "article" and e.sample.source in ("zyte", "magic", "readability")
+    ]
+    examples += [variant for example in examples + news for variant in variants(example, random)]
     print(f"Fitting on {len(examples)} pages and variants", flush=True)
     *without_fold, model = fit_models(examples)
     with options.output.open("wb") as file:

@@ -18,10 +18,10 @@ _COMMON = {
     "verbose": -1,
 }
 _BLOCKS = {"num_leaves": LEAVES, "feature_fraction": 0.2, "min_data_in_leaf": 50, "lambda_l2": 20}
-ALONE = {**_BLOCKS, "num_iterations": 80, "learning_rate": 0.17}
+ALONE = {**_BLOCKS, "num_iterations": 100, "learning_rate": 0.14}
 IN_CONTEXT = {**_BLOCKS, "num_iterations": 100, "learning_rate": 0.08}
 _BAGGED = {"bagging_fraction": 0.7, "bagging_freq": 1, "min_data_in_leaf": 30, "lambda_l2": 10}
-EXPERT = {**_BLOCKS, **_BAGGED, "num_iterations": 130, "learning_rate": 0.06}
+EXPERT = {**_BLOCKS, **_BAGGED, "num_iterations": 170, "learning_rate": 0.05}
 PAGES = {
     "num_leaves": 8,
     "feature_fraction": 0.12,
