@@ -82,6 +82,8 @@ class Scheduler(Dispatcher):
             del self._waiting[request], self._owners[request]
 
     def _handle_output(self, result: Any, request: Request) -> Deferred[None] | None:
+        if request not in self._owners:
+            return None  # Its job was cancelled, and will be done again.
         job, on_downloaded = self._owners[request]
         on_downloaded()
         mark = CURRENT.set(job)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import os
 import time
 from collections import Counter
 from typing import TYPE_CHECKING, Any
@@ -96,12 +97,15 @@ class RedisStart:
         # The spider's idle handler stays, but must not reach Redis: an error there would close it as finished.
         spider.fetch_data = self._hand_over
         spider.count_size = lambda key: self._found
-        spider.server = client.redis
+        self._decode = spider.server.get_encoder().decode
+        # scrapy-redis knows neither clusters nor the environment variable.
+        if worker.config.flag("REDIS_CLUSTER") or worker.config.text("REDIS_URL") == os.getenv("REDIS_URL"):
+            spider.server = client.redis
         self.is_empty = False
 
-    def _hand_over(self, key: str, size: int) -> list[bytes]:
+    def _hand_over(self, key: str, size: int) -> list[Any]:
         handed, self._handed = self._handed, []
-        return handed
+        return [*map(self._decode, handed)]
 
     async def keep_reading(self) -> None:
         worker = self._worker

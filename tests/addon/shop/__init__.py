@@ -1,0 +1,1 @@
+"""A Scrapy project that knows nothing of Siftnet but one line of its settings."""
