@@ -25,6 +25,21 @@ services:
     # Longer than a worker's drain.
     stop_grace_period: 70s
 
+  # The console, at http://localhost:8000/. It starts only with CRAWLER_TOKEN set, in .env or the environment.
+  serve:
+    <<: *siftnet
+    command: [serve, --host, 0.0.0.0, --allow-host, serve]
+    environment:
+      <<: *environment
+      CRAWLER_TOKEN: ${CRAWLER_TOKEN:-}
+    ports:
+      - "127.0.0.1:8000:8000"
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      timeout: 10s
+      retries: 6
+
   redis:
     image: redis:8
     command: [redis-server, --appendonly, "yes", --maxmemory-policy, noeviction]

@@ -17,6 +17,7 @@ from crawler.cli import (
     init,
     schedule,
     search,
+    serve,
     status,
     template,
     text,
@@ -48,6 +49,7 @@ for command in (
     search.index,
     forms.forms,
     forms.ask,
+    serve.serve,
     init.init,
 ):
     app.command()(command)

@@ -1,0 +1,9 @@
+"""The HTTP API. The console's views call these same functions."""
+
+from fastapi import APIRouter
+
+from crawler.web.api import crawls, exports, pages, schedules, search, templates
+
+router = APIRouter(prefix="/api")
+for part in (crawls, pages, search, exports, templates, schedules):
+    router.include_router(part.router)
