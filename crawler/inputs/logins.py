@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from crawler.errors import BadInputError
+from crawler.inputs.cookie_files import read_cookies
 from crawler.options import Options
 
 
@@ -18,8 +19,6 @@ def check_logins(options: Options, config_folder: Path, from_config: set[str], *
         if login and not files:
             raise BadInputError("login reads files and secrets, so only a command may set it")
         if login and login.get("cookies"):
-            from crawler.login.cookie_files import read_cookies
-
             path = (config_folder if name in from_config else Path()) / os.path.expanduser(login["cookies"])
             read_cookies(path)
             login["cookies"] = os.path.abspath(path)

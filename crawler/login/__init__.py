@@ -1,1 +1,1 @@
-"""What logging in takes, apart from its requests: the option, cookie files, HTTP auth and login pages."""
+"""What logging in takes, apart from its requests: the option, HTTP auth and login pages."""

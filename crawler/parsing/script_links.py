@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from lxml import etree
+
 from crawler import limits
 from crawler.parsing.page import Page
 from crawler.urls import route_of, take_credentials, url_key, with_route
@@ -12,12 +14,13 @@ _GOES_TO = re.compile(
     r"""(?:\blocation(?:\.href)?\s{0,9}=|\b(?:location\.(?:assign|replace)|window\.open)\s{0,9}\()\s{0,9}"""
     r"""(["'])([^"'\\\s]{1,2000})\1\s{0,9}(?:[,;)}\n]|$)"""
 )
-_MENTIONS = re.compile(r"location|window\.open")
+_IN_HREF = re.compile(r"cript:[^<>]{0,40}(?:location|window\.open)")
+_HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
 
 
 def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shell: bool = False) -> list[str]:
     """`drawn` is where a browser's clicks led, for a rendered page. Only such a page has hash routes."""
-    hrefs = list(_spelled_out(page, is_shell)) if _MENTIONS.search(page.text) else []
+    hrefs = list(_spelled_out(page, is_shell))
     if drawn is None:
         urls = [url for href in hrefs if (url := page.absolute(href))]
     else:
@@ -30,9 +33,11 @@ def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shel
 
 
 def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
-    found = page.tree.xpath("//@onclick | //a/@href[starts-with(translate(., 'JS', 'js'), 'javascript:')]")
+    found = _HANDLERS(page.tree)
     assert isinstance(found, list)
     codes = [str(code) for code in found]
+    if _IN_HREF.search(page.text):
+        codes += [href for link in page.tree.iter("a") if "cript:" in (href := link.get("href", ""))]
     if in_scripts:
         codes += [script.text or "" for script in page.tree.iter("script")]
     for code in codes:

@@ -41,7 +41,8 @@ _NO_TEXT, _LITTLE_TEXT, _SOME_TEXT = 20, 80, 200
 
 def is_shell(page: Page) -> bool:
     scripts = [script for script in page.tree.iter("script") if _runs(script)]
-    if not scripts:
+    # A login page is short by nature.
+    if not scripts or any(field.get("type") == "password" for field in page.tree.iter("input")):
         return False
     texts = list(_texts(page.tree))
     own = " ".join(text for text, is_own in texts if is_own)

@@ -3,8 +3,8 @@
 import secrets
 from pathlib import Path
 
+from crawler.inputs.cookie_files import for_site, read_cookies
 from crawler.login.addresses import is_same_page, looks_like_login
-from crawler.login.cookie_files import for_site, read_cookies
 from crawler.login.http import authorization, best_challenge
 from crawler.login.option import Login, expand
 from crawler.runs.login_notes import LoginSession
