@@ -4,6 +4,7 @@ import time
 
 from crawler.errors import BadInputError
 from crawler.runs.backends import Backends
+from crawler.runs.duplicates import delete_claims
 from crawler.runs.entering import STORE_NOTE, release
 from crawler.runs.run import Run, advance, list_runs, load_run
 from crawler.runs.workers import live_workers
@@ -51,6 +52,7 @@ def delete_crawl(backends: Backends, crawl: str) -> None:
         time.sleep(0.1)
     release(backends, run.run_id)
     frontier.board.remove(STORE_NOTE + crawl)
+    delete_claims(store, crawl)
     for table in TABLES:
         if "crawl" in table.columns:
             store.delete(table, {"crawl": crawl})

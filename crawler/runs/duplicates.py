@@ -18,7 +18,7 @@ from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import HASHES, PRINTS
 from crawler.urls import digest
 
-_CLAIMED_PROBES = 8
+_CLAIMED_PROBES = 7
 _CANDIDATES = 4
 
 _unpack = lru_cache(512)(Print.unpack)
@@ -64,6 +64,15 @@ def release(store: Store, rows: Sequence[Row]) -> None:
         store.delete(HASHES, {"_id": AnyOf(held)})
 
 
+def delete_claims(store: Store, crawl: str) -> None:
+    """They have no index by crawl, which would double the cost of writing them."""
+    prefix = _prefix(crawl)
+    while ids := [
+        row["_id"] for row in store.find(HASHES, {}, 2000, prefix, ()) if row["_id"].startswith(prefix)
+    ]:
+        store.delete(HASHES, {"_id": AnyOf(ids)})
+
+
 def judge(store: Store, rows: Sequence[Row]) -> list[Row]:
     """Finds each row's original, in the order given, and stores it. Returns the originals that came later."""
     if not rows:
@@ -88,8 +97,7 @@ def judge(store: Store, rows: Sequence[Row]) -> list[Row]:
             row["unsettled"] = True
             usurpers.append(original)
     store.put(PRINTS, [{name: value for name, value in row.items() if value is not None} for row in rows])
-    crawl = rows[0]["crawl"]
-    store.add(HASHES, [{"_id": key, "crawl": crawl, "page": page} for key, page in claims.items()])
+    store.add(HASHES, [{"_id": key, "page": page} for key, page in claims.items()])
     winners = _owners(store, claims)
     if lost := {page for key, page in claims.items() if winners.get(key) != page}:
         _give_way(store, [row for row in rows if row["_id"] in lost], winners)
@@ -121,7 +129,7 @@ def _keys(row: Row) -> list[str]:
 
 @lru_cache(64)
 def _prefix(crawl: str) -> str:
-    return digest(crawl)[:10]
+    return digest(crawl)[:12]
 
 
 def _owners(store: Store, keys: Iterable[str]) -> dict[str, str]:

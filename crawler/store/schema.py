@@ -41,8 +41,8 @@ VISITS = Table(
 SKIPS = Table("skips", (("crawl", "run"),), large=True)
 """Links that a rule kept out of the frontier."""
 SNAPSHOTS = Table("snapshots", large=True)
-HASHES = Table("hashes", large=True)
-"""The first page seen with each content hash, and with each probe of a print."""
+HASHES = Table("hashes", (), large=True)
+"""The first page seen with each content hash, and with each probe of a print. Ids start with the crawl's prefix."""
 PRINTS = Table("prints", (("crawl",), ("crawl", "unsettled"), ("original",)), large=True)
 """Each page's print, and which page it duplicates."""
 VERSIONS = Table("versions", (("crawl",), ("_snapshot",)), large=True)
