@@ -58,6 +58,8 @@ class Rules:
     template: str | None = None
     """The TOML of the template that the page's URL matches."""
     is_logged_in: bool = False
+    is_private: bool = False
+    """Behind a login, `noindex` and `nofollow` are for the search engines that might get in, not for its user."""
 
 
 @dataclass
@@ -114,6 +116,8 @@ def _listing(page: Page, kind: str, download: Download, rules: Rules) -> Reading
 def _document(page: Page, download: Download, rules: Rules) -> Reading:
     is_html = download.media_type in _HTML
     directives = find_directives(page.tree if is_html else None, download.robots_headers, rules.agents)
+    if rules.is_private:
+        directives.clear()
     links: list[Link] = []
     cut, refresh = False, None
     if is_html:

@@ -118,9 +118,9 @@ def discard(backends: Backends, run_id: str) -> None:
 
 def release(backends: Backends, run_id: str) -> None:
     """Frees all that the frontier holds for a run."""
-    backends.frontier.drop(run_id)
     forget_logins(backends.frontier.board, run_id)
     backends.frontier.board.remove(OPTIONS_NOTE + run_id)
+    backends.frontier.drop(run_id)
 
 
 def share_options(backends: Backends, run: Run, options: Options) -> None:

@@ -3,7 +3,8 @@
 from crawler.options import Options
 from crawler.parsing.robots import product_token
 from crawler.reading import Rules
-from crawler.urls import digest
+from crawler.sites import site_of
+from crawler.urls import digest, host_of
 
 
 def rules_of(
@@ -19,7 +20,15 @@ def rules_of(
         tuple(sorted({"siftnet", agent})),
         template,
         is_logged_in=options.is_logged_in(host),
+        is_private=_is_private(options, host),
     )
+
+
+def _is_private(options: Options, host: str) -> bool:
+    own, login = options.site_entry(host), options.login
+    if (own and own.login) or (login and options.scope != "any"):
+        return True
+    return bool(login and login.url and site_of(host_of(login.url)) == site_of(host))
 
 
 def rules_key(rules: Rules) -> str:

@@ -64,6 +64,9 @@ class SqliteFrontier(Frontier):
         with self._database.writing() as sql:
             for table in RUN_TABLES:
                 sql.execute(f"DELETE FROM {table} WHERE run = ?", (run,))
+        with self._database.reading() as sql:
+            # The log still holds the run's secrets as they were written.
+            sql.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _see(self, sql: Connection, plan: Plan, entry: Entry) -> tuple[bool, bool]:
         """Whether the key is new, and whether it was known at a greater depth."""
