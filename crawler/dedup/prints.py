@@ -59,17 +59,22 @@ def likeness(one: Print, other: Print) -> float:
     if (
         len(shared) < shorter * (_OF_THE_SHORTER + (1 - _OF_THE_SHORTER) * chance / 2 + chance / 4)
         or len(shared) < longer * _OF_THE_LONGER
-        or (_fills_a_frame(marks[0], one.size) and _fills_a_frame(marks[1], other.size))
+        or _layouts(marks[0], one.size) & _layouts(marks[1], other.size)
     ):
         return 0.0
     return len(shared) / shorter
 
 
-def _fills_a_frame(marks: bytes, size: int) -> bool:
-    """Whether a passage of the text's own is followed by a shared ending.
+def _layouts(marks: bytes, size: int) -> set[str]:
+    """The ways in which the shared part may be a template around a passage of the text's own.
 
-    Two pages of one template both look like that. Reprints share their middle, and differ at the edges.
+    Two pages of one template have such a layout in common. Reprints share their middle, and differ at the edges.
     """
-    stretches = marks.split(b"\1")
-    own, ending = max(map(len, stretches[:-1])), len(stretches[-1])
-    return own >= max(_OWN_SHINGLES * len(marks) / size, _OWN_SHARE * len(marks), 5) and own > 2 * ending
+    *earlier, last = map(len, marks.split(b"\1"))
+    least = max(_OWN_SHINGLES * len(marks) / size, _OWN_SHARE * len(marks), 5)
+    layouts = set()
+    if max(earlier) >= least and max(earlier) > 2 * last:
+        layouts.add("above a footer")
+    if last >= 2 * least and earlier[0] < least / 2:
+        layouts.add("below a header")
+    return layouts

@@ -39,8 +39,7 @@ class Timetable:
         if self.every:
             step = seconds_in(self.every)
             return tick + step * (math.floor((now - tick) / step) + 1)
-        assert self.cron and self.timezone
-        moments = CronSim(self.cron, datetime.fromtimestamp(now, ZoneInfo(self.timezone)))
+        moments = CronSim(self.cron or "", datetime.fromtimestamp(now, ZoneInfo(self.timezone or "UTC")))
         # In the hour that a clock repeats, the next wall time may lie behind us.
         return next(moment.timestamp() for moment in moments if moment.timestamp() > now)
 

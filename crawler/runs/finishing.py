@@ -1,7 +1,7 @@
 """Ends a run whose frontier has drained."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from crawler import limits
 from crawler.frontier.values import Progress
@@ -22,14 +22,14 @@ from crawler.visits import Outcome, Visit
 _MOST_ALIASES = 100
 
 
-def finish(run: ActiveRun, seen: Run, progress: Progress) -> None:
+def finish(run: ActiveRun, seen: Run, progress: Progress, keep_lock: Callable[[], None]) -> None:
     """Does nothing lasting if seeds were added since `seen` was read."""
     store = run.store
     for rows in store.batches(VISITS, {"crawl": run.crawl, "outcome": Outcome.REDIRECT}):
         _settle_redirects(run, [visit for visit in map(Visit.from_stored, rows) if visit.run == run.number])
-    settle(store, run.crawl)
+    settle(store, run.crawl, keep_lock)
     if run.number > 1:
-        _clean_up(run, seen)
+        _clean_up(run, seen, keep_lock)
     summary = summarise(store, seen, left=progress.pending) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
     }
@@ -47,8 +47,9 @@ def finish(run: ActiveRun, seen: Run, progress: Progress) -> None:
         release(run.backends, seen.run_id)
 
 
-def _clean_up(run: ActiveRun, seen: Run) -> None:
+def _clean_up(run: ActiveRun, seen: Run, keep_lock: Callable[[], None]) -> None:
     def still_drained() -> bool:
+        keep_lock()
         run.refresh()
         return not run.ended and run.run.revision == seen.revision
 

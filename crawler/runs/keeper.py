@@ -153,5 +153,5 @@ class Keeper:
                     raise
         if self._sweep() == first:
             join_articles(run, self._keep_lock, final=True)
-            finish(run, seen, first)
+            finish(run, seen, first, self._keep_lock)
             run.refresh()

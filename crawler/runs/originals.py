@@ -3,7 +3,7 @@
 A row stays unsettled until its record is right, so the work can stop anywhere and be taken up again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from crawler.records import Record
 from crawler.runs.duplicates import doubt, judge, release
@@ -14,21 +14,24 @@ _BATCH = 200
 _ROUNDS = 6
 
 
-def settle(store: Store, crawl: str) -> None:
+def settle(store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: None) -> None:
     unsettled = {"crawl": crawl, "unsettled": True}
     for _ in range(_ROUNDS):
         doubted = [row["_id"] for row in store.scan(PRINTS, unsettled, 2000, ())]
         if not doubted:
             return
-        for page in doubted:
+        for position, page in enumerate(doubted):
+            if position % _BATCH == 0:
+                keep_lock()
             for copies in store.batches(PRINTS, {"original": page}, _BATCH, ()):
                 doubt(store, [row["_id"] for row in copies])
-        order = sorted(
-            (row["since"], row["seen"], row["_id"])
-            for rows in store.batches(PRINTS, unsettled, _BATCH)
-            for row in _follow_records(store, rows)
-        )
+        order = []
+        for rows in store.batches(PRINTS, unsettled, _BATCH):
+            keep_lock()
+            order += [(row["since"], row["seen"], row["_id"]) for row in _follow_records(store, rows)]
+        order.sort()
         for start in range(0, len(order), _BATCH):
+            keep_lock()
             _judge_again(store, [page for *_, page in order[start : start + _BATCH]])
 
 

@@ -23,6 +23,7 @@ from crawler.runtime.blocking import Blocking
 from crawler.runtime.dispatch import Dispatcher, NotSentError
 from crawler.runtime.download import TERMS, DownloadError, Terms
 from crawler.runtime.leases import Leases
+from crawler.runtime.listeners import has_listeners
 from crawler.runtime.login.logins import Logins
 from crawler.runtime.network import PRIVATE
 from crawler.runtime.parsers import ParserPool
@@ -79,6 +80,7 @@ class Fetcher:
         self.logins = Logins(run, crawler, blocking, self.requests, parsers)
         self._fetches: set[Fetch] = set()
         self._aborted = False
+        self._has_listeners = has_listeners(crawler)
 
     def rules_for(self, entry: Entry) -> Rules:
         template = self._run.templates.for_url(entry.url)
@@ -230,7 +232,7 @@ class Fetcher:
             job.fail(fault, self.retries)
 
     def receive(self, fetch: Fetch, response: Response) -> bool:
-        """Returns whether there is a page for the pipelines."""
+        """Returns whether there is a page for the pipelines. The commit notes an unchanged one without them."""
         job, status, terms = fetch.job, response.status, fetch.terms
         assert terms is not None
         url, content_type = job.entry.url, header(response, "Content-Type")
@@ -248,7 +250,7 @@ class Fetcher:
             return False
         fetch.turn.end(after_request(job.lease.host, fetch.crawl_delay, terms.latency or 0.0, None))
         if not_modified:
-            return job.repeat_answer().outcome == Outcome.STORED
+            return self._repeat(job)
         if is_redirect(response):
             job.redirect(location_of(response, url))
         elif terms.unread:
@@ -280,8 +282,11 @@ class Fetcher:
             job.notes["body"] = body_key(job.download)
             if job.conditional and job.earlier and job.earlier.body == job.notes["body"]:
                 job.download = None
-                return job.repeat_answer().outcome == Outcome.STORED
+                return self._repeat(job)
         return job.download is not None
+
+    def _repeat(self, job: Job) -> bool:
+        return job.repeat_answer().outcome == Outcome.STORED and self._has_listeners
 
     def _after_pipelines(self, fetch: Fetch) -> None:
         job, visit = fetch.job, fetch.job.visit
