@@ -45,17 +45,23 @@ _VAGUE = re.compile(
 )
 _THEN_CLOCK = re.compile(rf"(?:T|,? ?(?:at |um |à |- )?){_CLOCK}(?:\.\d+)?(Z|[+-]\d\d:\d\d)?", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[^\W\d]{3,}")
+_ANY_MONTH = re.compile("|".join(_MONTH_NAMES))
+_MAY_BE_VAGUE = re.compile(r" ago| her|vor |il y a |hace |前|月|:\d\d|\d \w{2,9},? \d")
 
 
 def _first(text: str) -> re.Match[str] | None:
-    if _DIGIT.search(text):
-        for pattern in (_YEAR_FIRST, _YEAR_LAST):
-            if found := pattern.search(text):
-                return found
+    """Most lines hold no date, and cheap signs dismiss them before the long patterns are tried."""
+    lower = text.lower()
+    if not _DIGIT.search(text):
+        return _VAGUE.search(text) if " ago" in lower or " her" in lower or " eine" in lower else None
+    for pattern in (_YEAR_FIRST, _YEAR_LAST):
+        if found := pattern.search(text):
+            return found
+    if any(_ANY_MONTH.fullmatch(word) for word in _WORD.findall(lower)):
         named = [found for pattern in (_DAY_MONTH, _MONTH_DAY) if (found := pattern.search(text))]
-        if named:
-            return max(named, key=lambda found: found[3] is not None)
-    return _VAGUE.search(text)
+        return max(named, key=lambda found: found[3] is not None) if named else _VAGUE.search(text)
+    return _VAGUE.search(text) if _MAY_BE_VAGUE.search(lower) else None
 
 
 def find_date(text: str) -> str | None:

@@ -69,7 +69,7 @@ class Pager:
             for number, url in row.links.items()
             if number != row.current
         }
-        return found | {url: turn for url, turn in ((self.previous, -1), (self.next, 1)) if url}
+        return {url: turn for url, turn in ((self.previous, -1), (self.next, 1)) if url} | found
 
     def _is_ours(self, row: Row) -> bool:
         return bool({self.next, self.previous} & set(row.links.values()))

@@ -33,6 +33,8 @@ _OPENING_NAME = re.compile(rf"{_POST_NAME.pattern}|(?:question|discussion)[-_ ]{
 _DIGITS = re.compile(r"\d+")
 _SHORT = 90
 _MOST_RIVALS = 40
+_MOST_GAIN = 1.25 * 1.4 * 1.3  # by which `_weigh` can multiply a rival's prose
+_NEARLY = 0.6
 
 
 @dataclass(slots=True)
@@ -56,7 +58,8 @@ class Marks:
         for i, element in enumerate(outline.elements):
             if i < quoted_until:
                 continue
-            if element.tag == "blockquote" or _QUOTE_NAME.search(element.get("class", "")):
+            names = element.get("class", "")
+            if element.tag == "blockquote" or ("uote" in names and _QUOTE_NAME.search(names)):
                 quoted_until = outline.end[i]  # a quotation's byline is not the post's
             elif (
                 element.tag == "time"
@@ -75,7 +78,8 @@ class Marks:
 
 def _has_stamp(element: Element) -> bool:
     """Whether a script is left to write the date, from the element's title."""
-    return element.tag in ("span", "abbr") and find_date(element.get("title", "")[:_SHORT]) is not None
+    title = element.get("title") if element.tag in ("span", "abbr") else None
+    return title is not None and find_date(title[:_SHORT]) is not None
 
 
 def is_author(element: Element) -> bool:
@@ -125,7 +129,13 @@ def main_thread(outline: Outline, marks: Marks) -> Thread | None:
         if len(bodies) > 1 or _POST_NAME.search(names_of(outline.elements[bodies[0]]))
     }
     ranked = sorted(rivals, key=lambda bodies: (-_prose(outline, bodies), bodies))[:_MOST_RIVALS]
-    threads = [_weigh(outline, marks, list(bodies)) for bodies in ranked]
+    threads: list[Thread] = []
+    top = 0.0
+    for bodies in ranked:
+        if _prose(outline, bodies) * _MOST_GAIN < _NEARLY * top:
+            break
+        threads.append(_weigh(outline, marks, list(bodies)))
+        top = max(top, threads[-1].score)
     best = max(threads, key=lambda thread: thread.score, default=None)
     return _with_opening(outline, marks, _innermost(outline, best, threads)) if best and best.score else None
 
@@ -192,7 +202,7 @@ def _innermost(outline: Outline, best: Thread, threads: list[Thread]) -> Thread:
     for thread in threads:
         if (
             len(thread.bodies) == len(outer.bodies)
-            and thread.score >= 0.6 * outer.score
+            and thread.score >= _NEARLY * outer.score
             and all(map(outline.holds, best.bodies, thread.bodies))
             and outline.elements[thread.bodies[0]].tag not in ("p", "span")
         ):

@@ -21,15 +21,18 @@ def find_records(html: bytes | str, url: str | None = None) -> list[Record]:
 def records_of(page: Page) -> list[Record]:
     """`find_records` for a parsed page. It costs several parses, so call it only on lists and threads."""
     outline = Outline(page.tree)
-    marks = Marks(outline)
     links = main_list(page, outline)
     if links and links.in_furniture and links.score < 60:
         links = None
-    thread = main_thread(outline, marks)
     listed = sum(outline.size[i] for i in links.rows) * (0.2 if links.in_furniture else 1) if links else 0
     table = main_table(outline)
-    if thread and _is_thread(outline, thread, links, listed, table):
-        return post_records(page, outline, marks, thread)
+    # A table of contents has too little prose for `_is_thread`, whatever thread were found in it.
+    if outline.plain(0) > 0.08 * listed:
+        marks = Marks(outline)
+        has_bylines = bool(marks.dates or marks.authors or marks.replies)
+        thread = main_thread(outline, marks) if has_bylines or outline.plain(0) > 2 * listed else None
+        if thread and _is_thread(outline, thread, links, listed, table):
+            return post_records(page, outline, marks, thread)
     if table is not None and _is_data(outline, table, links, listed):
         return table_records(page, outline.elements[table])
     return list_records(page, outline, links) if links else []
