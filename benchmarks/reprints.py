@@ -94,13 +94,15 @@ def scale(store, crawl, pages, size):
     for goal in (pages // 10, pages):
         spent = []
         while done < goal:
-            batch = [page(crawl, f"https://example.org/news/{done + n}", next(source)) for n in range(20)]
+            # Only the last 1,000 pages are timed, in batches such as a busy worker makes.
+            count = 200 if goal - done > 1200 else 20
+            batch = [page(crawl, f"https://example.org/news/{done + n}", next(source)) for n in range(count)]
             cpu, wall = time.process_time(), time.perf_counter()
             mark_duplicates(store, crawl, 1, batch)
             spent.append((time.process_time() - cpu, time.perf_counter() - wall))
             done += len(batch)
         cpu, wall = (
-            sorted(column)[len(column) // 2] / 20 * 1000 for column in zip(*spent[-100:], strict=True)
+            sorted(column)[len(column) // 2] / 20 * 1000 for column in zip(*spent[-50:], strict=True)
         )
         rows = sum(store.count(table, {}) for table in (HASHES, PRINTS))
         print(
@@ -133,13 +135,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=100_000, help="0 measures quality only")
     parser.add_argument("--mongo", metavar="URI", help="an empty database, to measure the cost there")
+    parser.add_argument("--no-quality", action="store_true")
     arguments = parser.parse_args()
     if arguments.mongo:
         on_mongo(arguments.mongo, arguments.pages)
         return
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        if GOLD.is_dir():
+        if GOLD.is_dir() and not arguments.no_quality:
             with closing(SqliteStore(folder / "quality")) as store:
                 quality(store, "quality")
         if arguments.pages:

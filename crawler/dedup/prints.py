@@ -1,6 +1,7 @@
 """A text's print: a sample of its shingles, small enough to store, from which reprints can be told."""
 
 import struct
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,6 +13,7 @@ SAMPLES = 256
 _HEAD = struct.Struct("<BBHIf")
 _LEAST_SHARED = 8
 _OF_THE_SHORTER, _OF_THE_LONGER = 0.45, 0.12
+_PER_CHANCE = 0.525
 _OWN_SHINGLES, _OWN_SHARE = 12, 0.08
 
 
@@ -42,9 +44,13 @@ class Print:
         return frozenset(self.samples)
 
     @cached_property
+    def rising(self) -> list[int]:
+        return sorted(self.samples)
+
+    @property
     def ceiling(self) -> int:
         """Every hash up to this one is among the samples."""
-        return max(self.samples) if self.size > len(self.samples) else 2**32
+        return self.rising[-1] if self.size > len(self.samples) else 2**32
 
 
 def likeness(one: Print, other: Print) -> float:
@@ -53,16 +59,12 @@ def likeness(one: Print, other: Print) -> float:
     if len(shared) < _LEAST_SHARED:
         return 0.0
     ceiling = min(one.ceiling, other.ceiling)
-    marks = [bytes([value in shared for value in text.samples if value <= ceiling]) for text in (one, other)]
-    shorter, longer = sorted(map(len, marks))
+    shorter, longer = sorted(bisect_right(text.rising, ceiling) for text in (one, other))
     chance = max(one.repetition, other.repetition)
-    if (
-        len(shared) < shorter * (_OF_THE_SHORTER + (1 - _OF_THE_SHORTER) * chance / 2 + chance / 4)
-        or len(shared) < longer * _OF_THE_LONGER
-        or _layouts(marks[0], one.size) & _layouts(marks[1], other.size)
-    ):
+    if len(shared) < max(shorter * (_OF_THE_SHORTER + _PER_CHANCE * chance), longer * _OF_THE_LONGER):
         return 0.0
-    return len(shared) / shorter
+    marks = [bytes([value in shared for value in text.samples if value <= ceiling]) for text in (one, other)]
+    return 0.0 if _layouts(marks[0], one.size) & _layouts(marks[1], other.size) else len(shared) / shorter
 
 
 def _layouts(marks: bytes, size: int) -> set[str]:

@@ -6,6 +6,8 @@ from crawler.reading import Rules
 from crawler.sites import site_of
 from crawler.urls import digest, host_of
 
+_DEFAULTS = vars(Rules())
+
 
 def rules_of(
     options: Options, host: str, parsers: tuple[str, ...], user_agent: str, template: str | None
@@ -32,4 +34,6 @@ def _is_private(options: Options, host: str) -> bool:
 
 
 def rules_key(rules: Rules) -> str:
-    return digest(repr(rules))[:12]
+    """Rules at their defaults are left out, so that a release which adds one does not refetch every page."""
+    given = {name: value for name, value in vars(rules).items() if value != _DEFAULTS[name]}
+    return digest(repr(given))[:12]
