@@ -17,7 +17,8 @@ def story(number, of, name="story", edit="", pager=True):
     paragraphs = "".join(f"<p>{prose((name, number, n))}</p>" for n in range(3))
     return (
         f"<html><head><title>The long {name} of the ferry</title></head><body><article>"
-        f"<h1>The long {name} of the ferry</h1><p>Marker{name}{number} opens this part{edit}. {prose((name, number))}</p>"
+        f"<h1>The long {name} of the ferry</h1>"
+        f"<p>Marker{name}{number} opens this part{edit}. {prose((name, number))}</p>"
         f'{paragraphs}<p><b class="price">{number * 10}</b> crowns were paid for the crossing that day.</p></article>'
         f'<div class="pagination">{" ".join(links) if pager else ""}</div></body></html>'
     )
@@ -101,8 +102,8 @@ def test_a_template_is_no_change_to_an_article_and_a_lost_part_is(embedded, serv
     }
 
 
-def test_parts_that_a_killed_worker_stored_are_joined_by_the_next_ones(project, serve):
-    site, go_on = serve(article(4)), threading.Event()
+def test_parts_that_a_killed_worker_stored_are_joined_by_the_next_ones(on_servers, serve):
+    project, site, go_on = on_servers, serve(article(4)), threading.Event()
     site.pages[path(2)] = lambda hit: go_on.wait(120) and story(2, 4)
     project.settings["LEASE_SECONDS"] = 2
     killed = project.start_crawl(site.url("/story"))
@@ -112,8 +113,16 @@ def test_parts_that_a_killed_worker_stored_are_joined_by_the_next_ones(project, 
         time.sleep(0.2)
     assert "waits for the other parts" in project.why(site.url(path(4)))["text"]
     killed.kill()
+    workers = [project.start_crawl(flags=["-o", f"feed{n}.jsonl"]) for n in range(2)]
+    while not all("Joining" in worker.stderr for worker in workers):
+        assert time.monotonic() < deadline + 60
+        time.sleep(0.2)
     go_on.set()
-    project.crawl()
+    for worker in workers:
+        worker.wait()
+    assert [item["url"] for n in range(2) for item in project.read_jsonl(f"feed{n}.jsonl")] == [
+        site.url("/story")
+    ]
     (record,) = project.records()
     assert markers(record) == [f"Markerstory{n}" for n in (1, 2, 3, 4)]
     assert (record.change, record.version) == ("new", 1)

@@ -10,7 +10,7 @@ from pyarrow import parquet
 
 from crawler.runs import templates
 from tests.crawls.test_articles import tagged
-from tests.support.web import page, prose
+from tests.support.web import Site, page, prose
 
 CONFIG = """
 delay = 0
@@ -44,9 +44,7 @@ def listing(number, last=9):
     )
     shown = [n for n in range(number - 2, number + 3) if 1 <= n <= last]
     pager = " ".join(f"<b>{n}</b>" if n == number else f'<a href="/list?page={n}">{n}</a>' for n in shown)
-    return (
-        f'<title>News</title><ul>{rows}</ul><div class="pager">{pager}</div><a href="/list?page=3">Older</a>'
-    )
+    return f'<title>News</title><ul>{rows}</ul><div class="pager">{pager}</div><a href="/list?page=3">Archive</a>'
 
 
 def lamp(number, price=None, name="price"):
@@ -96,8 +94,8 @@ def test_paging_costs_no_depth_up_to_the_cap_even_after_a_rebuild(project, serve
     assert "max_paging=6" in project.why(site.url("/list?page=8"))["text"]
 
 
-def test_a_config_file_gives_values_and_only_a_changed_value_is_a_change(project, serve):
-    site = serve(shop())
+def test_a_config_file_gives_values_and_only_a_changed_value_is_a_change(on_servers, serve):
+    project, site = on_servers, serve(shop())
     config = project.folder / "shop.toml"
     config.write_text(CONFIG)
     project.crawl(site.url("/shop"), config=config, depth=1)
@@ -142,8 +140,6 @@ def test_a_template_reaches_a_live_worker(embedded, serve):
 @pytest.fixture(scope="module")
 def crawled(shared_project):
     """Its templates were added before its first run."""
-    from tests.support.web import Site
-
     site = Site(shop())
     blocks = CONFIG.partition("[[sites.example")[0].replace('sites."127.0.0.1".', "").replace("delay = 0", "")
     (shared_project.folder / "all.toml").write_text(blocks.replace("\n", "\r\n"), "utf-8-sig")
@@ -158,7 +154,7 @@ def test_values_and_rows_export_as_flat_tables(crawled):
     project.run("export", "--table", "fields", "-o", "fields.csv")
     with (project.folder / "fields.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == 6 and {"url": site.url("/lamp/2"), "price": "20", "'=maker": "'=Acme 2"} in rows
+    assert len(rows) == 6 and {"url": site.url("/lamp/2"), "price": "20.0", "'=maker": "'=Acme 2"} in rows
     project.run("export", "--table", "records", "-o", "rows.parquet")
     rows = parquet.read_table(project.folder / "rows.parquet").to_pylist()
     own = {"page": site.url("/shop/rest"), "position": 2, "url": site.url("/lamp/5"), "text": "Lamp 5"}
