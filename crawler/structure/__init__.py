@@ -1,15 +1,6 @@
 """Records, paging and multi-page articles, found with no template. No I/O.
 
-In a crawl, for each parsed `Page`:
-
-    pager = Pager(page)
-    document.next_page = pager.next             # always paging, so it costs no depth
-    part = find_part(page, pager)               # None on almost every page; else store it under `part.series`
-    if document.page_type in ("navigation", "forum"):
-        document.records = [record.to_dict() for record in records_of(page)]
-
-Whenever a part is stored or changes, load the (Part, Document) pairs of its series, and call
-`merge_parts` on the documents of each run that `join_parts` gives. Keep each part's own Document for that.
+`extraction.structured` applies them to each page, and `runs.articles` joins the parts that a crawl has stored.
 """
 
 from crawler.structure.merging import merge_parts

@@ -1,11 +1,6 @@
 """Templates: rules that take fields and records from a site's pages. No I/O.
 
-In a crawl, store each template's `to_toml()`, and in the pool process:
-
-    template = TemplateSet.from_toml(texts).match(page.url)     # cached by the texts
-    reading = template.read(page) if template else None
-
-Hand `reading.title`, `.body` and `.furniture` to the extractor, and count `reading.filled` in a `Fill`.
+`runs.stored_templates` keeps a crawl's, and `extraction.extract_structured` reads a page with one.
 """
 
 from crawler.templates.drift import Drift, Fill, find_drift
