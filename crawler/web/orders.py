@@ -1,36 +1,27 @@
 """An order from a caller, who must reach neither the server's files nor its secrets."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order, read_order
-from crawler.options import COMMAND_OPTIONS, HARMLESS_HEADERS, Options, SiteOptions, option_name
+from crawler.login.option import VARIABLE
+from crawler.options import COMMAND_OPTIONS, HARMLESS_HEADERS, Options, option_name
 from crawler.redact import one_line
 from crawler.runs.run import Run
 
 # Named one by one, so that a new option stays closed until someone has checked that it names no file.
 OPEN_OPTIONS = frozenset(
     {
-        *("seeds", "restart", "depth", "scope", "follow", "deny", "keep", "sitemaps", "traps", "order"),
-        *(
-            "max_pages",
-            "max_pages_per_host",
-            "revisit",
-            "extractor",
-            "content_types",
-            "render",
-            "forms",
-            "sites",
-        ),
+        *("seeds", "restart", "sites", "depth", "scope", "follow", "deny", "keep", "sitemaps", "traps"),
+        *("order", "max_pages", "max_pages_per_host", "max_paging", "revisit", "revisit_interval"),
+        *("extractor", "content_types", "render", "forms", "max_queries", "allow_forms", "generators"),
         *("delay", "host_concurrency", "user_agent", "headers", "proxy", "timeout", "encoding"),
-        *("verify_certificates", "allow_private", "max_paging", "revisit_interval"),
+        *("verify_certificates", "allow_private"),
     }
 )
-_KNOWN = {*Options.model_fields, *SiteOptions.model_fields, *COMMAND_OPTIONS}
-_VARIABLE = re.compile(r"\$\{\w+\}")
+_KNOWN = {*Options.model_fields, *COMMAND_OPTIONS}
 
 
 def order_from(arguments: Mapping[str, Any], crawl: str) -> Order:
@@ -44,7 +35,7 @@ def order_from(arguments: Mapping[str, Any], crawl: str) -> Order:
     order = read_order({**arguments, "crawl": crawl}, files=False)
     if not order.seeds:
         raise BadInputError("no valid seed: none was given")
-    if variable := _VARIABLE.search(json.dumps(order.options.given(), ensure_ascii=False)):
+    if variable := VARIABLE.search(json.dumps(order.options.given(), ensure_ascii=False)):
         raise BadInputError(
             f"{one_line(variable[0], 60)} would be read from the server's environment, "
             "which only the command line may do: give the value itself"
@@ -64,7 +55,7 @@ def _check_open(typed: str) -> None:
 def check_may_join(run: Run) -> None:
     """A run's headers go to the hosts of all its seeds, so a new seed would be sent their secrets."""
     has_secrets = any(name.lower() not in HARMLESS_HEADERS for name in run.options.get("headers", {}))
-    if has_secrets or run.options.keys() & {"login", "cookies"}:
+    if has_secrets or run.options.get("login"):
         raise BadInputError(
             f"the unfinished run of the crawl '{run.crawl}' sends credentials to its seeds' hosts, "
             "so no seed can be added here: wait for it, restart it, or name another crawl"

@@ -11,8 +11,10 @@ import uvicorn
 from crawler.config import Config
 from crawler.errors import BadInputError
 from crawler.redact import one_line
+from crawler.text import words
 from crawler.web.access import Access
 from crawler.web.app import make_app
+from crawler.web.console.rendering import compile_pages
 from crawler.web.service import Service
 
 _GRACE_SECONDS = 3
@@ -41,11 +43,18 @@ def serving(config: Config, access: Access, host: str, port: int) -> Iterator[st
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
+        threading.Thread(target=_warm_up, daemon=True).start()
         try:
             yield f"http://{f'[{address}]' if ':' in address else address}:{port}/"
         finally:
             server.should_exit = True
             thread.join(2 * _GRACE_SECONDS)
+
+
+def _warm_up() -> None:
+    """Loads what the first view and the first Chinese query would otherwise wait for."""
+    compile_pages()
+    words("中文")
 
 
 def _listen(host: str, port: int) -> socket.socket:

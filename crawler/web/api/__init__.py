@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from crawler.web.api import crawls, exports, pages, schedules, search, templates
+from crawler.web.api import crawls, exports, forms, pages, schedules, search, templates
 
 router = APIRouter(prefix="/api")
-for part in (crawls, pages, search, exports, templates, schedules):
+for part in (crawls, pages, search, exports, templates, schedules, forms):
     router.include_router(part.router)

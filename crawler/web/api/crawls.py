@@ -33,7 +33,7 @@ class NewRun(Body):
         extra="allow",
         json_schema_extra={"examples": [{"crawl": "docs", "seeds": ["https://example.org/"], "depth": 2}]},
     )
-    seeds: list[str] | str = Field(description="URLs or bare hosts, never a file.")
+    seeds: list[str] | str | None = Field(None, description="URLs or bare hosts, never a file.")
     crawl: str = "default"
 
 

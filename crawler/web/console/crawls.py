@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Request, Response
 
 from crawler.errors import BadInputError
-from crawler.options import Options
 from crawler.runs.workers import IDLE, live_workers
 from crawler.visits import Outcome
 from crawler.web.api import crawls as api
@@ -22,7 +21,7 @@ def crawls_view(request: Request, service: Served, after: After = "") -> Respons
 
 @router.get("/new")
 def new_crawl_view(request: Request) -> Response:
-    return render(request, "new", options=Options.model_fields)
+    return render(request, "new")
 
 
 @router.get("/crawls/{crawl}")

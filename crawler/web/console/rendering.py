@@ -61,6 +61,11 @@ _pages.tests["web_url"] = lambda value: isinstance(value, str) and value.startsw
 _pages.globals |= {"stretches": stretches, "crawl_path": crawl_path}
 
 
+def compile_pages() -> None:
+    for name in _pages.list_templates():
+        _pages.get_template(name)
+
+
 def render(request: Request, name: str, /, status_code: int = 200, **values: Any) -> HTMLResponse:
     locale = locale_of(request)
     html = _pages.get_template(f"{name}.html").render(

@@ -1,4 +1,4 @@
-"""The search view."""
+"""The views for searching: the stored pages, and live through forms."""
 
 from typing import Annotated
 
@@ -8,8 +8,10 @@ from crawler.errors import BadInputError, UnavailableError
 from crawler.search import describe
 from crawler.search.ranking import DEEPEST_HIT
 from crawler.search.searcher import BEHIND
+from crawler.web.api import forms
 from crawler.web.api import search as api
 from crawler.web.api.pages import Stored
+from crawler.web.api.shapes import After
 from crawler.web.console.rendering import render
 from crawler.web.service import Current, Served
 
@@ -75,3 +77,15 @@ def completions_part(service: Served, run: Current, q: str) -> api.Completions:
 def similar_part(request: Request, service: Served, run: Current, row: Stored) -> Response:
     found = api.search_similar(service.searcher(run, _WAIT_SECONDS), row["_id"], 5)
     return render(request, "part_similar", run=run, hits=found.hits)
+
+
+@router.get("/ask")
+def ask_view(request: Request, service: Served, run: Current, after: After = "") -> Response:
+    return render(
+        request, "ask", run=run, forms=forms.list_forms(service, run, "search", after, 25), after=after
+    )
+
+
+@router.post("/ask")
+def replies_part(request: Request, service: Served, run: Current, body: forms.Question) -> Response:
+    return render(request, "part_replies", replies=forms.ask_forms(service, run, body))
