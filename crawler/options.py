@@ -233,8 +233,8 @@ def masked(given: Mapping[str, Any]) -> dict[str, Any]:
             name: value if name.lower() in HARMLESS_HEADERS or VARIABLE.search(value) else MASK
             for name, value in result["headers"].items()
         }
-    if "@" in (proxy := result.get("proxy") or "") and not VARIABLE.search(proxy):
-        result["proxy"] = re.sub(r"(?<=://).*@", f"{MASK}@", proxy)
+    if "@" in (proxy := result.get("proxy") or "") and not re.search(r"\$\{\w+\}@", proxy):
+        result["proxy"] = re.sub(r"^(\w+://)?.*@", rf"\1{MASK}@", proxy)
     if "sites" in result:
         result["sites"] = {name: masked(site) for name, site in result["sites"].items()}
     return result

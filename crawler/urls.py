@@ -12,14 +12,15 @@ _PARTS = re.compile(r"([^:/]+)://(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?(
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
 _UNRESERVED = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~")
 _PATH_SESSION = re.compile(
-    r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\((?:[AFS]\(\w{16,}\))+\)(?=/)", re.I
+    r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[AFS]\(\w{16,}\))+\)(?=/)", re.I
 )
-# Names such as `sid` also number stories and shops, so they go only when the value is a long token.
+# Names such as `sid` also number stories and shops, so they go only when the value is a token.
 _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w+|[gdy]clid|gclsrc|[gw]braid|gad_source|srsltid|fbclid|msclkid|ttclid|twclid|igshid|mc_[ce]id|_ga|_gl"
     r"|_hsenc|_hsmi|mkt_tok|(?:pk|mtm)_(?:campaign|source|medium|kwd)|spm|spm_id_from|bd_vid"
     r"|jsessionid|phpsessid|aspsessionid\w*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid)(?:=.*)?"
-    r"|(?:sid|sessid|session_?id)=(?=.*[a-z])(?=.*\d)[\w.-]{20,}",
+    r"|(?:sid|sessid|session_?id)=(?=.*[a-z])(?=.*\d)[\w.-]{16,}"
+    r"|(?:sessid|session_?id)=(?:\d{9,}|(?=.*\d)(?=.*(?-i:[A-Z]))\w{6,}|(?=.*\d)(?=.*[a-f])[\da-f]{6,})",
     re.IGNORECASE,
 )
 

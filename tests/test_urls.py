@@ -52,6 +52,8 @@ def test_a_query_is_encoded_as_its_page_is(href, encoding, url):
         ("/(S(lit3py55t21z5v55vlm25s55))/a", "/a", True),
         ("/a?PHPSESSID=1&utm_medium=x&fbclid=y&spm=a.b", "/a?", True),
         ("/%7ea%2f?b=1&a=2", "/~a%2F?a=2&b=1", True),
+        ("/a?sessionid=AB12cd", "/a;sid=1?session_id=1234567890", True),
+        ("/a?session_id=keynote2024", "/a", False),
         ("/a?sid=12", "/a?sid=13", False),
         ("/a?x=1&x=2", "/a?x=2&x=1", False),
         ("/a%2Fb", "/a/b", False),

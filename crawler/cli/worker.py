@@ -38,7 +38,9 @@ def worker(
 def _stop_with_parent() -> None:
     """The supervisor holds the other end of standard input, so it closes however the supervisor ends."""
     os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    # A service manager may signal every process. Scrapy then changes its handler, and takes a second signal as "kill".
+    if "kill" not in getattr(signal.getsignal(signal.SIGTERM), "__name__", ""):
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def run_workers(processes: int, *flags: str) -> int:

@@ -7,7 +7,9 @@
    all runs.
 4. Under a depth limit, the frontier keeps each key's best depth. An offer that improves it is admitted again,
    marked `shallower`.
-5. A run that the frontier does not hold raises `RunLostError`; it never looks finished.
+5. A host's entries go by rank. But once it has failed twice in a row they go at random, until it answers, so that
+   a few broken pages at the head of its queue cannot take every turn.
+6. A run that the frontier does not hold raises `RunLostError`; it never looks finished.
 
 All calls block, are safe from any thread, and raise `UnavailableError` while the back end is.
 """

@@ -92,7 +92,10 @@ def move_credentials(seeds: list[Entry], options: Options) -> tuple[list[Entry],
             secret = base64.b64encode(
                 unquote_to_bytes(credentials if ":" in credentials else f"{credentials}:")
             )
-            site = given.setdefault("sites", {}).setdefault(twinless(seed.host), {})
+            # The new entry is the closest, so it has to carry what a wider one said.
+            wider = options.site_entry(seed.host)
+            inherited = wider.model_dump(mode="json", exclude_unset=True) if wider else {}
+            site = given.setdefault("sites", {}).setdefault(twinless(seed.host), inherited)
             site.setdefault("headers", {})["Authorization"] = f"Basic {secret.decode()}"
         cleaned.append(seed.but(url=url) if credentials else seed)
     return cleaned, Options.parse(given)

@@ -20,6 +20,7 @@ _BARE = re.compile(r"(?:\[[0-9a-f:.]+\]|[\w.。-]+)(:\d+)?(?:[/?#].*)?", re.IGNO
 _LOCAL_SUFFIXES = (".localhost", ".local", ".test", ".example", ".internal", ".lan", ".home", ".corp")
 _FILE_NAME = re.compile(r"(?:[.~]{0,2}[/\\].*|[^:/]*\.(?:txt|csv|tsv|list|lst|xlsx?|ods))", re.IGNORECASE)
 _URL_HEADING = re.compile(r"(?:seed|start|page|site)?[ _-]?(?:urls?|seeds?|links?)|网址|網址|链接|連結", re.I)
+_ENDS_LIKE_A_FILE = re.compile(r"^[^/]*\.(?:md|py|pl|sh|rs|do|zip|mov)$", re.IGNORECASE)
 _WRAPPING = " \t\u00a0\u3000\u200b\ufeff\"'<>“”‘’"
 _SEPARATORS = ",;，；、|"
 
@@ -82,17 +83,24 @@ def read_seeds(value: str, folder: Path = Path(), *, files: bool = True) -> Seed
     return seeds
 
 
-def _tokens(line: str) -> list[str]:
-    """Splits at spaces, and at each comma that is not inside a URL."""
+def _tokens(line: str, one_of_many: bool = False) -> list[str]:
+    """Splits at spaces, and at each comma that is not inside a URL.
+
+    A line that is `one_of_many` in a file most likely holds one URL, so more of its commas are the URL's own.
+    """
     tokens = []
     for word in line.split():
         first, *rest = re.split(f"([{_SEPARATORS}]+)", word.strip(_SEPARATORS))
         pieces = [first]
         in_path, in_query = bool(re.search(r"[^/]/[^/]", first)), "?" in first
         for separator, piece in zip(rest[::2], rest[1::2], strict=True):
-            if _SCHEME.match(piece.lstrip(_WRAPPING)) or not (
-                in_query or (in_path and not parse_seed(piece))
-            ):
+            if _SCHEME.match(piece.lstrip(_WRAPPING)):
+                starts_another = not (in_query and one_of_many)
+            elif in_path and not in_query:
+                starts_another = not (one_of_many or _ENDS_LIKE_A_FILE.search(piece) or not parse_seed(piece))
+            else:
+                starts_another = not in_query
+            if starts_another:
                 tokens.append("".join(pieces))
                 pieces, in_path, in_query = [piece], bool(re.search(r"[^/]/[^/]", piece)), False
             else:
@@ -105,13 +113,25 @@ def _tokens(line: str) -> list[str]:
 def parse_seeds_file(text: str, name: str) -> Seeds:
     lines = ["" if line.lstrip(_WRAPPING).startswith(("#", "// ")) else line for line in text.split("\n")]
     table = _as_table(lines, spreadsheet=name.lower().endswith((".csv", ".tsv")))
-    seeds = Seeds()
+    seeds, many = Seeds(), sum("." in line for line in lines) > 1
+    if (
+        table
+        and not any(map(str.strip, lines[: table[0][0] - 1]))
+        and all(_may_be_cut(cell, lines[number - 1]) for number, cell in table)
+    ):
+        advice = "was read as a URL and other columns: if its commas belong to the URL, put `url` above it"
+        seeds.complain(f"{name}, line {table[0][0]}: ", lines[table[0][0] - 1], advice)
     for number, cell in table or enumerate(lines, 1):
         place, cell = f"{name}, line {number}: ", re.split(r"\s#", cell)[0].strip()
-        tokens = _tokens(cell)
+        tokens = _tokens(cell, many)
         if not tokens:
             continue
-        if (table or cell[0] == cell[-1] == '"') and len(_SCHEME.findall(cell)) == 1 and parse_seed(cell):
+        if (
+            (table or cell[0] == cell[-1] == '"')
+            and ", " not in cell
+            and len(_SCHEME.findall(cell)) == 1
+            and parse_seed(cell)
+        ):
             seeds.take(cell)
             continue
         urls = [token for token in tokens if "://" in token]
@@ -124,6 +144,10 @@ def parse_seeds_file(text: str, name: str) -> Seeds:
         elif not urls and (seeds.entries or not _is_heading(cell)):
             seeds.take(cell, place)
     return seeds
+
+
+def _may_be_cut(cell: str, line: str) -> bool:
+    return bool(re.search(r"://.*/.*[^/]$", cell)) and line.startswith(f"{cell},") and len(line.split()) == 1
 
 
 def _is_heading(text: str) -> bool:
@@ -170,6 +194,8 @@ def _url_column(rows: list[Row], surely_a_table: bool) -> tuple[int, int, int] |
         named = [index for index, cell in enumerate(row) if _URL_HEADING.fullmatch(cell.strip())]
         if len(row) > 1 and named and any(named[0] in columns for columns in found):
             return position + 1, named[0], len(row)
+        if named and len(row) == 1 and all(0 in found[position] for position in data):
+            return position + 1, 0, 1
     width = min(widths, key=lambda width: (-widths[width], width))
     votes = Counter[int]()
     for position in data:
@@ -177,6 +203,19 @@ def _url_column(rows: list[Row], surely_a_table: bool) -> tuple[int, int, int] |
     index = min(votes, key=lambda index: (-votes[index], index))
     has_header = bool(above) and len(above[-1]) == width
     only_urls = all(len(found[position]) == len(rows[position][1]) for position in data)
-    if width == 1 or (only_urls and not has_header) or not (surely_a_table or has_header or index > 0):
+    if width == 1 or (only_urls and not has_header) or not (surely_a_table or index > 0):
+        return None
+    if index == 0 and not has_header and _are_urls_with_commas([rows[position][1] for position in data]):
         return None
     return 0, index, width
+
+
+def _are_urls_with_commas(rows: list[list[str]]) -> bool:
+    """For a CSV with no header: whether what follows each row's first cell is the rest of its URL, not a column."""
+    split_rows = [row for row in rows if len(row) > 1]
+    if any(
+        not re.search(r"[^/]/.*[^/]$", row[0]) or re.search(r"\s", "".join(row).strip()) for row in split_rows
+    ):
+        return False
+    is_ragged = len({len(row) for row in rows}) > 1
+    return is_ragged or all("?" in row[0] or re.search(r"\.[a-z]{2,5}$|[/=]", row[-1]) for row in split_rows)

@@ -33,6 +33,10 @@ _SIGNATURES = (
     (re.compile(rb"PK\x03\x04(?=.*word/)", re.DOTALL), DOCX),
     (re.compile(rb"PK\x03\x04"), "application/zip"),
     (re.compile(rb"\x1f\x8b\x08"), "application/gzip"),
+    (re.compile(rb"Rar!\x1a\x07"), "application/vnd.rar"),
+    (re.compile(rb"7z\xbc\xaf\x27\x1c"), "application/x-7z-compressed"),
+    (re.compile(rb"BZh\d1AY&SY"), "application/x-bzip2"),
+    (re.compile(rb"\xfd7zXZ\0"), "application/x-xz"),
 )
 _ROOT = re.compile(
     r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*)?>\s*+)*+<(?:[\w.-]+:)?(\w+)",
@@ -46,12 +50,20 @@ _XML_LISTINGS = {
     "rdf": "feed",
     "entry": "feed",
 }
-_JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+# With sorted keys the version comes last, so an item's own fields count too.
+_JSON_FEED = re.compile(
+    r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org|"(?:feed_url|home_page_url)"\s*:'
+    r'|"items"\s*:\s*\[.{0,1000}"content_(?:html|text)"\s*:',
+    re.DOTALL,
+)
+_PATH_LINE = re.compile(r"/(?![/*])[^\s<>]*")
 _URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
 def declared_type(content_type: str | None) -> str:
-    return (content_type or "").partition(";")[0].partition(",")[0].strip().lower()
+    """Empty for a header that names no media type."""
+    found = re.match(r"\s*([\w.+*-]{1,60}/[\w.+*-]{1,120})", content_type or "", re.ASCII)
+    return found[1].lower() if found else ""
 
 
 def is_wanted(media_type: str, content_types: Sequence[str]) -> bool:
@@ -93,8 +105,8 @@ def listing_kind(head: bytes) -> str | None:
         return "json_feed" if _JSON_FEED.search(text) else None
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
     urls = sum(bool(_URL_LINE.fullmatch(line)) for line in lines)
-    paths = sum(line.startswith("/") and " " not in line for line in lines)
-    return "text" if urls and 3 * (urls + paths) >= 2 * len(lines) else None
+    paths = sum(bool(_PATH_LINE.fullmatch(line)) for line in lines)
+    return "text" if (urls or paths == len(lines) > 0) and 3 * (urls + paths) >= 2 * len(lines) else None
 
 
 def _as_text(head: bytes) -> str:

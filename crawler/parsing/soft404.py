@@ -3,6 +3,7 @@
 import re
 
 _LONGEST_TEXT = 600
+_LONGEST_WITH_TWO_SIGNS = 1000
 _THING = r"(?:page|file|article|post|document|content|product|item|url|resource)"
 _NOT_FOUND = re.compile(
     rf"(?:{_THING} )?not found|no such {_THING}|nothing (?:was )?found(?: here)?"
@@ -26,16 +27,30 @@ _FILLER = re.compile(
 
 def is_soft_404(titles: list[str], text: str) -> bool:
     """True where a short page's title, headline or first sentence says that and nothing else."""
-    if len(text) > _LONGEST_TEXT:
+    if len(text) > _LONGEST_WITH_TWO_SIGNS:
         return False
     parts = [part for title in titles for part in re.split(r"\s[-–—·]\s|[|_]|--", title[:300])]
-    first_sentences = re.split(r"[.!。！\n]+", text.strip())[:2]
-    if len(first_sentences) == 2 and _FILLER.sub("", first_sentences[0].lower()):
-        del first_sentences[1]
-    return any(_says_not_found(part) for part in [*parts, *first_sentences]) or (
-        # A bare "404" is also a room, a bus line and a page number, so the text has to agree.
-        any(re.fullmatch(r"\W*(?:error )?404(?: error)?\W*", part.lower()) for part in parts)
-        and (len(text) < 5 or bool(_NOT_FOUND.search(text.lower())))
+    # "Acme: Page not found" is one, and "Page not found: why links rot" is not.
+    endings = [re.split(r"[:：-]", part)[-1] for part in parts]
+    in_title = any(map(_says_not_found, parts)) or any(map(_names_what_is_missing, endings))
+    sentences = re.split(r"[!。！\n]+|\.+(?!\S)", re.sub(r"(?<=URL )\S*/\S*", "", text.strip()))
+    opening = next((sentence for sentence in sentences[:2] if _FILLER.sub("", sentence.lower())), "")
+    clause = next((part for part in re.split(r"[,，;；]", opening) if _FILLER.sub("", part.lower())), "")
+    in_text = _says_not_found(opening) or _names_what_is_missing(clause)
+    mentioned = bool(_NOT_FOUND.search(text.lower().replace("’", "'")))
+    if len(text) > _LONGEST_TEXT:
+        return in_title and (in_text or "404" in " ".join(titles))
+    # A bare "404" is also a room, a bus line and a page number, so the text has to agree.
+    is_404 = any(re.fullmatch(r"\W*(?:error )?404(?: error)?\W*", part.lower()) for part in parts)
+    return in_title or in_text or (is_404 and (len(text) < 5 or mentioned))
+
+
+def _names_what_is_missing(phrase: str) -> bool:
+    """In a part of a sentence, a bare "not found" may be about anything."""
+    return _says_not_found(phrase) and phrase.strip().lower() not in (
+        "not found",
+        "nothing found",
+        "nicht gefunden",
     )
 
 

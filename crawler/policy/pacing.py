@@ -24,6 +24,7 @@ class HostState:
     latency: float = 0.0
     usual_latency: float = 0.0
     error: str = ""
+    """Its last failure, if that was the host's and not one page's."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,12 @@ def after_request(
         return Pace(gap, crawl_delay, recent, usual, health="well" if latency is not None else "same")
     asked = max(crawl_delay, fault.retry_after)
     if blames_host(fault, host.failures):
-        wait = max(fault.retry_after, back_off(host.failures))
+        # Below the patience, so that a host which has recovered is asked again before a run gives up on it.
+        longest = (_NEVER_REACHED_PATIENCE if fault.detail.startswith("cannot ") else 60) / 3
+        wait = max(fault.retry_after, min(back_off(host.failures), longest))
         return Pace(gap, asked, recent, usual, wait, "failed", fault.detail)
     # One broken page that is tried again and again says nothing more about its host.
-    return Pace(gap, asked, recent, usual, 0.0, "failed" if first_attempt else "same", fault.detail)
+    return Pace(gap, asked, recent, usual, 0.0, "failed" if first_attempt else "same")
 
 
 def trouble_with(host: HostState, stalled: float, patience: float) -> str | None:
@@ -73,4 +76,4 @@ def trouble_with(host: HostState, stalled: float, patience: float) -> str | None
     if not host.latency and host.error.startswith("cannot "):
         # Most likely a mistyped name, and a person is waiting to hear so.
         patience = min(patience, _NEVER_REACHED_PATIENCE)
-    return host.error if host.failures >= 2 and stalled >= patience else None
+    return host.error if host.error and host.failures >= 2 and stalled >= patience else None

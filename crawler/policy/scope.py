@@ -23,19 +23,26 @@ class Scope:
         self._has_sessions = any(table.login or "Cookie" in table.headers for table in tables)
         self._sites: set[str] = set()
         self._trusted: set[str] = set()
+        self._may_be_private: set[str] = set()
 
-    def add_seed(self, url: str, *, trusted: bool = True) -> None:
-        """A place that a seed moved to widens the scope, but is not `trusted` like one that the user gave."""
+    def add_seed(self, url: str, *, moved: bool = False, same_machine: bool = False) -> None:
+        """A place that a seed `moved` to widens the scope, but is not trusted like one that the user gave."""
         _, host, path, _ = split(url)
         folder, _, name = path.rpartition("/")
         self._folders[twinless(host)].add(f"{folder}/" if "." in name or not name else f"{path}/")
         if self._options.scope == "domain":
             self._sites.add(site_of(host))
-        if trusted:
+        if not moved:
             self._trusted.add(twinless(host))
+        if same_machine or not moved:
+            self._may_be_private.add(twinless(host))
+
+    def may_be_private(self, host: str) -> bool:
+        """A seed's own host, or another port of it that the seed redirects to."""
+        return twinless(host) in self._may_be_private
 
     def trusts(self, host: str) -> bool:
-        """Whether this is a seed's own host, which may be private and is sent the crawl's headers."""
+        """Whether this is a seed's own host, which is sent the crawl's headers."""
         return twinless(host) in self._trusted
 
     def covers(self, url: str) -> bool:

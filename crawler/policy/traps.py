@@ -17,6 +17,9 @@ from crawler.urls import digest, split
 PATIENCE = 5
 _DEEP_PATH = 10
 _NUMBER = re.compile(r"\d{1,18}")
+_DAY = 86_400
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = re.compile(rf"\b(?:{_MONTHS})(?:r?uary|ch|il|e|y|ust|t|tember|ober|ember)?\b", re.IGNORECASE)
 
 Trail = list[Any]
 """[family, step, suspect]: `step` is how the URL's number differed from that of the page before."""
@@ -35,17 +38,21 @@ def trail_to(link: str, page: str, page_trail: Trail) -> Trail:
     if host != page_host:
         return []
     family = page_trail[0] if page_trail else family_of(page)
-    mine, theirs = f"{path}?{query}", f"{page_path}?{page_query}"
+    if (path == page_path and query and page_query) or _grows(path, page_path):
+        return [family, 0, True]
+    mine, theirs = _with_month_numbers(f"{path}?{query}"), _with_month_numbers(f"{page_path}?{page_query}")
     if _NUMBER.sub("0", mine) == _NUMBER.sub("0", theirs):
         pairs = zip(_NUMBER.findall(mine), _NUMBER.findall(theirs), strict=True)
         step = next((int(new) - int(old) for new, old in pairs if int(new) != int(old)), 0)
-        return [family, step, abs(step) == 1 or page_trail[1:2] == [step]]
-    if (path == page_path and query and page_query) or _grows(path, page_path):
-        return [family, 0, True]
+        return [family, step, abs(step) == 1 or abs(step) >= _DAY or page_trail[1:2] == [step]]
     if path.startswith(page_path) and page_path != "/":
         return [family, 0, False]
     # The days of a calendar, say: numbered pages that hang off a chain.
     return [family_of(link), 0, True] if page_trail[2:] == [True] and _NUMBER.search(mine) else []
+
+
+def _with_month_numbers(text: str) -> str:
+    return _MONTH.sub(lambda month: str(_MONTHS.index(month[0][:3].lower()) // 4 + 1), text)
 
 
 def _grows(path: str, page_path: str) -> bool:

@@ -70,7 +70,7 @@ class Committer:
             if visit.type == "seed" and visit.target and visit.leads_on:
                 old, new = host_of(visit.url), host_of(visit.target)
                 if not run.scope.covers(visit.target) or twinless(old) != twinless(new):
-                    moves[run.scope.trusts(old) and name_of(old) == name_of(new)].append(
+                    moves[run.scope.may_be_private(old) and name_of(old) == name_of(new)].append(
                         (visit.url, visit.target)
                     )
         for trusted, pairs in moves.items():

@@ -191,6 +191,7 @@ def check_store(backends: Backends, crawl: str) -> None:
 def check_frontier(backends: Backends, run: Run) -> None:
     """Raises if the run's live workers use another frontier. With none alive, the run can move to this one."""
     # After Redis has been emptied they say so too, until their next heartbeats.
+    first_beats: dict[str, float] = {}
     for _ in range(5):
         mine = backends.frontier.identity()
         others = [
@@ -198,7 +199,11 @@ def check_frontier(backends: Backends, run: Run) -> None:
         ]
         if not others:
             return
+        first_beats = {row["name"]: row["at"] for row in others} | first_beats
         time.sleep(HEARTBEAT_SECONDS)
+    # A worker that has just died still counts as live, but beats no more.
+    if not (others := [row for row in others if row["at"] > first_beats[row["name"]]]):
+        return
     raise BadInputError(
         f"the workers of the crawl '{run.crawl}' use the frontier {others[0]['frontier_at']}, "
         f"and this one points at another, {backends.frontier.location}; set the same REDIS_URL"

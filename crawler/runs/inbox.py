@@ -15,7 +15,8 @@ from crawler.options import Options, crawl_name
 from crawler.redact import MASK, one_line, without_secrets
 from crawler.runs.backends import Backends
 from crawler.runs.entering import submit
-from crawler.runs.run import load_run
+from crawler.runs.run import Run, load_run
+from crawler.runs.seeds import add_seeds
 from crawler.runs.workers import worker_name
 
 _ENTRY_BYTES = 2**16
@@ -74,42 +75,60 @@ class InboxReader:
         self._only = only
         self._reuses_options = reuses_options
         self._say = say
+        self._refusals: dict[str, str] = {}
 
     @property
     def key(self) -> str:
         return self._inbox.key
 
-    def take(self) -> None:
+    def take(self, into: Run | None = None) -> None:
+        """With `into`, entries go to that run or, once it has ended, stay for a worker that will serve the next."""
         board, lock = self._backends.frontier.board, f"lock:{self._inbox.key}"
-        if (
-            self._sort(self._inbox.peek(), quiet=True)[1]
-            and board.claim(lock, worker_name(), 10) == worker_name()
-        ):
-            try:
-                seeds, taken = self._sort(self._inbox.peek(), quiet=False)
-                for crawl, entries in seeds.items():
-                    self._submit(crawl, entries)
-                self._inbox.remove(taken)
-            finally:
-                board.remove(lock, worker_name())
+        if not any(self._sort(self._inbox.peek())) or board.claim(lock, worker_name(), 10) != worker_name():
+            return
+        try:
+            by_crawl, bad = self._sort(self._inbox.peek())
+            for raw, error in bad:
+                shown = one_line(without_secrets(raw[:1000].decode("utf-8", "replace")), 80)
+                self._say(f"Dropped the entry '{shown}' of {self.key}: {error}.")
+            self._inbox.remove([raw for raw, _ in bad])
+            for crawl, pairs in by_crawl.items():
+                if self._take_for(crawl, [seed for _, seed in pairs], into):
+                    self._inbox.remove([raw for raw, _ in pairs])
+        finally:
+            board.remove(lock, worker_name())
 
-    def _sort(self, raw_entries: list[bytes], quiet: bool) -> tuple[dict[str, list[Entry]], list[bytes]]:
-        seeds, taken = defaultdict(list), []
+    def _sort(
+        self, raw_entries: list[bytes]
+    ) -> tuple[dict[str, list[tuple[bytes, Entry]]], list[tuple[bytes, str]]]:
+        by_crawl, bad = defaultdict(list), []
         for raw in raw_entries:
             try:
                 if len(raw) > _ENTRY_BYTES:
                     raise BadInputError(f"it is longer than {_ENTRY_BYTES} bytes")
                 crawl, seed = parse_entry(raw.decode(self._inbox.encoding))
             except (BadInputError, UnicodeError) as error:
-                if not quiet:
-                    shown = one_line(without_secrets(raw[:1000].decode("utf-8", "replace")), 80)
-                    self._say(f"Dropped the entry '{shown}' of {self.key}: {error}.")
+                bad.append((raw, str(error)))
             else:
-                if self._only not in (None, crawl):
-                    continue
-                seeds[crawl].append(seed)
-            taken.append(raw)
-        return seeds, taken
+                if self._only in (None, crawl):
+                    by_crawl[crawl].append((raw, seed))
+        return by_crawl, bad
+
+    def _take_for(self, crawl: str, seeds: list[Entry], into: Run | None) -> bool:
+        try:
+            if into is None:
+                self._submit(crawl, seeds)
+                return True
+            current = load_run(self._backends.store, crawl)
+            plain = move_credentials(seeds, Options())[0]
+            return bool(
+                current and current.run_id == into.run_id and add_seeds(self._backends.store, current, plain)
+            )
+        except BadInputError as error:
+            if self._refusals.get(crawl) != str(error):
+                self._refusals[crawl] = str(error)
+                self._say(f"Entries of {self.key} for the crawl '{crawl}' have to wait: {error}")
+            return False
 
     def _submit(self, crawl: str, seeds: list[Entry]) -> None:
         last = load_run(self._backends.store, crawl)

@@ -16,7 +16,7 @@ from crawler.runs.parts import place_of
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
 from crawler.store.base import Store
-from crawler.store.schema import PAGES, SEEDS, SKIPS, VISITS
+from crawler.store.schema import DATES, PAGES, SEEDS, SKIPS, VISITS
 from crawler.urls import split, take_credentials, url_key
 from crawler.visits import Outcome, Visit
 
@@ -124,7 +124,7 @@ def _visited(store: Store, visit: Visit) -> dict[str, Any]:
             for name in ("found_on", "depth", "type", "status", "content_type", "run", "at")
         },
         "part_of": article,
-        "listed_date": visit.date,
+        "listed_date": visit.date or store.get(DATES, [visit.id]).get(visit.id, {}).get("date"),
         "target": visit.target if visit.outcome == Outcome.REDIRECT else None,
         "id": visit.id if page else None,
         **{name: page.get(name) for name in ("change", "duplicate_of", "warnings")},

@@ -78,6 +78,7 @@ class HttpHandler(BaseDownloadHandler):
                 connector=network.connector(may_be_private=private),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 response_class=_Response,
+                middlewares=(network.send_once,),
                 skip_auto_headers=("Content-Type",),
                 timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
                 max_line_size=_HEADER_BYTES,

@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from crawler.entries import Entry
 from crawler.parsing.robots import Robots
+from crawler.parsing.sniff import declared_type
 from crawler.policy.pacing import after_request
 from crawler.policy.retries import Blame, Fault, fault_of_status
 from crawler.reading import Download, Rules
@@ -224,9 +225,12 @@ class Fetcher:
         elif fault is PRIVATE:
             fetch.turn.sent_at = None
             job.conclude(Outcome.SKIPPED, fault.reason, fault.detail)
-        elif entry.bare and fault.reason == "connect":
-            job.again = entry.but(url=entry.url.replace("https://", "http://", 1), bare=False), 0.0
+        elif entry.bare and fault.reason == "connect" and entry.url.startswith("https:"):
+            job.again = entry.but(url=entry.url.replace("https:", "http:", 1)), 0.0
         else:
+            if entry.bare and fault.reason == "connect":
+                # Neither scheme connects, so the host is down, and https is again the first choice.
+                job.entry = entry.but(url=entry.url.replace("http:", "https:", 1))
             first = not (entry.attempts or entry.refusals)
             fetch.turn.end(after_request(job.lease.host, fetch.crawl_delay, latency, fault, first))
             job.fail(fault, self.retries)
@@ -268,7 +272,7 @@ class Fetcher:
                 if value and value.isascii() and value.isprintable()
             }
             robots_headers = tuple(header_values(response, "X-Robots-Tag"))
-            media_type = terms.media_type or (content_type or "text/html").partition(";")[0].strip().lower()
+            media_type = terms.media_type or declared_type(content_type) or "text/html"
             is_new_cookie = bool(cookies) and not job.entry.via
             job.download = Download(
                 url,

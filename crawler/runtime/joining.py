@@ -17,6 +17,7 @@ from crawler.runs.workers import HEARTBEAT_SECONDS, IDLE, beat, sign_off
 from crawler.runtime.rendering.chromium import check_browser
 
 _SCHEDULE_SECONDS = 0.5
+_RETRY_SECONDS = 30
 
 
 class Joiner:
@@ -36,7 +37,8 @@ class Joiner:
         self._stays = stays
         self._only = only
         self._say = say
-        self._serving: set[str] = set()
+        self._serving: dict[str, Run] = {}
+        self._retry_at: dict[str, float] = {}
         self._refused: dict[str, str] = {}
         self._beaten_at = self._scheduled_at = 0.0
         self._ready: list[ActiveRun] = []
@@ -83,21 +85,21 @@ class Joiner:
     def _join(self, run: Run, asked: Options, announce: bool = True) -> ActiveRun:
         active = ActiveRun(self._backends, run, options_of(self._backends, run, asked), self._say)
         check_browser(active.options, self._backends.config)
-        self._serving.add(run.crawl)
+        self._serving[run.crawl] = run
         if announce:
             self._say(f"Joining run {run.number} of the crawl '{run.crawl}'.")
         return active
 
     def left(self, crawl: str) -> None:
         if self._stays:
-            self._serving.discard(crawl)
+            self._serving.pop(crawl, None)
 
     def poll(self) -> list[ActiveRun]:
         """The runs that have been joined since the last call."""
         backends, store = self._backends, self._backends.store
         if not self._ready:
             if self._inbox:
-                self._take_inbox(self._inbox)
+                self._inbox.take(None if self._stays else self._serving.get(self._order.crawl))
             if self._stays:
                 if time.monotonic() - self._beaten_at > 2 * HEARTBEAT_SECONDS:
                     self._beaten_at = time.monotonic()
@@ -119,25 +121,18 @@ class Joiner:
             self._scheduled_at = time.monotonic()
             start_due(self._backends, self._only, self._refuse)
 
-    def _take_inbox(self, inbox: InboxReader) -> None:
-        try:
-            inbox.take()
-        except BadInputError as error:
-            if not self._stays:
-                raise
-            self._refuse(inbox.key, f"Cannot take an entry of {inbox.key}: {error}")
-
     def _try_to_join(self, run: Run) -> None:
         if (
             self._only in (None, run.crawl)
             and run.crawl not in self._serving
-            and run.run_id not in self._refused
+            and time.monotonic() >= self._retry_at.get(run.run_id, 0)
         ):
             try:
                 check_store(self._backends, run.crawl)
                 check_frontier(self._backends, run)
                 self._ready.append(self._join(run, Options()))
             except BadInputError as error:
+                self._retry_at[run.run_id] = time.monotonic() + _RETRY_SECONDS
                 self._refuse(run.run_id, f"Cannot serve the crawl '{run.crawl}': {error}")
 
     def _refuse(self, what: str, message: str) -> None:

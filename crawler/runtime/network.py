@@ -36,10 +36,22 @@ def _public_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
 def connector(may_be_private: bool) -> aiohttp.TCPConnector:
     return aiohttp.TCPConnector(
         limit=0,
-        keepalive_timeout=5,
+        keepalive_timeout=3,
         ttl_dns_cache=300,
         socket_factory=None if may_be_private else _public_socket,
     )
+
+
+async def send_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """aiohttp repeats a GET at once after these errors, outside the host's turn. It does not know the new one."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientPayloadError(str(error)) from None
 
 
 async def refuse_private_name(host: str) -> None:

@@ -55,7 +55,7 @@ class Requests:
         headers["User-Agent"] = self.user_agent(host)
         terms = Terms(
             timeout=site.timeout or self._timeout,
-            may_be_private=is_seeds or site.allow_private,
+            may_be_private=self._run.scope.may_be_private(host) or site.allow_private,
             verify=site.verify_certificates,
             content_types=self._content_types,
         )

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from crawler import limits
 from crawler.entries import Entry
 from crawler.parsing.robots import Robots, product_token, robots_text
+from crawler.policy.pacing import WAIT_CAP
 from crawler.policy.retries import Blame, Fault, fault_of_status
 from crawler.recent import Recent
 from crawler.runs.active import ActiveRun
@@ -63,9 +64,10 @@ class RobotsFiles:
 
     def _read(self, origin: str) -> Robots | None:
         at, until, text = json.loads(self._board.get(f"robots:{origin}") or '[0, 0, ""]')
-        if at < self._not_before:
-            return None
         robots = self.parse(origin, text)
+        # A host with a very long Crawl-delay gives a run one turn, which must not go to robots.txt every time.
+        if at < self._not_before and robots.crawl_delay <= WAIT_CAP:
+            return None
         self._known[origin] = robots, until
         return robots
 

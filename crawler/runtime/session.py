@@ -130,6 +130,11 @@ class Session:
             if await self._leases.holds(job.lease):
                 await self._commit(job)
                 self._done += job.visit is not None
+        except CrawlerError:
+            raise
+        except Exception:
+            # Its lease will expire, which bounds its attempts. The other pages must go on.
+            logger.exception("Cannot commit %s", job.entry.url)
         finally:
             turn.end()
             self._leases.remove(job.lease)

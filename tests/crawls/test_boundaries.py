@@ -55,7 +55,8 @@ def test_credentials_and_cookies_stay_with_their_site(embedded, serve):
 def test_a_seed_that_moves_takes_the_scope_along(project, serve):
     new = serve({"/docs/": page("New", "a", "/outside"), "/docs/a": page("A"), "/outside": page("Outside")})
     old = serve({"/": redirect(new.url("/docs/"), 301)})
-    done = project.crawl(old.url(), scope="path")
+    done = project.crawl(old.url(), scope="path", headers="Authorization: Bearer x")
+    assert not any("Authorization" in hit.headers for hit in new.log)
     assert f"has moved to {new.url('/docs/')}" in done.stderr
     assert {path: record.type for path, record in project.pages().items()} == {
         "/docs/": "seed",

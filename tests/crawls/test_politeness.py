@@ -83,3 +83,16 @@ def test_a_slow_host_holds_up_no_other_and_robots_txt_expires(embedded, serve):
     embedded.start_crawl(slow.url(), quick.url(), delay=0.1, timeout=300)
     wait_until(lambda: len(quick.fetched) == 39 and embedded.why(quick.url("/p/39"))["state"] == "skipped")
     assert embedded.why(slow.url())["state"] == "queued"
+
+
+def test_broken_pages_at_the_head_of_the_queue_starve_no_others(project, serve):
+    def hang_up(hit):
+        raise ConnectionResetError
+
+    project.settings["HOST_PATIENCE_SECONDS"] = 8
+    odd_type = Reply(b"\0", content_type="application/\xce\xc4")
+    busy = serve(tree(13, 12) | {"/p/1": Reply(status=503), "/p/2": Reply(status=503), "/p/3": odd_type})
+    rude = serve({"/": page("Rude", "/drop"), "/drop": hang_up})
+    project.crawl(busy.url(), rude.url(), delay=0.2, flags=["-s", "RETRY_TIMES=1"])
+    assert (len(project.records()), project.status()["deferred"]) == (11, 2)
+    assert (rude.counts["/drop"], min(gaps(rude.log)) > 0.1) == (2, True)

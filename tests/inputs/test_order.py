@@ -66,3 +66,11 @@ def test_no_literal_secret_is_left_in_the_options_that_are_stored():
         "headers": {"Cookie": "***"},
         "sites": {"a.org": {"headers": {"Authorization": "***"}}},
     }
+    for proxy in ("http://me:hunter2@${HOST}:1", "me:hunter2@${HOST}"):
+        assert "hunter2" not in masked({"proxy": proxy})["proxy"]
+
+
+def test_a_seeds_credentials_leave_its_sites_options_in_force():
+    order = read_order({"seeds": "http://me:pw@a.b.org/", "sites": {"*.b.org": {"delay": 5}}})
+    assert order.options.for_host("a.b.org").delay == 5
+    assert order.options.for_host("c.b.org").headers == {}

@@ -61,6 +61,26 @@ def test_a_file_as_people_save_it_gives_the_same_seeds(tmp_path, name, text, enc
     assert (urls(seeds), seeds.problems) == ([A, B], [])
 
 
+@pytest.mark.parametrize(
+    ("name", "head", "expected"),
+    [
+        ("s.csv", "url\n", ["http://h.org/a,b", "http://h.org/c,d", "http://h.org/e"]),
+        ("s.csv", "", ["http://h.org/a,b", "http://h.org/c,d", "http://h.org/e"]),
+        ("s.csv", "", ["http://h.org/a,b.html"]),
+        ("s.txt", "My seeds, March\n", ["http://h.org/a,b", "http://h.org/c,d"]),
+        ("s.txt", "", ["http://h.org/tags/a,b.md"]),
+        ("s.txt", "", ["http://h.org/a,b.org", "http://h.org/go?to=a,http://b.org/"]),
+    ],
+)
+def test_a_comma_inside_a_url_stays(name, head, expected):
+    assert urls(parse_seeds_file(head + "\n".join(expected), name)) == expected
+
+
+def test_commas_that_could_be_either_are_called_out():
+    (problem,) = parse_seeds_file("http://h.org/a,b\nhttp://h.org/c,d", "s.csv").problems
+    assert "put `url` above it" in problem
+
+
 def test_a_bad_line_is_reported_with_its_number_and_the_rest_go_on():
     seeds = parse_seeds_file(f"htp:/a.org\n{A}\n\nftp://me:hunter2@a.org/\n42\nnot a url\n{B}", "s.txt")
     assert urls(seeds) == [A, B]

@@ -106,6 +106,14 @@ def test_entities_read_no_file_and_do_not_multiply(tmp_path, root):
         assert all("hunter2" not in link.url and len(link.url) < 100 for link in links)
 
 
+def test_a_json_feed_with_sorted_keys_and_a_sitemap_of_paths_are_known():
+    feed = {
+        "items": [{"content_text": "x" * 5000, "url": "/a"}],
+        "version": "https://jsonfeed.org/version/1.1",
+    }
+    assert read(json.dumps(feed).encode())[0].url == read(b"/a\n/b\n")[0].url == "http://a.test/a"
+
+
 def test_entries_past_the_limit_are_reported(monkeypatch):
     monkeypatch.setattr("crawler.limits.SITEMAP_ENTRIES", 2)
     links, cut = read_listing(Page(b"http://a.test/1\nhttp://a.test/2\nhttp://a.test/3"), "text")

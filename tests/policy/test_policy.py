@@ -3,7 +3,7 @@ import pytest
 from crawler.entries import Entry
 from crawler.options import Options
 from crawler.policy.pacing import HostState, after_request, trouble_with
-from crawler.policy.retries import fault_of_status, next_try, retry_after_seconds
+from crawler.policy.retries import Blame, Fault, fault_of_status, next_try, retry_after_seconds
 from crawler.policy.scope import Scope
 from crawler.policy.traps import trail_to
 
@@ -76,6 +76,9 @@ def test_a_wait_within_the_cap_is_waited_out():
         ("/a/a/", "/a/a/a/", True),
         ("/c/2024/12", "/c/2025/01", True),
         ("/s?a=1", "/s?a=1&b=2", True),
+        ("/p?t=17", "/p?t=203", True),
+        ("/c/1704067200", "/c/1706745600", True),
+        ("/c/2024/january", "/c/2024/february", True),
         ("/p/17", "/p/203", False),
         ("/docs/", "/docs/guide/", False),
         ("/list", "/item/1", False),
@@ -83,3 +86,8 @@ def test_a_wait_within_the_cap_is_waited_out():
 )
 def test_only_a_link_that_grows_or_counts_is_suspect(page, link, suspect):
     assert (trail_to(f"http://a.test{link}", f"http://a.test{page}", [])[2:] == [True]) is suspect
+
+
+def test_a_few_pages_that_hang_do_not_set_their_host_aside():
+    pace = after_request(HostState(failures=3), 0.0, None, Fault("timeout", "it took too long", Blame.PAGE))
+    assert trouble_with(HostState(failures=4, latency=0.1, error=pace.error), 600, 60) is None

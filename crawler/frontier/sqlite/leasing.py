@@ -8,6 +8,11 @@ from crawler.entries import Entry
 from crawler.frontier.sqlite.turns import health_of, take_turn
 from crawler.frontier.values import OVER_BUDGET, RECHECK_SECONDS, Lease, Plan, Settlement
 
+_ANY_READY = (
+    "SELECT * FROM (SELECT score, payload FROM queue WHERE run = ? AND host = ? AND due = 0 LIMIT 5000) "
+    "ORDER BY random() LIMIT 1"
+)
+
 
 def wake(sql: Connection, run: str, host: str, at: float, admitted: int = 0) -> None:
     sql.execute(
@@ -69,6 +74,9 @@ def _serve(
             if again := take_turn(sql, host, plan.pace(host), token, now, expires):
                 return leases, again
             out, used = out + 1, used + 1
+        health = health_of(sql, host)
+        if health.failures >= 2 and not closed:
+            score, payload = sql.execute(_ANY_READY, (run, host)).fetchone()
         since = int(now * 1000)
         sql.execute(
             "DELETE FROM queue WHERE run = ? AND host = ? AND due = 0 AND score = ?", (run, host, score)
@@ -77,7 +85,7 @@ def _serve(
             "INSERT INTO leases VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (token, run, host, score, payload, since, not closed, expires),
         )
-        leases.append(Lease(Entry.unpack(host, payload), token, since, health_of(sql, host), closed=closed))
+        leases.append(Lease(Entry.unpack(host, payload), token, since, health, closed=closed))
     return leases, None
 
 

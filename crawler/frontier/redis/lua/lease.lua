@@ -61,8 +61,14 @@ local function serve(host, state)
     if not closed then due, spaced = turn_of(host, state) end
     if due > 0 then return due end
 
-    local popped = call('ZPOPMIN', ready)
     health = health or health_of(host)
+    local popped
+    if (tonumber(health[3]) or 0) >= 2 and not closed then
+      popped = call('ZRANDMEMBER', ready, 1, 'WITHSCORES')
+      call('ZREM', ready, popped[1])
+    else
+      popped = call('ZPOPMIN', ready)
+    end
     local token = hold({host, popped[2], popped[1], now, not closed}, health, false, closed)
     granted = granted + 1
     if not closed then
