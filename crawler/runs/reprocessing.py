@@ -14,6 +14,7 @@ from crawler.runs.control import finished_run
 from crawler.runs.originals import enrol, settle
 from crawler.runs.rules import rules_key, rules_of
 from crawler.runs.snapshots import load_downloads
+from crawler.runs.steps import keep_results
 from crawler.runs.stored_templates import CrawlTemplates
 from crawler.runs.versions import with_content
 from crawler.store.base import Row
@@ -80,6 +81,7 @@ class _Reprocessor:
 
     def redo_pages(self, rows: Sequence[Row]) -> None:
         read = self._read(rows)
+        keep_results(self._store, read)
         self.counts.update(pages=len(rows), skipped=len(rows) - len(read))
         updated: list[tuple[Row, Record]] = []
         for row, reading in read:

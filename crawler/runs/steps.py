@@ -1,14 +1,16 @@
 """The steps of a query: where each visit leads, and what they have found together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from crawler.entries import Entry
 from crawler.records import page_id
+from crawler.store.base import Row, Store
 from crawler.store.schema import VISITS
 from crawler.visits import Outcome, Visit
 
 if TYPE_CHECKING:
+    from crawler.reading import Reading
     from crawler.runs.active import ActiveRun
 
 
@@ -54,3 +56,15 @@ def walk(run: "ActiveRun", entry: Entry) -> Iterator[Visit | None]:
             step = Entry(visit.target, visit.depth, request=redirected(visit))
         else:
             step = next_step(visit)
+
+
+def keep_results(store: Store, read: Sequence[tuple[Row, "Reading"]]) -> None:
+    """For pages that are read again from their snapshots: what only their query could tell of them stays."""
+    paged = {row["_id"]: (row, reading) for row, reading in read if row.get("type") in ("form", "next_page")}
+    for key, visit in store.get(VISITS, paged, ["request"]).items():
+        row, reading = paged[key]
+        if (query := visit.get("request", {}).get("query")) and reading.content:
+            values = {name: [value] for name, value in query.get("values", {}).items()}
+            reading.content |= {"fields": values | reading.content["fields"], "page_type": row["page_type"]}
+            if not (reading.filled and reading.content["records"]):
+                reading.content["records"] = row["records"]

@@ -13,7 +13,7 @@ _PAGE_KEY = re.compile(
     rf"|{_PAGE_WORD}|pag|pn|pno|pgno|cp|np|skip|from|first|begin|st"
 )
 _CURSOR_KEY = re.compile(
-    r".*(?:cursor|token|continu).*|after|before|next|marker|since|until|max_id|updated-max"
+    r".*(?:cursor|token|continu).*|_?(?:after|before|next)|marker|since|until|max_id|updated-max"
 )
 _ID_KEY = re.compile(r".*id|p|t|no|sn|item|article|post|news|topic|chapter|ch|year|month|day|week|date|m|y")
 _SESSION_KEY = re.compile(r"sid|.*sess.*|utm_.*|ref|spm")
