@@ -160,4 +160,7 @@ def test_real_manuals_have_no_paging_and_no_parts(folder):
 
 def test_a_cursor_is_followed_from_one_page_to_the_next():
     html = '<p><a href="?_next=b%2C10">Next page</a></p>'
-    assert find_next_page(html, "https://example.org/t?_next=a%2C5") == "https://example.org/t?_next=b%2C10"
+    assert (
+        crawler.find_next_page(html, "https://example.org/t?_next=a%2C5")
+        == "https://example.org/t?_next=b%2C10"
+    )
