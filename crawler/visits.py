@@ -100,10 +100,6 @@ class Visit:
     def links(self) -> list[Link]:
         return unpack_links(self.data) if self.data else []
 
-    def mentions(self, text: bytes) -> bool:
-        """A quick test of whether any link can hold this text."""
-        return self.data is not None and text in decompress(self.data)
-
     @property
     def entry(self) -> Entry:
         way = (self.url, self.depth, self.type, self.found_on)
@@ -149,3 +145,14 @@ def pack_links(links: Sequence[Link]) -> bytes:
 
 def unpack_links(data: bytes) -> list[Link]:
     return [Link(row) if isinstance(row, str) else Link(*row) for row in json.loads(decompress(data))]
+
+
+def links_with(data: bytes | None, marks: Sequence[str]) -> list[str]:
+    """The URLs among packed links that hold every mark. It is quick where none does."""
+    text = decompress(data).decode() if data else "[]"
+    if not all(mark in text for mark in marks):
+        return []
+    urls = [row if isinstance(row, str) else row[0] for row in json.loads(text)]
+    for mark in marks:
+        urls = [url for url in urls if mark in url]
+    return urls

@@ -1,5 +1,8 @@
 """What became of a URL, or the rule that kept it out."""
 
+import re
+from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 from crawler import limits
@@ -18,7 +21,7 @@ from crawler.runs.seeds import seed_of
 from crawler.store.base import Store
 from crawler.store.schema import DATES, PAGES, SEEDS, SKIPS, VISITS
 from crawler.urls import split, take_credentials, url_key
-from crawler.visits import Outcome, Visit
+from crawler.visits import Outcome, Visit, links_with
 
 _VISITS_SEARCHED = 5000
 _RULES = {
@@ -140,11 +143,18 @@ def _is_queued(backends: Backends, run: Run, url: str) -> bool:
 
 def _found_on(store: Store, run: Run, url: str) -> str | None:
     """A queued link is stored only with its page, so this looks through a bounded number of those."""
-    key, hint = url_key(url), split(url)[2].partition(";")[0].partition("%")[0].encode()
-    for row in store.find(VISITS, {"crawl": run.crawl, "run": run.number}, _VISITS_SEARCHED):
-        visit = Visit.from_stored(row)
-        if visit.target == url or (
-            visit.mentions(hint) and any(url_key(link.url) == key for link in visit.links)
-        ):
-            return visit.url
+    key, marks = url_key(url), _marks_of(url)
+    # A site's menu comes again on every page.
+    key_of = cache(url_key)
+    batches = store.batches(VISITS, {"crawl": run.crawl, "run": run.number}, 1000, ["url", "target", "data"])
+    for row in islice(chain.from_iterable(batches), _VISITS_SEARCHED):
+        if row.get("target") == url or key in map(key_of, links_with(row.get("data"), marks)):
+            return str(row["url"])
     return None
+
+
+def _marks_of(url: str) -> list[str]:
+    """Pieces of text that a link to the URL has, however it is spelt."""
+    _, host, path, query = split(url_key(url))
+    pairs = [pair for pair in query.split("&") if re.fullmatch(r"[\w=.-]+", pair, re.ASCII)]
+    return [*pairs, re.split(r'[%"\\]', path)[0], host]
