@@ -36,6 +36,7 @@ def test_three_workers_are_one_polite_client(project, serve):
 
 
 def test_a_joiner_is_told_of_conflicts_and_can_add_seeds(on_servers, serve, tmp_path):
+    on_servers.settings["HOST_PATIENCE_SECONDS"] = 600
     held = {"/hold": Reply(status=503)}
     first, second = serve(held | {"/": page("First", "/hold", "/denied")}), serve(tree(9))
     worker = on_servers.start_crawl(first.url(), deny="denied", headers="X-Key: hunter2")
