@@ -42,17 +42,19 @@ class Client:
     ) -> Any:
         """The answer, or None for the error status `allow`."""
         try:
-            return self._client.transport.perform_request(method, path, params=params, body=body)
+            # Without `ignore`, the library logs a warning for each status that we expect.
+            answer = self._client.transport.perform_request(method, path, params, body, ignore=(allow,))
         except self._library.ConnectionError as error:
             raise UnavailableError(f"cannot reach {self._where}: {type(error.info).__name__}") from None
         except self._library.TransportError as error:
-            if error.status_code == allow:
-                return None
             raise UnavailableError(
                 f"{self._where} answered {error.status_code}: {error.error:.200}"
             ) from None
         except self._library.SerializationError:
             raise UnavailableError(f"{self._where} does not answer as OpenSearch does") from None
+        if not isinstance(answer, dict):
+            raise UnavailableError(f"{self._where} does not answer as OpenSearch does")
+        return None if "error" in answer or answer.get("found") is False else answer
 
     def bulk(self, index: str, lines: Sequence[Any]) -> None:
         body = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)

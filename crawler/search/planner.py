@@ -20,7 +20,7 @@ from crawler.text.terms import GAP, pairs, phone_numbers, sequence
 # Weights, against 1 for a word of the query.
 _INNER_WORD = 0.5
 _RUN = 0.3
-_GUESS = 0.4
+_GUESS = 0.2
 _ONLY_GUESS = 3.0
 
 _CHARACTER_WEIGHTS = {"title": 0.4, "text": 0.8}

@@ -46,10 +46,13 @@ class TrainedSegmenter:
 
     def cut(self, text: str) -> list[str]:
         """Every piece of a folded text, punctuation and spaces too."""
-        lines = "\n".join(["", *self.jieba.cut(shape(text).replace("\n", " "), False), ""])
+        spelt = shape(text).replace("\n", " ")
+        lines = "\n".join(["", *self.jieba.cut(spelt, False), ""])
         lines = self._leftovers.sub(self._join_new_words, _FALSE_CUT.sub("", lines))
-        end = 0
-        return [text[end : (end := end + size)] for size in map(len, lines.split("\n")[1:-1])]
+        pieces, end = lines.split("\n")[1:-1], 0
+        if spelt == text:
+            return pieces
+        return [text[end : (end := end + size)] for size in map(len, pieces)]
 
     def _join_new_words(self, match: re.Match[str]) -> str:
         run = match[0][1::2]
