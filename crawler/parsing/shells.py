@@ -58,7 +58,7 @@ def is_shell(page: Page) -> bool:
         return True
     if size < _LITTLE_TEXT and (_WAITING.search(own) or any(_draws(script.text or "") for script in scripts)):
         return True
-    is_blank = sum(_size(text) for text, _ in texts) < _NO_TEXT
+    is_blank = not size and sum(_size(text) for text, _ in texts) < _NO_TEXT
     return is_blank and all(
         next(e.iterancestors("noscript"), None) is not None for e in page.tree.iter(*_SHOWN)
     )

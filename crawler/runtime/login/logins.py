@@ -175,8 +175,11 @@ class Logins:
         return replace(job.download, body=echoes.without(secrets, job.download.body), drawn=drawn)
 
     async def judge_page(self, job: Job) -> None:
-        """Decides the job if its body is a login page."""
+        """Decides the job if its body is a login page, or its scripts were asked for a login."""
         download, sent = job.download, self._sent.get(job)
+        if sent and sent[0].login.kind != "http" and job.notes.get("script_met_wall"):
+            _meet_wall(job, sent[1], is_plain=False)
+            return
         if not (download and sent and sent[0].login.kind != "http" and MAY_ASK.search(download.body)):
             return
         if walls.page_asks(

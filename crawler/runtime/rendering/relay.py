@@ -15,6 +15,7 @@ from scrapy.http import Response
 
 from crawler import limits
 from crawler.entries import Entry
+from crawler.login.addresses import looks_like_login
 from crawler.options import HARMLESS_HEADERS
 from crawler.parsing.robots import Robots
 from crawler.parsing.shells import TRACKER
@@ -86,6 +87,9 @@ class Relay:
         self.fault: Fault | None = None
         """A failure of the page's own site that may pass."""
         self.warnings: dict[str, str] = {}
+        self.was_refused = False
+        """Whether the page's own site answered a script with 401."""
+        self.met_login_page = False
 
     @property
     def closed(self) -> bool:
@@ -161,6 +165,9 @@ class Relay:
                 headers = {name: headers[name] for name in ("accept", "origin") if name in headers}
         else:
             return None
+        if kind in _DATA and self._is_own(first):
+            self.was_refused |= response.status == 401
+            self.met_login_page |= looks_like_login(url) and not looks_like_login(first)
         if response.status >= 400:
             self.note(url, fault_of_status(response.status, header(response, "Retry-After")))
         if len(response.body) > self.most_bytes:

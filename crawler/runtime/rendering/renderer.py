@@ -156,6 +156,9 @@ class Renderer:
         elif fault and (drawing.is_thin or (fault.retry_after and job.entry.attempts < retries)):
             raise DownloadError(fault)
         else:
+            job.notes["script_met_wall"] = drawing.relay.met_login_page or (
+                drawing.relay.was_refused and drawing.is_thin
+            )
             # The mark outranks any charset that the page declares or the options force.
             body = codecs.BOM_UTF8 + drawing.html.encode("utf-8", "replace")
             job.download = replace(
