@@ -31,6 +31,7 @@ DEFAULTS: dict[str, Any] = {
     "KEEP_DAYS": 0,
     "CHROMIUM_PATH": None,
     "BROWSER_TABS": 4,
+    **dict.fromkeys(("SEARCH_URL", "SEARCH_LOG", "SEARCH_ANALYSER", "SEARCH_RERANKER")),
 }
 """Each of these is also an environment variable."""
 

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from crawler.config import Config
 from crawler.errors import BadInputError
 from crawler.text import Analyser
 from crawler.text.lexicon import Lexicon
@@ -48,8 +49,8 @@ class Folder:
 
 
 def plug_in(setting: str) -> Any:
-    """The object that an environment variable names as `module:name`, or None."""
-    if not (named := os.environ.get(setting)):
+    """The object that a setting names as `module:name`, or None."""
+    if not (named := Config.load().text(setting)):
         return None
     module, _, name = named.partition(":")
     try:

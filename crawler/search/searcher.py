@@ -1,6 +1,5 @@
 """The front door of search."""
 
-import os
 import shutil
 import socket
 import threading
@@ -9,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, Self
 
+from crawler.config import Config
 from crawler.errors import BadInputError
 from crawler.search.answers import Answers, Filters, Request
 from crawler.search.completion import complete
@@ -137,7 +137,7 @@ class Searcher:
 
 
 def _open_index(source: Source, folder: Folder) -> Index:
-    if url := os.environ.get("SEARCH_URL"):
+    if url := Config.load().text("SEARCH_URL"):
         from crawler.search.opensearch_index import OpenSearchIndex
 
         writer = f"{socket.gethostname()}:{folder.path.resolve()}"
@@ -148,10 +148,8 @@ def _open_index(source: Source, folder: Folder) -> Index:
 
 
 def _log_setting() -> bool:
-    value = os.environ.get("SEARCH_LOG", "").strip().lower()
-    if value not in ("", "on", "true", "yes", "1", "off", "false", "no", "0"):
-        raise BadInputError(f"SEARCH_LOG is on or off, not {value!r}")
-    return value not in ("off", "false", "no", "0")
+    config = Config.load()
+    return config.get("SEARCH_LOG") is None or config.flag("SEARCH_LOG")
 
 
 def _check_range(limit: int, offset: int = 0) -> None:
