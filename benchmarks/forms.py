@@ -2,6 +2,7 @@
 
 python -m benchmarks.forms            # ten folds by site, five shuffles; needs the `train` extra
 python -m benchmarks.forms --train    # writes crawler/forms/model.json
+python -m benchmarks.forms --harvest  # the choice of keywords, on simulated sites
 """
 
 import argparse
@@ -9,15 +10,19 @@ import gzip
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
 import crawler.forms
-from crawler.forms import Form, find_login, forms_of
+from crawler.forms import Form, find_forms, find_login, forms_of
 from crawler.forms.classify import MODEL_FORMAT, Model, classify
 from crawler.forms.features import features_of, zones_of
+from crawler.forms.harvest import Harvest
 from crawler.forms.markup import labels_of, owned_controls, read_form
+from crawler.forms.queries import Hit
+from crawler.forms.searching import query_field, refusal
 from crawler.parsing.page import Page
 from tests.support.gold import GOLD as SHARED
 
@@ -31,7 +36,7 @@ CLASSES = {
 LEAST_SITES = 4
 WORD_WEIGHT = 0.5
 """A word is scaled down against a cue, which holds across languages."""
-STRENGTH = 1.0
+STRENGTH = 0.3
 
 
 class Example(NamedTuple):
@@ -79,7 +84,7 @@ def fit(train):
     fitted = LogisticRegression(C=STRENGTH, max_iter=500).fit(matrix, [e.label for e in train])
     weights = {"": [round(float(w), 2) for w in fitted.intercept_]}
     for name, column in zip(vectors.feature_names_, fitted.coef_.T, strict=True):
-        if abs(column).max() * scale[name] >= 0.04:
+        if abs(column).max() * scale[name] >= 0.02:
             weights[name] = [round(float(w) * scale[name], 2) + 0.0 for w in column]
     return Model([str(name) for name in fitted.classes_], weights)
 
@@ -99,9 +104,14 @@ def scores(answers):
         right = sum(e.label == kind == given for e, given, _ in answers)
         return 2 * right / sum((e.label == kind) + (given == kind) for e, given, _ in answers)
 
+    def submitted(example, kind, confidence):
+        return refusal(replace(example.form, type=kind, confidence=confidence)) is None
+
     changing = [given for e, given, _ in answers if e.label not in ("search", "other")]
     return {kind: f1(kind) for kind in ("search", "login", "registration", "comment")} | {
-        f"taken for search, of {len(changing)}": changing.count("search")
+        f"taken for search, of {len(changing)}": changing.count("search"),
+        "submitted, of those": sum(submitted(*a) for a in answers if a[0].label not in ("search", "other")),
+        "searches that are submitted": mean(submitted(*a) for a in answers if a[0].label == "search"),
     }
 
 
@@ -112,6 +122,49 @@ def logins_right(gold=GOLD):
         found = login and (login.user_field, login.password_field, login.form.action, login.form.method)
         results.append(found == (row["user_field"], row["password_field"], row["action"], row["method"]))
     return results
+
+
+def query_fields_right(data):
+    labelled = [e for e in data if e.label == "search" and "search query" in e.fields.values()]
+    return [(field := query_field(e.form)) and e.fields.get(field.name) == "search query" for e in labelled]
+
+
+def corpus(name, count):
+    """(title, text) pairs of a public text collection."""
+    with gzip.open(SHARED / "text" / f"{name}.jsonl.gz") as file:
+        rows = [row for row in map(json.loads, file) if row.get("kind", "original") == "original"]
+    random.Random(1).shuffle(rows)
+    return [(row.get("title") or row["text"].partition("\n")[0], row["text"]) for row in rows[:count]]
+
+
+def simulate(documents, titles_only=False, cap=50, budget=200):
+    """The results that a harvest has after each query, on a site that shows its first `cap` substring matches."""
+    form = find_forms("<form action=/search><input name=q></form>", "https://example.org/")[0]
+    harvest = Harvest(form, "search" if documents[0][0].isascii() else "站内搜索")
+    searched = [(title if titles_only else f"{title} {text}").lower() for title, text in documents]
+    counts = []
+    while len(counts) < budget and (values := harvest.next()) is not None:
+        found = [n for n, text in enumerate(searched) if values["q"] and values["q"] in text][:cap]
+        for hit in harvest.learn(values, [Hit(str(n), None, documents[n][0], "") for n in found]):
+            harvest.keywords.read(hit.id, documents[int(hit.id)][1])
+        counts.append(harvest.results)
+    return counts
+
+
+def print_harvests():
+    for name, size in (
+        ("dup_reprints_zh/docs", 600),
+        ("ir_cmrc2018/corpus", 600),
+        ("ir_cranfield/corpus", 1400),
+    ):
+        documents = corpus(name, size)
+        for titles_only in (False, True):
+            counts = simulate(documents, titles_only)
+            enough = next((n for n, count in enumerate(counts, 1) if count >= 0.9 * len(documents)), None)
+            print(
+                f"{name}, {len(documents)} {'titles' if titles_only else 'texts'}: 90% after {enough} queries, "
+                f"{counts[-1] / len(documents):.0%} after {len(counts)}"
+            )
 
 
 def write_model(model):
@@ -131,8 +184,12 @@ def write_model(model):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--train", action="store_true")
+    parser.add_argument("--harvest", action="store_true")
     parser.add_argument("--gold", type=Path, default=GOLD)
     arguments = parser.parse_args()
+    if arguments.harvest:
+        print_harvests()
+        return
     data = examples(arguments.gold)
     if arguments.train:
         write_model(fit(data))
@@ -141,8 +198,8 @@ def main():
     for name in rounds[0]:
         values = [figures[name] for figures in rounds]
         print(f"{name:28} {mean(values):.3f}  ({min(values):.3f} to {max(values):.3f})")
-    right = logins_right(arguments.gold)
-    print(f"{'login samples filled rightly':28} {sum(right)} of {len(right)}")
+    for name, right in (("query fields", query_fields_right(data)), ("logins", logins_right(arguments.gold))):
+        print(f"{name + ' right':28} {sum(map(bool, right))} of {len(right)}")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def ask(
         raise BadInputError(f"a query has 1 to {QUERY_LENGTH} characters")
     if not 0 < timeout <= 3600:
         raise BadInputError("the timeout is a number of seconds, up to 3600")
-    options = with_variables(Options.parse(run.options))
+    options = _options_of(run)
     rows = _named(store, run, forms) if forms else _by_topic(store, run, options, query)
     keys = {row["_id"]: digest(row["_id"], query) for row in rows}
     kept = {} if fresh else store.get(ANSWERS, keys.values())
@@ -58,15 +58,27 @@ def ask(
         source = {"id": id_of(row), "action": row["form"]["action"], "asked": answer["asked"]}
         sources.append(source | {"records": len(answer["records"]), "cached": key in kept, "error": error})
         found.append((id_of(row), answer["records"]))
-    return {"query": query, "sources": sources, "records": merged(found)}
+    exact = {source["id"] for source in sources if source["asked"] == query}
+    records = sorted(merged(found), key=lambda record: exact.isdisjoint(record["sources"]))
+    return {"query": query, "sources": sources, "records": records}
 
 
 def probe(store: Store, run: Run, timeout: float = 60) -> dict[str, str]:
     """Probes the search forms that no harvest or probe has confirmed. Returns the failures, by form id."""
-    options = with_variables(Options.parse(run.options))
+    options = _options_of(run)
     rows = [row for row in _usable(store, run, options) if not row.get("confirmed")]
     answers = _with_each(store, rows, options, False, timeout, Source.probe)
     return {id_of(row): answers[row["_id"]] for row in rows if answers[row["_id"]]}
+
+
+def _options_of(run: Run) -> Options:
+    """Without the logins, whose sessions end with the run, so that their variables need not be set."""
+
+    def without_login(table: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in table.items() if name != "login"}
+
+    sites = {name: without_login(site) for name, site in run.options.get("sites", {}).items()}
+    return with_variables(Options.parse(without_login(run.options) | {"sites": sites}))
 
 
 def _usable(store: Store, run: Run, options: Options) -> list[Row]:

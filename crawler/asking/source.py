@@ -8,9 +8,10 @@ from crawler.errors import PageError
 from crawler.forms import Submission
 from crawler.forms.harvest import NONSENSE, VOCABULARY, Harvest
 from crawler.forms.matching import shorter
-from crawler.forms.queries import Hit, Query, Values
+from crawler.forms.queries import Hit, Query, Values, same_place
 from crawler.forms.results import ResultPage, fresh_submission
 from crawler.forms.searching import has_tokens, query_field, search
+from crawler.login.addresses import looks_like_login
 from crawler.parsing.page import Page
 from crawler.runs.forms import form_of
 from crawler.store.base import Row
@@ -63,8 +64,14 @@ class Source:
     async def _page(self, values: Values) -> Page | None:
         form, home = self._form, self._row["page"]
         if not has_tokens(form):
-            return await self._client.get(search(form, values), home)
-        if (page := await self._client.get(Submission("GET", home))) is None:
+            return await self._get(search(form, values), home)
+        if (page := await self._get(Submission("GET", home), None)) is None:
             raise PageError("the form's page is gone")
         sent = fresh_submission(page, form.method, form.action or "", values, self._named)
-        return await self._client.get(sent, home)
+        return await self._get(sent, home)
+
+    async def _get(self, sent: Submission, referer: str | None) -> Page | None:
+        page = await self._client.get(sent, referer)
+        if page and not same_place(page.url, sent.url) and looks_like_login(page.url or ""):
+            raise PageError("it asks for a login")
+        return page

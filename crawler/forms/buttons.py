@@ -10,7 +10,7 @@ from crawler.forms.searching import danger_in
 from crawler.forms.submission import Submission
 from crawler.parsing.page import Page
 
-_NEXT = re.compile(
+NEXT = re.compile(
     r"[\W_]*(?:next(?:[ _-]?(?:page|results?|\d{1,3}))*|more results|weiter|nächste(?: seite)?|(?:page )?suivante?"
     r"|siguiente|próxima|successiva|volgende|далее|следующая|[下后後]一?[页頁]|次へ|次のページ|다음)[\W_]*|[>›→]",
     re.IGNORECASE,
@@ -43,14 +43,14 @@ def _ways_on(
     page: Page, forms: list[Form], number: int
 ) -> Iterator[tuple[Form, dict[str, str], Control | bool]]:
     buttons = [(form, button) for form in forms for button in form.buttons]
-    yield from ((form, {}, button) for form, button in buttons if _NEXT.fullmatch(button.label[:40]))
+    yield from ((form, {}, button) for form, button in buttons if NEXT.fullmatch(button.label[:40]))
     yield from ((form, {}, button) for form, button in buttons if button.label == str(number))
     for element in page.tree.iter("a", "button", "input"):
         script = f"{element.get('href', '')} {element.get('onclick', '')}"[:500]
         text = text_of(element, 20) or element.get("value", "")[:40]
         if "(" not in script or element.get("disabled") is not None:
             continue
-        if not (_NEXT.fullmatch(text) or text.strip("[] ") == str(number)):
+        if not (NEXT.fullmatch(text) or text.strip("[] ") == str(number)):
             continue
         for form in forms:
             names = [control.name for control in form.controls]

@@ -35,7 +35,8 @@ def shipped_model() -> Model:
 def classify(form: Form, features: set[str], model: Model | None = None) -> tuple[str, float]:
     """The form's type, and how likely that is."""
     chances = (model or shipped_model()).chances(features)
-    if _cannot_be_search(form, features):
+    # A search form gets submitted, so it has to be likelier than all the other types together.
+    if chances["search"] <= 0.5 or _is_no_search(form, features):
         chances["search"] = 0.0
     best = max(chances, key=chances.__getitem__)
     if best in _TYPES:
@@ -43,5 +44,7 @@ def classify(form: Form, features: set[str], model: Model | None = None) -> tupl
     return "other", round(sum(chance for name, chance in chances.items() if name not in _TYPES), 3)
 
 
-def _cannot_be_search(form: Form, features: set[str]) -> bool:
-    return any(control.kind in ("password", "file") for control in form.controls)
+def _is_no_search(form: Form, features: set[str]) -> bool:
+    # Menus that sort a list, or set its length, show nothing that the list does not.
+    only_sorts = {"kind:only_select", "any:order"} <= features and "any:search" not in features
+    return only_sorts or any(control.kind in ("password", "file") for control in form.controls)

@@ -3,16 +3,16 @@
 import re
 
 _PATTERNS = {
-    "search": r"""search|\bsrch|\bfind|look ?up|\bsuch(?:e|en|begriff|wort|text)?\b|suche|recherch
+    "search": r"""search|srch|\bfind|finder|locator|look ?up|\bsuch(?:e|en|begriff|wort|text)?\b|suche|recherch
         |chercher|busca|b[uú]squeda|pesquis|procur|\bcerca|ricerca|zoek|szuk|hled|h[lľ]ada|vyhled|keres
         |\bs[oöø]k|\bs[oø]g\b|\bhaku|\bhae\b|\bara(?:ma)?\b|\bcaut[aă]|\bcari\b|tìm|tim ?kiem|поиск|найти
         |искать|пошук|знайти|търс|\bpoisk|αναζήτ|بحث|جستجو|חיפוש|ค้นหา|搜|检索|檢索|査詢|查询|查詢|查找
         |尋找|検索|검색|sou ?suo|cha ?xun|jian ?suo""",
     "query": r"""\b(?:q|s|k|w|qs|qt|kw|wd|key|keys|word|words|terms?|text|qry|phrase)\b|query|key ?word
         |keyboard|mots? ?cl[eé]|stichwort|palabra|ключев|запрос|关键[字词]|關鍵[字詞]|キーワード|검색어""",
-    "refine": r"""filter|filtr|\bsort|order ?by|categor|kategor|\bprice|\bmin\b|\bmax\b|advanced|refine
+    "refine": r"""filter|filtr|categor|kategor|\bprice|\bmin\b|\bmax\b|advanced|refine
         |browse|\bmake\b|\bmodel|check ?in\b|check ?out date|depart|arriv|destination|adults|bedroom
-        |radius|distance|фильтр|цена|筛选|篩選|分类|类别|排序|高级""",
+        |radius|distance|фильтр|цена|筛选|篩選|分类|类别|高级""",
     "login": r"""log ?[io]n|sign ?[io]n|\bauth(?:enticat\w*|ori[sz]\w*)?\b|\bsessions?\b|anmeld|einlog
         |connexion|connecter|identifi|iniciar|ingres|acce[ds][eiso]|entrar|inlog|zaloguj|logow|p[rř]ihl
         |bel[eé]p|giri[sş]|logg|kirjau|đăng nhập|masuk|войти|вход|вхід|увійти|авториз|登录|登陆|登入|登錄
@@ -47,7 +47,9 @@ _PATTERNS = {
         |company|vorname|nombre|\bnom\b|telef|\bимя|фамилия|телефон|姓名|昵称|电话|手机|電話|名前""",
     "place": r"""\bzip|postal|post ?code|\bcity|location|address|\bwhere|country|region|город|城市|地区""",
     "captcha": r"""captcha|security code|verif\w* ?code|check ?code|验证码|驗證碼|капча""",
-    "setting": r"""language|\blang\b|currency|locale|\bstyle|theme|\bjump|per ?page|page ?size|\blimit""",
+    "order": r"""\bsort|order ?by|per ?page|page ?size|\blimit|trier|ordenar|ordina|сортир|排序|每页|每頁""",
+    "page": r"""\bpages?\b|\bseite\b|p[aá]gina|страниц|页码|跳转|转到""",
+    "setting": r"""language|\blang\b|currency|locale|\bstyle|theme|\bjump""",
 }
 CUES = {name: re.compile(re.sub(r"\n\s*", "", pattern)) for name, pattern in _PATTERNS.items()}
 

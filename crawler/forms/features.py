@@ -4,11 +4,12 @@ from collections import Counter
 from itertools import islice
 
 from crawler.forms.cues import cues_in, plain
-from crawler.forms.form import SUBMITS, Control, Form
+from crawler.forms.form import SUBMITS, TYPED, Control, Form
 from crawler.forms.markup import text_of
 from crawler.parsing.page import Element
 
 _MOST_CONTROLS = 60
+_CHOICES = ("select", "checkbox", "radio")
 _ZONES_WITH_WORDS = ("action", "form", "field", "label", "button", "hidden", "choice")
 
 
@@ -17,7 +18,7 @@ def zones_of(form: Form, element: Element) -> dict[str, str]:
     controls = [c for c in form.controls if c.kind != "hidden"][:_MOST_CONTROLS]
     typed = [c for c in form.typed if c.kind != "password"][:_MOST_CONTROLS]
     buttons = [c for c in controls if c.kind in SUBMITS or c.kind == "button"]
-    choices = [c for c in controls if c.kind in ("select", "checkbox", "radio")]
+    choices = [c for c in controls if c.kind in _CHOICES]
     hidden = [c for c in form.controls if c.kind == "hidden"][:_MOST_CONTROLS]
     action = element.get("action", "")[:300]
     around = islice(element.iterancestors(), 3)
@@ -34,6 +35,7 @@ def zones_of(form: Form, element: Element) -> dict[str, str]:
         "button": " ".join(c.label for c in buttons),
         "button_name": " ".join(f"{c.name[-60:]} {c.hint}" for c in buttons),
         "choice": " ".join(f"{c.name[-60:]} {c.label}" for c in choices),
+        "option": " ".join(text for c in choices[:10] for _, text in c.options[:2]),
         "hidden": " ".join(f"{c.name[-60:]} {c.value if len(c.value) < 25 else ''}" for c in hidden),
         "links": " ".join(f"{text_of(link, 20)} {link.get('class', '')[:60]}" for link in links),
         "text": text_of(element),
@@ -89,6 +91,10 @@ def _shape(form: Form) -> set[str]:
     features = {f"method:{form.method}", f"enctype:{form.enctype}"}
     for kind, count in kinds.items():
         features |= {f"kind:{kind}>={least}" for least in (1, 2, 4) if count >= least}
+    if not any(c.name for c in form.controls if c.kind in TYPED or c.kind in _CHOICES):
+        features.add("kind:nothing_named")
+    if not form.typed:
+        features.add(f"kind:only_{'_'.join(kind for kind in _CHOICES if kind in kinds)}")
     if not any(kind in kinds for kind in ("submit", "image", "button")):
         features.add("kind:no_button")
     return features

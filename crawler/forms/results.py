@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from crawler.entries import Entry
 from crawler.errors import PageError
-from crawler.forms.buttons import next_by_form
+from crawler.forms.buttons import NEXT, next_by_form
 from crawler.forms.finding import forms_of
 from crawler.forms.form import Form
 from crawler.forms.markup import text_of
@@ -80,7 +80,7 @@ class ResultPage:
         shown = digest(*ids) if ids else digest(*filter(str.isalpha, text_of(page.tree, 5000)))
         if shown[:12] == query.before:
             return Results(records, ids, None)
-        link = next_link or Pager(page).next
+        link = next_link or Pager(page).next or self._says_next()
         sent = Submission("GET", link) if link else next_by_form(page, query)
         return Results(
             records, ids, query.but(page=query.page + 1, before=shown[:12]).entry(sent) if sent else None
@@ -100,6 +100,11 @@ class ResultPage:
         """Whether neither the URL nor the records have anything to do with the query."""
         mentions = sum(self._mentions(record.text) for record in results.records)
         return not self.is_variant(self._page.url or "") and 2 * mentions <= len(results.records)
+
+    def _says_next(self) -> str | None:
+        """Among results, "next" at the same address is the next page, however its URL counts."""
+        same = ((link, url) for link, url in self._links() if same_place(url, self._page.url))
+        return next((url for link, url in same if NEXT.fullmatch(text_of(link, 20))), None)
 
     def _mentions(self, text: str) -> bool:
         text = text.casefold()
@@ -148,12 +153,11 @@ class ResultPage:
             is_new = not (self._is_furniture(url) or self.is_variant(url) or self._asks_again(url))
             if is_new and text_of(link) and next(link.iterancestors(*_FRAME), None) is None:
                 links.setdefault(url, link)
+        is_few = bool(self._furniture) and len(links) <= 5
         for url, link in islice(links.items(), 50):
             title, text = text_of(link), text_of(self._row_of(link, url))
             # Among a few new links, a result may match in text that the list does not show.
-            if self._mentions(text) or (
-                self._furniture and len(links) <= 5 and len(title) > 3 and not title.isdigit()
-            ):
+            if self._mentions(text) or (is_few and len(title) > 3 and self._without_terms(url) == url):
                 day = find_date(text.replace(title, " "))
                 yield Record(text, url, {"title": title} | ({"date": day} if day else {}))
 

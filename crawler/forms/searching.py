@@ -12,7 +12,7 @@ from crawler.forms.queries import Query
 from crawler.forms.submission import Submission
 from crawler.urls import split
 
-POST_CONFIDENCE = 0.9
+POST_CONFIDENCE = 0.85
 _CHANGES = frozenset({"change", "buy", "send", "subscribe", "register", "comment", "login", "recover"})
 _TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|hash|viewstate|eventvalidation|ticket|sess|\bsid\b", re.I)
 _TOKEN_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.:-]{16}")
@@ -90,7 +90,7 @@ def danger_in(form: Form, button: Control | bool) -> str | None:
         if cues & {"email", "password", "captcha", "comment"} and not cues & {"search", "query"}:
             return f"its field '{control.name}' is not one of a search"
     pressed = button if isinstance(button, Control) else next(iter(form.buttons), None) if button else None
-    if pressed and _is_change(cues_in(pressed.label) or cues_in(pressed.name), ("search", "refine")):
+    if pressed and _is_change(cues_in(pressed.label) or cues_in(pressed.name), ("search", "refine", "order")):
         return f"its button says '{pressed.label or pressed.name}'"
     for control in seen:
         if control.kind in ("hidden", "select") and _VERB_FIELD.fullmatch(control.name):

@@ -1,5 +1,6 @@
 """Describes a page's forms for the crawl to keep."""
 
+import json
 import re
 from typing import Any
 
@@ -11,6 +12,7 @@ from crawler.parsing.forms import FORMS_A_PAGE
 from crawler.parsing.page import Page
 from crawler.urls import digest, host_of, url_key
 
+_MOST_BYTES = 2**20
 _DIGITS = re.compile(r"\d+")
 _DISPATCH = re.compile(r"m|c|a|mod|module|act|action|do|option|controller|route|app|type|db|channel", re.I)
 
@@ -20,11 +22,12 @@ def describe(page: Page, text: str) -> list[dict[str, Any]]:
     title = " ".join((page.tree.findtext(".//title") or "").split())[:200]
     forms = forms_of(page, FORMS_A_PAGE)
     words = f"{title}\n{text[:1500]}\n{text_of(page.tree, 750)}" if forms else ""
-    return [
+    described = [
         {"key": _key(form, page), "type": form.type, "title": title, "form": _without_secrets(form).to_dict()}
         | ({"text": words} if form.type in ("search", "other") else {})
         for form in forms
     ]
+    return [one for one in described if len(json.dumps(one)) <= _MOST_BYTES]
 
 
 def _key(form: Form, page: Page) -> str:

@@ -20,8 +20,8 @@ from crawler.visits import Outcome
 
 _BATCH = 200
 _LOW_WATER = 500
-_HOPELESS = 50
-"""Queries in a row that could not be sent."""
+_HOPELESS, _FEW_LEFT = 50, 5000
+"""After so many queries in a row that could not be sent, a generator stops, unless it has few left."""
 
 
 def _cursor_ids(run: ActiveRun) -> list[str]:
@@ -83,9 +83,11 @@ class _Feed:
     def _hopeless(self, position: int) -> str | None:
         """A closed host would otherwise be given every one of a million queries, to turn each down."""
         run = self._run
-        if position < _HOPELESS:
+        if position < _HOPELESS or self._size - position <= _FEW_LEFT:
             return None
         last = self._entries(position - _HOPELESS, position)
+        if all(reasons := [step_refusal(run, entry) for entry in last]):
+            return f"the last {_HOPELESS} were left out by {reasons[0]}"
         rows = run.store.get(VISITS, [page_id(run.crawl, e.key) for e in last], ["run", "outcome", "detail"])
         unsent = [
             row["detail"]

@@ -32,6 +32,7 @@ class Harvester:
         self._run = run
         self._open: dict[str, _FormHarvest] = {}
         self._closed: set[str] = set()
+        run.store.delete(QUERIES, {"crawl": run.crawl, "run": AnyOf([run.number - n for n in range(1, 100)])})
 
     def feed(self, drained: bool, keep_lock: Callable[[], None]) -> None:
         """If the frontier is `drained`, it admits a query unless every harvest has ended."""

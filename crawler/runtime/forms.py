@@ -1,5 +1,7 @@
 """A worker's part in forms: it keeps those that it meets, and reads the answers to queries."""
 
+import logging
+
 from crawler.reading import Download, Reading
 from crawler.recent import Recent
 from crawler.runs.active import ActiveRun
@@ -7,7 +9,9 @@ from crawler.runs.forms import keep_forms
 from crawler.runs.jobs import Job
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.fetcher import Fetcher
-from crawler.runtime.parsers import ParserPool
+from crawler.runtime.parsers import ParserError, ParserPool
+
+logger = logging.getLogger(__name__)
 
 _LOOKS_A_HOST = 300
 """Pages of one host that are parsed a second time for their forms."""
@@ -44,7 +48,12 @@ class FormWatch:
 
         self._looks[entry.host] = looks + 1
         rules, text = self._fetcher.rules_for(entry), reading.content.get("text", "")[:2000]
-        described = await self._parsers.run(describe_forms, job.download, rules, text)
+        try:
+            described = await self._parsers.run(describe_forms, job.download, rules, text)
+        except ParserError as error:
+            # The page itself has been read, and is not to be lost over its forms.
+            logger.warning("Cannot read the forms of %s: %s", entry.url, error)
+            described = []
         await self._blocking.call(keep_forms, self._run, entry, described)
         for key in keys:
             self._depths[key] = entry.depth

@@ -1,0 +1,108 @@
+import json
+from contextlib import closing
+
+import pytest
+
+from crawler import asking, limits
+from crawler.errors import BadInputError
+from crawler.forms.matching import merged, shorter
+from crawler.runs.control import existing_run
+from tests.forms.sites import Archive, chinese_articles
+from tests.support.project import Project
+from tests.support.web import Reply, Site, redirect, text_file
+
+ARTICLES = chinese_articles(200)
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    """Two archives of finance and one of sport, crawled without a harvest."""
+    money, sport = ([article for article in ARTICLES if article[0] == name] for name in ("金融", "体育"))
+    archives = [
+        Archive(money, about="银行、贷款和股票的资料。"),
+        Archive(money[:10], "POST", "utf-8", tokens=True, about="银行与基金。"),
+        Archive(sport, about="足球和篮球的资料。"),
+    ]
+    sites = [Site(dict(archive.pages)) for archive in archives]
+    project = Project(tmp_path_factory.mktemp("asking"))
+    project.crawl(*(site.url() for site in sites), headers="Accept-Language: zh")
+    with closing(project.backends()) as backends:
+        yield project, backends.store, existing_run(backends, "default"), archives, sites
+    for site in sites:
+        site.close()
+
+
+def test_the_forms_that_fit_are_asked_and_their_answers_merged_and_cached(world):
+    project, store, run, archives, sites = world
+    answer = asking.ask(store, run, "银行")
+    assert {source["action"] for source in answer["sources"]} == {site.url("/search") for site in sites[:2]}
+    wanted = [title for _, title, text in archives[0].articles if "银行" in title + text]
+    assert sorted(record["title"] for record in answer["records"]) == sorted(wanted)
+    assert {len(record["sources"]) for record in answer["records"]} == {1, 2}
+    assert all(record["date"].startswith("2024-03") for record in answer["records"])
+    assert sites[0].log[-1].headers["Accept-Language"] == "zh"
+
+    requests = [len(site.log) for site in sites]
+    again = json.loads(project.run("ask", "银行", "--json").stdout)
+    assert again["records"] == answer["records"] and all(source["cached"] for source in again["sources"])
+    assert requests == [len(site.log) for site in sites]
+
+
+def test_terms_are_dropped_until_something_comes_and_a_single_result_is_found(world):
+    _, store, run, archives, _ = world
+    title = archives[2].articles[0][1]
+    answer = asking.ask(store, run, title)
+    assert answer["records"][0]["title"] == title
+    assert [source["records"] for source in answer["sources"] if source["asked"] == title] == [1]
+    [source] = asking.ask(store, run, "足球的量子纠缠")["sources"]
+    assert source["asked"] == "足球" and source["records"]
+
+
+@pytest.mark.parametrize("fault", ["500", "robots", "large", "private", "slow"])
+def test_a_source_that_fails_is_named_and_the_others_answer(world, serve, monkeypatch, fault):
+    _, store, run, _, sites = world
+    inside = serve({"/*": "secret"})
+    path, reply, message = {
+        "500": ("/search*", Reply(status=500), "HTTP 500"),
+        "robots": ("/robots.txt", text_file("User-agent: siftnet\nDisallow: /search"), "robots.txt"),
+        "large": ("/search*", Reply(iter([b"x" * (limits.BODY_BYTES + 1)])), "larger than"),
+        "private": ("/search*", redirect(inside.url("/admin")), "private"),
+        "slow": ("/search*", Reply(wait=60), "no answer within"),
+    }[fault]
+    monkeypatch.setitem(sites[0].pages, path, reply)
+    answer = asking.ask(store, run, "银行", fresh=True, timeout=8 if fault == "slow" else 60)
+    errors = {source["action"]: source["error"] for source in answer["sources"]}
+    assert message in errors[sites[0].url("/search")] and errors[sites[1].url("/search")] is None
+    assert answer["records"] and not inside.log
+
+
+def test_a_probe_confirms_the_searches_and_no_other_form_can_be_asked(world):
+    project, store, run, archives, _ = world
+    listed = [json.loads(line) for line in project.run("forms", "--probe", "--json").stdout.splitlines()]
+    assert [form["confirmed"] for form in listed] == [True] * 3 + [None] * 3
+    with pytest.raises(BadInputError, match="not a search form"):
+        asking.ask(store, run, "银行", forms=[listed[-1]["id"]])
+    with pytest.raises(BadInputError, match="has no form"):
+        asking.ask(store, run, "银行", forms=["nothing"])
+    assert not any(archive.comments or archive.refused for archive in archives)
+
+
+def test_unknown_words_are_dropped_first():
+    wordings = list(shorter("the zeppelins of Hamburg harbour", ["harbours", "hamburg"]))
+    assert wordings[1:3] == ["zeppelins Hamburg harbour", "Hamburg harbour"]
+
+
+def test_columns_of_other_names_become_common_fields():
+    chinese = {
+        "text": "",
+        "url": None,
+        "fields": {"书名": "红楼梦研究", "作者": "俞平伯", "出版日期": "1952年9月1日", "架": "A"},
+    }
+    western = {
+        "text": "",
+        "url": "https://example.org/7",
+        "fields": {"title": "7", "Name": "Tea", "Cost": "$3"},
+    }
+    first, second = merged([("a", [chinese]), ("b", [western])])
+    assert (first["title"], first["author"], first["date"]) == ("红楼梦研究", "俞平伯", "1952-09-01")
+    assert (first["fields"], second["title"], second["price"]) == ({"架": "A"}, "Tea", "$3")

@@ -1,0 +1,66 @@
+import pytest
+
+import crawler
+from benchmarks import forms as benchmark
+from crawler.forms.classify import classify
+from crawler.forms.searching import refusal
+from tests.support.gold import needs_gold
+
+URL = "https://example.org/page"
+SEARCH = '<input type="search" name="q" placeholder="Search">'
+
+
+def test_each_form_gets_its_type_in_document_order():
+    html = """
+        <form action=/so>关键词<input name=wd><input type=submit value=搜索></form>
+        <form method=post action=/u>用户名<input name=u>密码<input type=password name=p><button>登录</button></form>
+        <form method=post action=/new>E-Mail <input name=mail> Passwort <input type=password name=a>
+            Passwort wiederholen <input type=password name=b><button>Registrieren</button></form>
+        <form method=post action=/x>Имя <input name=n> Комментарий <textarea name=t></textarea>
+            <button>Отправить</button></form>
+        <form method=post action=/list><input type=email name=email><button>Subscribe</button></form>
+        <form>Sort by <select name=sort><option>price<option>name</select></form>"""
+    types = [form.type for form in crawler.find_forms(html, URL)]
+    assert types == ["search", "login", "registration", "comment", "other", "other"]
+    assert crawler.find_forms("") == []
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        f"<form action=/search>{SEARCH}<button>Delete all</button>",
+        f"<form action=/search>{SEARCH}<button>Save this search</button>",
+        f"<form action=/search>{SEARCH}<input type=submit value=删除>",
+        f"<form action=/search>{SEARCH}<button formaction=/items/delete>Go</button>",
+        f"<form action=/items/remove.php>{SEARCH}",
+        f"<form action=/search method=post>{SEARCH}<input type=hidden name=_method value=DELETE>",
+        f"<form action=/search>{SEARCH}<input type=hidden name=action value=add_to_cart>",
+        f"<form action=/search>{SEARCH}<input name=mail placeholder='Your e-mail'>",
+        f"<form action=/search>{SEARCH}<textarea name=note></textarea>",
+        f"<form action=/search>{SEARCH}<input type=file name=f>",
+        f"<form action=/guestbook method=post>{SEARCH}",
+    ],
+)
+def test_a_form_that_could_change_something_is_refused_whatever_its_type_and_whoever_names_it(form):
+    [found] = crawler.find_forms(form, URL)
+    found.type, found.confidence = "search", 1.0
+    assert "could change something" in refusal(found, named=True)
+
+
+def test_a_post_form_needs_confidence_or_a_name():
+    [form] = crawler.find_forms(f"<form method=post action=/search>{SEARCH}<button>Search</button>", URL)
+    assert refusal(form) is None
+    form.confidence = 0.7
+    assert "not surely" in refusal(form) and refusal(form, named=True) is None
+
+
+@needs_gold
+def test_the_gold_logins_are_filled_rightly():
+    assert benchmark.logins_right() == [True] * 6
+
+
+@needs_gold
+def test_the_shipped_model_still_fits_the_features():
+    """It was fitted to these forms, so this guards against drift and is no measure of quality."""
+    scores = benchmark.scores([(e, *classify(e.form, e.features)) for e in benchmark.examples()])
+    assert scores["search"] >= 0.96 and scores["login"] >= 0.97 and scores["submitted, of those"] == 0
