@@ -1,5 +1,6 @@
 """Reads the answer to a query: its records, and the request for its next page."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -72,7 +73,7 @@ class ResultPage:
         page, query = self._page, self._query
         records = records_of(page)[:_MOST_RECORDS]
         beside = sum(self._is_furniture(record.url or record.text) for record in records)
-        if beside >= 0.8 * len(records) or all(self._asks_again(record.url) for record in records):
+        if beside >= 0.8 * len(records) or self._are_tools(records):
             records = list(self._lone_records())
         urls = [self._without_terms(record.url) for record in records if record.url]
         by_url = len(set(urls)) == len(records)
@@ -109,6 +110,12 @@ class ResultPage:
     def _mentions(self, text: str) -> bool:
         text = text.casefold()
         return any(word in text for term in self._terms for word in term.split())
+
+    def _are_tools(self, records: list[Record]) -> bool:
+        """Whether they are suggested searches, or a few links that take the query elsewhere, as exports do."""
+        urls = [record.url for record in records if record.url and not self._mentions(record.text)]
+        places = {re.sub(r"\d+", "", split(url)[2]) for url in urls if self._without_terms(url) != url}
+        return len(places) == len(records) <= 3 or all(self._asks_again(record.url) for record in records)
 
     def _asks_again(self, url: str | None) -> bool:
         """Whether it has no parameter that the page's own URL lacks, as a suggested search has."""

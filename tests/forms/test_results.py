@@ -28,6 +28,11 @@ def test_a_list_that_a_nonsense_word_also_shows_is_not_the_results():
     assert (record.url, record.fields["date"]) == ("https://example.org/a/1", "2024-01-02")
 
 
+def test_links_that_export_the_query_are_no_results():
+    tools = '<p><a href="/sql?s=tea">View and edit the statement</a></p><p><a href="/a.json?q=tea">As JSON data</a>'
+    assert read(f"<h1>0 rows</h1>{tools}").records == []
+
+
 def test_a_result_is_the_same_whichever_word_it_highlights():
     assert read(ROWS.replace('">', '?hl=tea">')).ids == read(ROWS).ids != []
 
