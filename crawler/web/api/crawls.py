@@ -93,7 +93,7 @@ class Rate(BaseModel):
 
 @router.get("", response_model=Listing[Status])
 def list_crawls(service: Served, after: After = "", limit: Limit = 20) -> dict[str, Any]:
-    """By name."""
+    """Each crawl's status, by name."""
     runs = listing_of_all(
         [run for run in list_runs(service.store) if run.number], after, limit, attrgetter("crawl")
     )
@@ -125,6 +125,7 @@ def _start(service: Service, order: Order, response: Response) -> dict[str, Any]
 
 @router.get("/{crawl}", response_model=Status)
 def get_crawl(service: Served, run: Current) -> dict[str, Any]:
+    """Its progress, workers, hosts and errors."""
     return status_of(service.backends, run)
 
 
@@ -136,12 +137,14 @@ def delete_crawl(service: Served, run: Current) -> None:
 
 @router.post("/{crawl}/pause", response_model=Status)
 def pause_crawl(service: Served, run: Current) -> dict[str, Any]:
+    """Workers finish the pages in hand, and wait."""
     set_paused(service.backends, run.crawl, True)
     return get_crawl(service, service.run(run.crawl))
 
 
 @router.post("/{crawl}/resume", response_model=Status)
 def resume_crawl(service: Served, run: Current) -> dict[str, Any]:
+    """Lets a paused run go on."""
     set_paused(service.backends, run.crawl, False)
     return get_crawl(service, service.run(run.crawl))
 

@@ -66,7 +66,7 @@ def add_schedule(service: Served, crawl: str, body: NewSchedule) -> dict[str, An
 
 @router.delete("/{name}", status_code=204)
 def remove_schedule(service: Served, crawl: str, name: str) -> None:
-    """A run that it has started goes on."""
+    """Removes it. A run that it has started goes on."""
     crawl = crawl_name(crawl)
     try:
         schedules.remove_schedule(service.backends, name, crawl)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from crawler.errors import BadInputError
 from crawler.runs import templates
-from crawler.runs.browsing import id_of
+from crawler.runs.browsing import id_of, page_rows, snapshot_of
 from crawler.runs.siblings import sibling_pattern, siblings_of
 from crawler.templates import Template
 from crawler.web.api.pages import stored_page
@@ -55,13 +55,16 @@ class Described(Answer):
     toml: str
 
 
-class Reading(Answer):
+class Taken(Answer):
     """What a template takes from one page."""
 
     id: str
     url: str
     title: str | None
     fields: dict[str, Any]
+
+
+class Reading(Taken):
     records: list[dict[str, Any]]
     missing: list[str]
     warnings: list[str]
@@ -69,12 +72,12 @@ class Reading(Answer):
 
 class Learnt(Described):
     warnings: list[str]
-    results: list[Reading] = Field(description=f"On the examples, and then on up to {_SIBLINGS} siblings.")
+    results: list[Taken] = Field(description=f"On the examples, and then on up to {_SIBLINGS} siblings.")
 
 
 @router.get("", response_model=Listing[Described])
 def list_templates(service: Served, run: Current, after: After = "", limit: Limit = 50) -> dict[str, Any]:
-    """By name."""
+    """The stored templates, by name."""
     return listing_of_all(
         templates.list_templates(service.backends, run.crawl), after, limit, itemgetter("name")
     )
@@ -105,8 +108,17 @@ def learn_template(service: Served, run: Current, body: Lesson) -> dict[str, Any
     examples = [(key, example.values) for key, example in zip(ids, body.examples, strict=True)]
     url = body.url or sibling_pattern(service.store, run.crawl, rows)
     learnt = templates.learn_template(service.backends, run.crawl, examples, body.name, url)
-    ids += siblings_of(service.store, run.crawl, rows, Template.from_toml(learnt["toml"]), _SIBLINGS)
-    return learnt | {"results": try_template(service, run, Trial(toml=learnt["toml"], pages=ids))["items"]}
+    template = Template.from_toml(learnt["toml"])
+    rows += page_rows(
+        service.store, run.crawl, siblings_of(service.store, run.crawl, rows, template, _SIBLINGS)
+    )
+    # Only the fields are read: extracting each page again, as `try` does, takes ten times as long.
+    results = [
+        {"id": row["_id"], "url": row["url"], "title": row["title"], "fields": template.read(page).fields}
+        for row in rows
+        if (page := snapshot_of(service.store, row))
+    ]
+    return learnt | {"results": results}
 
 
 @router.post("/try", response_model=Listing[Reading])
