@@ -23,7 +23,11 @@ def install():
         return
     if not PYTHON.exists():
         venv.create(VENV, with_pip=True)
-    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[dev]"], check=True)
+    pip, project = [PYTHON, "-m", "pip", "install", "--quiet"], ["--editable", f"{ROOT}[dev]"]
+    uv = [PYTHON, "-m", "uv", "pip", "install", "--quiet", "--python", PYTHON]
+    # uv is minutes faster, but does not read pip's configuration, which may name the only index within reach.
+    if subprocess.run([*pip, "uv"]).returncode or subprocess.run([*uv, *project]).returncode:
+        subprocess.run([*pip, *project], check=True)
     stamp.write_text(wanted)
 
 
