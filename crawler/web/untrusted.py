@@ -21,8 +21,10 @@ _HIDDEN = {
 }
 _LAYOUT = {"class", "id", "style", "lang", "dir", "hidden", "align", "valign", "width", "height", "bgcolor"}
 _SPANS = {"colspan", "rowspan"}
-_STYLE = re.compile(r"""(<style[^<>]*>)(.*?</style>)""", re.DOTALL)
-_LOADS = re.compile(r"""url\((?!["']?data:image/)|image-set\(|@import""", re.IGNORECASE)
+_STYLE = re.compile(r"<style.*?(?:</style>|\Z)", re.DOTALL)
+_LOADS = re.compile(r"""url(?=\((?!["']?data:image/))|-set(?=\()|(?<=@)import""", re.IGNORECASE)
+# CSS can spell any of those with escapes, which no page has another use for.
+_ESCAPED_LETTER = re.compile(r"\\(?:[g-z]|0{0,4}(?:[4-7][0-9a-f]|2d)(?![0-9a-f])|0000[2-7])", re.IGNORECASE)
 _BASE_STYLE = "body{font-family:system-ui,sans-serif;line-height:1.5;background:#fff}a{color:#1a4fb4}"
 
 _article = nh3.Cleaner(
@@ -35,7 +37,7 @@ _article = nh3.Cleaner(
 
 
 def _without_loads(css: str) -> str:
-    return _LOADS.sub("blocked(", css.replace("@import", "@blocked"))
+    return _LOADS.sub("blocked", _ESCAPED_LETTER.sub("_", css))
 
 
 _snapshot = nh3.Cleaner(
@@ -66,7 +68,7 @@ def snapshot_html(page: Page) -> str:
     """The page with its own look, as far as that is inside it, and with no address left to follow."""
     body = page.tree.find("body")
     names = "".join(f' {name}="{escape(body.get(name, ""))}"' for name in ("id", "class") if body is not None)
-    cleaned = _STYLE.sub(lambda found: found[1] + _without_loads(found[2]), _snapshot.clean(page.text))
+    cleaned = _STYLE.sub(lambda found: _without_loads(found[0]), _snapshot.clean(page.text))
     return f'<!doctype html><meta charset="utf-8"><style>{_BASE_STYLE}</style><body{names}>{cleaned}'
 
 

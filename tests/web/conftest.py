@@ -1,0 +1,55 @@
+"""One server, with one site crawled twice, serves most of these tests."""
+
+from contextlib import closing
+
+import pytest
+
+from tests.forms.sites import Archive, chinese_articles
+from tests.support.project import Project
+from tests.support.web import Site
+from tests.web.gazette import attack, gazette, next_edition
+from tests.web.serving import Server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    project = Project(
+        tmp_path_factory.mktemp("console"), SERVER_SECRET="a-secret-of-the-server", PARSE_PROCESSES=1
+    )
+    with closing(project), closing(Server(project)) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def outside():
+    """The host that the attacking page wants its reader to reach."""
+    with closing(Site()) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def site(server, outside):
+    """Stored as the crawl `gazette`."""
+    with closing(Site(gazette() | {"/attack*": attack(outside.origin)})) as site:
+        server.send_json(
+            "/api/crawls", crawl="gazette", seeds=[site.url()], delay=0, deny="/private/", render="never"
+        )
+        server.finished("gazette")
+        next_edition(site.pages)
+        site.pages["/attack*"] = attack(outside.origin, edition=2)
+        server.send_json("/api/crawls/gazette/repeat")
+        server.finished("gazette", run=2)
+        yield site
+
+
+@pytest.fixture(scope="session")
+def archive(server):
+    """A site with a search form, stored as the crawl `archive`."""
+    articles = [
+        (subject, f"{title}<img src=x onerror=alert(1)>", text)
+        for subject, title, text in chinese_articles(60)
+    ]
+    with closing(Site(Archive(articles).pages)) as site:
+        server.send_json("/api/crawls", crawl="archive", seeds=site.url(), delay=0)
+        server.finished("archive")
+        yield site

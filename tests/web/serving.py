@@ -1,0 +1,53 @@
+"""`crawler serve` as a process, with a client for it."""
+
+import re
+import signal
+
+import httpx
+
+from tests.support.servers import wait_until
+
+
+class Server(httpx.Client):
+    def __init__(self, project, *flags, **settings):
+        self.project = project
+        self.process = project.start("serve", "--port=0", *flags, **settings)
+        wait_until(lambda: self.process.stdout.endswith("\n") or not self.process.is_running)
+        found = re.search(r"http://[^/]+", self.process.stdout)
+        assert found, self.process.stderr
+        self.origin = found[0]
+        super().__init__(base_url=self.origin, timeout=120, trust_env=False)
+
+    def ask(self, address, **parameters):
+        answer = self.get(address, params=parameters or None)
+        assert answer.status_code == 200, answer.text
+        return answer.json()
+
+    def send_json(self, address, **body):
+        answer = self.post(address, json=body)
+        assert answer.is_success, answer.text
+        return answer.json()
+
+    def finished(self, crawl, run=1):
+        def is_over():
+            status = self.get(f"/api/crawls/{crawl}").json()
+            return (status.get("run"), status.get("state")) == (run, "finished")
+
+        wait_until(is_over)
+        return self.ask(f"/api/crawls/{crawl}")
+
+    def page_id(self, crawl, url):
+        return self.ask(f"/api/crawls/{crawl}/pages", url=url)["items"][0]["id"]
+
+    def close(self):
+        super().close()
+        if self.process.is_running:
+            self.process.send(signal.SIGTERM)
+            self.process.wait()
+
+
+def refusal(answer):
+    """The status and the message of an error, which must have the one shape."""
+    error = answer.json()["error"]
+    assert error.keys() == {"code", "message"} and "\n" not in error["message"]
+    return answer.status_code, error["message"]
