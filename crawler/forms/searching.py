@@ -4,16 +4,22 @@ import re
 from collections.abc import Mapping
 
 from crawler.entries import Entry
-from crawler.forms.cues import cues_in
+from crawler.forms.cues import cues_in, plain
 from crawler.forms.features import cues_of
 from crawler.forms.form import Control, Form
 from crawler.forms.login import button_after
 from crawler.forms.queries import Query
 from crawler.forms.submission import Submission
+from crawler.redact import one_line
 from crawler.urls import split
 
 POST_CONFIDENCE = 0.85
 _CHANGES = frozenset({"change", "buy", "send", "subscribe", "register", "comment", "login", "recover"})
+# Unlike the cues, these are never nouns, so the word "search" beside one excuses nothing.
+_DEED = re.compile(
+    r"\b(?:del|delete|remove|purge|erase|destroy|wipe|and replace|save|create|(?:un)?subscribe|notify)\b"
+    r"|^replace\b|^(?:archive|sign|ban|block|approve|reject|follow|add|vote)$|^(?:删除|刪除|清空|清除|保存|订阅|訂閱|创建)"
+)
 _TOKEN_NAME = re.compile(r"csrf|xsrf|token|nonce|hash|viewstate|eventvalidation|ticket|sess|\bsid\b", re.I)
 _TOKEN_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.:-]{16}")
 _VERB_FIELD = re.compile(r"_?(?:a|ac|act|action|do|op|cmd|task|mode|method)", re.IGNORECASE)
@@ -90,18 +96,46 @@ def danger_in(form: Form, button: Control | bool) -> str | None:
         if cues & {"email", "password", "captcha", "comment"} and not cues & {"search", "query"}:
             return f"its field '{control.name}' is not one of a search"
     pressed = button if isinstance(button, Control) else next(iter(form.buttons), None) if button else None
-    if pressed and _is_change(cues_in(pressed.label) or cues_in(pressed.name), ("search", "refine", "order")):
+    if pressed and (
+        _is_change(cues_in(pressed.label) or cues_in(pressed.name), ("search", "refine", "order"))
+        or _DEED.search(plain(pressed.label or pressed.name))
+    ):
         return f"its button says '{pressed.label or pressed.name}'"
     for control in seen:
-        if control.kind in ("hidden", "select") and _VERB_FIELD.fullmatch(control.name):
-            verb = " ".join(control.selected) or control.value
-            if verb.lower() in ("put", "patch") or _is_change(cues_in(verb), ("search",)):
-                return f"it sends {control.name}={verb}"
-    _, _, path, query = split((pressed and pressed.overrides.get("action")) or form.action or "http://-/")
-    cues = cues_in(f"{path.rstrip('/').rpartition('/')[2]} {query if form.method == 'POST' else ''}")
-    # A list of comments or members is searched at its own address, so a noun there says little of a GET.
-    verbs = _CHANGES if form.method == "POST" else {"change", "send"}
-    return "its address names a change" if cues & verbs and "search" not in cues else None
+        if (verb := _verb_of(control)) is not None:
+            return f"it can send {control.name}={verb}"
+    action = (pressed and pressed.overrides.get("action")) or form.action or "http://-/"
+    return "its address names a change" if _names_change(form, action) else None
+
+
+def _verb_of(control: Control) -> str | None:
+    """A value by which the control asks for a change. A harvest tries every option, not only the chosen one."""
+    is_sent = control.kind == "hidden" or (control.kind == "checkbox" and control.checked)
+    if is_sent and control.value not in ("", "0", "false") and _DEED.fullmatch(plain(control.name)):
+        return control.value
+    if control.kind not in ("hidden", "select", "radio") or not _VERB_FIELD.fullmatch(control.name):
+        return None
+    verb = " ".join(control.selected) or control.value
+    if control.kind != "radio" and (
+        verb.lower() in ("put", "patch") or _is_change(cues_in(verb), ("search",))
+    ):
+        return verb
+    options = control.options or [[control.value, control.label]]
+    return next((value for value, text in options if _DEED.search(plain(f"{value} {text}"))), None)
+
+
+def _names_change(form: Form, action: str) -> bool:
+    _, _, path, query = split(action)
+    steps = path.rstrip("/").split("/")
+    cues = cues_in(f"{steps[-1]} {query if form.method == 'POST' else ''}")
+    if "search" in cues:
+        return False
+    # A list of comments or members is searched at its own address, so a noun there says little of a GET
+    # that calls itself a search.
+    says_search = any(cues_of(c) & {"search", "refine"} for c in form.controls if c.kind != "hidden")
+    verbs = {"change", "send"} if form.method == "GET" and (says_search or not form.typed) else _CHANGES
+    deeds = (step for step in map(plain, steps) if step not in ("archive", "block", "del"))
+    return bool(cues & verbs) or any(map(_DEED.fullmatch, deeds))
 
 
 def _is_change(cues: set[str], unless: tuple[str, ...]) -> bool:
@@ -117,7 +151,7 @@ def refusal(form: Form, named: bool = False) -> str | None:
     if not own.get("action", form.action):
         return "it is not sent to an http or https URL"
     if danger := danger_in(form, button):
-        return f"it could change something: {danger}"
+        return one_line(f"it could change something: {danger}")
     if not (query_field(form) or choices(form)):
         return "it has no named field to fill"
     if own.get("method", form.method) == "POST" and form.confidence < POST_CONFIDENCE and not named:

@@ -39,12 +39,32 @@ def test_each_form_gets_its_type_in_document_order():
         f"<form action=/search>{SEARCH}<textarea name=note></textarea>",
         f"<form action=/search>{SEARCH}<input type=file name=f>",
         f"<form action=/guestbook method=post>{SEARCH}",
+        f"<form action=/alerts method=post>{SEARCH}<button>Subscribe to this search</button>",
+        f"<form action=/search>{SEARCH}<button>Purge matching</button>",
+        f"<form action=/search>{SEARCH}<select name=action><option>search<option>delete</select>",
+        f"<form action=/search>{SEARCH}<input type=radio name=op value=delete>",
+        f"<form action=/search>{SEARCH}<input type=hidden name=delete value=1>",
+        f"<form action=/search>{SEARCH}<input type=checkbox name=save checked>",
+        f"<form action=/items/delete/5>{SEARCH}",
+        "<form action=/comment><input name=text><input type=submit>",
     ],
 )
 def test_a_form_that_could_change_something_is_refused_whatever_its_type_and_whoever_names_it(form):
     [found] = crawler.find_forms(form, URL)
     found.type, found.confidence = "search", 1.0
     assert "could change something" in refusal(found, named=True)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        f"<form action=/admin/blog/comment/>{SEARCH}",
+        f"<form action=/archive/>{SEARCH}<button>Search archive</button>",
+        f"<form action=/search>{SEARCH}<select name=mode><option>posts<option>comments</select>",
+    ],
+)
+def test_a_search_among_comments_or_in_an_archive_changes_nothing(form):
+    assert refusal(crawler.find_forms(form, URL)[0]) is None
 
 
 def test_a_post_form_needs_confidence_or_a_name():
