@@ -29,14 +29,26 @@ _NOT_CONTENT = re.compile(
 _MOUNT_TAG = re.compile(r"main|article|redoc|[\w-]+-(?:root|app|view|outlet)")
 _MOUNT_ATTRIBUTES = ("ng-view", "ui-view", "data-reactroot", "data-page", "v-cloak")
 _WAITING = re.compile(
-    r"loading|please wait|redirecting|加载|载入|載入|請稍|请稍|跳转|chargement|cargando|wird geladen", re.I
+    r"\b(?:loading|please wait|redirecting|chargement|cargando|wird geladen)|加载|载入|載入|請稍|请稍"
+    r"|(?<!点击)跳转",
+    re.IGNORECASE,
 )
-_ASKS_FOR_SCRIPT = re.compile(r"javascript|脚本", re.IGNORECASE)
+_NAMES_SCRIPT = re.compile(r"javascript|脚本", re.IGNORECASE)
+_DEMANDS = re.compile(
+    r"[ai]ble[ds]?\b|requi|need|must|without|support|turn|allow|a[ck]tiv|habilit|启用|啟用|开启|開啟|禁用|需要|支持"
+    r"|打开|允许|有効|включ",
+    re.IGNORECASE,
+)
+_TOUCHES_PAGE = re.compile(
+    r"document|window|location|fetch|import|eval|html|text|append|child|query|mount|render|\$|</",
+    re.IGNORECASE,
+)
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _WRITES = re.compile(r"document\.write|\.innerHTML\s*\+?=|\.insertAdjacentHTML\(|\)\.(?:html|append)\(")
 _WIDE = re.compile(r"[\u2e80-\ud7ff]")
 # In letters; a Chinese character counts as three.
 _NO_TEXT, _LITTLE_TEXT, _SOME_TEXT = 20, 80, 200
+_SHORT_SCRIPT = 300
 
 
 def is_shell(page: Page) -> bool:
@@ -52,7 +64,9 @@ def is_shell(page: Page) -> bool:
     if size >= _SOME_TEXT:
         return False
     notices = "".join(str(text) for notice in page.tree.iter("noscript") for text in notice.itertext())
-    if _ASKS_FOR_SCRIPT.search(own) or (size < _LITTLE_TEXT and _ASKS_FOR_SCRIPT.search(notices)):
+    # A page may also be about JavaScript.
+    asks_for_script = _NAMES_SCRIPT.search(own) and _DEMANDS.search(own)
+    if asks_for_script or (size < _LITTLE_TEXT and _NAMES_SCRIPT.search(notices)):
         return True
     if any(map(_is_empty_mount, page.tree.iter(etree.Element))):
         return True
@@ -68,12 +82,16 @@ def _runs(script: Element) -> bool:
     if not _SCRIPT_TYPES.fullmatch(script.get("type", "").partition(";")[0].strip().lower()):
         return False
     code = script.get("src") or (script.text or "").strip()
-    return bool(code) and not (len(code) < 2000 and (TRACKER.search(code) or "gtag(" in code))
+    if not script.get("src") and len(code) < _SHORT_SCRIPT and not _TOUCHES_PAGE.search(code):
+        return False
+    return not (len(code) < 2000 and (TRACKER.search(code) or "gtag(" in code))
 
 
 def _draws(code: str) -> bool:
-    """A line that writes the year into a footer is too short to be the page's content."""
-    return len(code) > 100 and bool(_WRITES.search(code))
+    """A line that writes the year into a footer, or runs a clock, is too short to be the page's content."""
+    return len(code) > (_SHORT_SCRIPT if "Date(" in code and "fetch" not in code else 100) and bool(
+        _WRITES.search(code)
+    )
 
 
 def _texts(root: Element) -> Iterator[tuple[str, bool]]:

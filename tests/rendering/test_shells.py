@@ -27,6 +27,8 @@ DATA = "var quotes = " + repr([prose(n, 1) for n in range(3)]) + ";"
         f"{MENU}<main></main>{APP}",
         f"<div></div>{APP}",
         "<script>location.href = '/home'</script>",
+        f"<p>This site requires JavaScript.</p>{APP}",
+        "<div id=app></div><script>app.innerHTML = 'Drawn'</script>",
     ],
 )
 def test_a_page_that_waits_for_a_script_is_a_shell(body):
@@ -49,6 +51,11 @@ def test_a_page_that_waits_for_a_script_is_a_shell(body):
         f'<body><form><input type="password"></form><div id="content"></div>{APP}',
         f"<body><pre>{{{{ a }}}} {{{{ b }}}} is how a template names values</pre>{APP}",
         "<body><p>Opening hours: nine to five.</p><script>document.write(new Date().getFullYear())</script>",
+        f"<body><h2>JavaScript tips</h2><p>Python 脚本入门</p>{APP}",
+        f"<body><p>Downloading is free.</p>{APP}",
+        "<body><h1>Page 3</h1><div id=content></div><script>var n = 1; console.log(n)</script>",
+        "<body><p>Open daily.</p><script>function tick() { document.getElementById('clock').innerHTML = "
+        "new Date().toLocaleTimeString(); } setInterval(tick, 1000);</script>",
     ],
 )
 def test_a_page_that_is_only_short_is_no_shell(html):
