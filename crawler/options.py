@@ -13,7 +13,7 @@ from crawler.errors import BadInputError
 from crawler.generators import Generator
 from crawler.login.option import VARIABLE, Login, expand
 from crawler.redact import MASK, one_line
-from crawler.sites import twinless
+from crawler.sites import site_of, twinless
 from crawler.urls import host_of, name_of, resolve
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -181,6 +181,14 @@ class Options(SiteOptions):
         names = [twinless(host), twinless(name_of(host))]
         names += ["*." + ".".join(labels[start:]) for start in range(len(labels))]
         return next((self.sites[name] for name in names if name in self.sites), None)
+
+    def login_for(self, host: str, is_trusted: bool) -> Login | None:
+        """The crawl's own login is for the seeds' hosts, which are trusted, and for the site of its form."""
+        own, login = self.site_entry(host), self.login
+        if own and own.login:
+            return own.login
+        is_its_site = login and login.url and site_of(host_of(login.url)) == site_of(host)
+        return login if is_trusted or is_its_site else None
 
     def is_logged_in(self, host: str) -> bool:
         """Whether requests to the host may carry a session that a logout link would end."""

@@ -45,7 +45,7 @@ def ask(
     kept = {key: row["answer"] for key, row in kept.items() if 0 <= time.time() - row["at"] < CACHE_SECONDS}
 
     live = [row for row in rows if keys[row["_id"]] not in kept]
-    answers = _with_each(store, live, options, bool(forms), timeout, lambda source: source.ask(query))
+    answers = _with_each(store, run, live, options, bool(forms), timeout, lambda source: source.ask(query))
     sources, found = [], []
     for row in rows:
         key = keys[row["_id"]]
@@ -67,12 +67,12 @@ def probe(store: Store, run: Run, timeout: float = 60) -> dict[str, str]:
     """Probes the search forms that no harvest or probe has confirmed. Returns the failures, by form id."""
     options = _options_of(run)
     rows = [row for row in _usable(store, run, options) if not row.get("confirmed")]
-    answers = _with_each(store, rows, options, False, timeout, Source.probe)
+    answers = _with_each(store, run, rows, options, False, timeout, Source.probe)
     return {id_of(row): answers[row["_id"]] for row in rows if answers[row["_id"]]}
 
 
 def _options_of(run: Run) -> Options:
-    """Without the logins, whose sessions end with the run, so that their variables need not be set."""
+    """Without the logins, so that the forms which need none answer although their variables are not set."""
 
     def without_login(table: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in table.items() if name != "login"}
@@ -117,6 +117,7 @@ def _by_topic(store: Store, run: Run, options: Options, query: str) -> list[Row]
 
 def _with_each(
     store: Store,
+    run: Run,
     rows: Sequence[Row],
     options: Options,
     named: bool,
@@ -125,13 +126,21 @@ def _with_each(
 ) -> dict[str, Any]:
     """Each form's answer, side by side, or the text of its failure."""
     learnt: dict[str, Row] = {}
+    logins, stored = None, Options.parse(run.options)
+    if any(table.login for table in (stored, *stored.sites.values())):
+        from crawler.asking.login import Logins  # It brings Scrapy along.
+
+        logins = Logins(stored)
 
     async def one(row: Row, turns: Turns, room: asyncio.Semaphore) -> Any:
         async with room, Client(options, row["trusted"], turns) as client:
             source = Source(row, client, named or is_named(row, options))
             learnt[row["_id"]] = source.learnt
             try:
-                return await asyncio.wait_for(work(source), timeout)
+                async with asyncio.timeout(timeout):
+                    if logins:
+                        await logins.enter(client, row["page"], row["trusted"])
+                    return await work(source)
             except TimeoutError:
                 return f"no answer within {timeout:g} s"
             except CrawlerError as error:

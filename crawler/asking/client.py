@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
 from typing import NamedTuple, Self
 
@@ -15,6 +15,9 @@ from crawler import limits
 from crawler.errors import CrawlerError, PageError, UnavailableError
 from crawler.fetching.transfer import Response, bad_redirect, too_many_redirects
 from crawler.forms import Submission
+from crawler.login import echoes
+from crawler.login.addresses import is_logout
+from crawler.login.http import authorization, best_challenge
 from crawler.options import HARMLESS_HEADERS, Options
 from crawler.parsing.page import Page
 from crawler.parsing.robots import Robots, product_token, robots_text
@@ -49,7 +52,12 @@ class Client:
         self._options = options
         self._trusted = {twinless(host) for host in trusted}
         self._turns = turns
-        jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self.credentials: dict[str, tuple[str, str]] = {}
+        """For HTTP authentication, by origin."""
+        self.secrets: set[bytes] = set()
+        self.no_login = ""
+        """Why the crawl's login was not used."""
+        self._jar = jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
         self._sessions = {
             private: aiohttp.ClientSession(connector=network.connector(private), cookie_jar=jar)
             for private in (False, True)
@@ -62,26 +70,55 @@ class Client:
         for session in self._sessions.values():
             await session.close()
 
+    def start_with(self, cookies: list[list[str]]) -> None:
+        self._jar.clear()
+        for url, value in cookies:
+            self._jar.update_cookies_from_headers([value], URL(url, encoded=True))
+
+    async def exchange(
+        self, sent: Submission, referer: str | None, extra: Mapping[str, str], is_named: bool
+    ) -> tuple[int, list[tuple[str, str]], bytes]:
+        """One request of a login, whatever its status. A host that the user has named may be private."""
+        robots = self._turns.robots.get(origin_of(sent.url))
+        gap = robots.crawl_delay if robots else 0.0
+        async with self._request(sent, gap, referer, extra=extra, is_named=is_named) as answer:
+            response = await _read(Response(sent.url, 200, answer.headers), answer)
+            return answer.status, list(answer.headers.items()), response.body()
+
     async def get(self, sent: Submission, referer: str | None = None) -> Page | None:
         """None for a 404, which is how some sites say that nothing matches."""
+        proof: dict[str, str] = {}
         for _ in range(limits.REDIRECT_HOPS):
-            robots = await self._robots(origin_of(sent.url))
+            robots = await self.robots(origin_of(sent.url))
             if not robots.allows(sent.url):
                 raise PageError("robots.txt disallows it")
-            async with self._request(sent, robots.crawl_delay, referer) as answer:
+            async with self._request(sent, robots.crawl_delay, referer, extra=proof) as answer:
+                if proof := {} if proof else self._proof(sent, answer):
+                    continue
+                if answer.status == 401:
+                    raise PageError(f"it asks for a login (HTTP 401){self.no_login}")
                 if answer.status == 404:
                     return None
                 if (moved := _moved(answer, sent.url)) is None:
-                    response = Response(sent.url, answer.status, answer.headers)
-                    async for chunk in answer.content.iter_chunked(_CHUNK):
-                        response.add(chunk)
+                    response = await _read(Response(sent.url, answer.status, answer.headers), answer)
+                    body = echoes.without(self.secrets, response.body())
                     encoding = self._options.for_host(host_of(sent.url)).encoding
-                    return Page(response.body(), sent.url, response.content_type, encoding)
+                    return Page(body, sent.url, response.content_type, encoding)
+            if self.secrets and is_logout(moved.url):
+                raise PageError("it redirects to a logout")
             repeats = moved.status in (307, 308) and host_of(moved.url) == host_of(sent.url)
             sent = sent._replace(url=moved.url) if repeats else Submission("GET", moved.url)
         raise too_many_redirects()
 
-    async def _robots(self, origin: str) -> Robots:
+    def _proof(self, sent: Submission, answer: aiohttp.ClientResponse) -> dict[str, str]:
+        """The password goes only to an origin that has asked for it."""
+        credentials = self.credentials.get(origin_of(sent.url))
+        challenge = best_challenge(answer.headers.getall("WWW-Authenticate", []))
+        if not (answer.status == 401 and credentials and challenge):
+            return {}
+        return {"Authorization": authorization(challenge, *credentials, sent.method, sent.url, 1)}
+
+    async def robots(self, origin: str) -> Robots:
         async with self._turns.locks[origin]:
             if origin not in self._turns.robots:
                 agent = product_token(self._headers(host_of(origin))["User-Agent"])
@@ -114,11 +151,17 @@ class Client:
 
     @asynccontextmanager
     async def _request(
-        self, sent: Submission, crawl_delay: float, referer: str | None, inflate: bool = False
+        self,
+        sent: Submission,
+        crawl_delay: float,
+        referer: str | None,
+        inflate: bool = False,
+        extra: Mapping[str, str] | None = None,
+        is_named: bool = False,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         host, url = host_of(sent.url), URL(sent.url, encoded=True)
-        site, headers = self._options.for_host(host), self._headers(host)
-        may_be_private = twinless(host) in self._trusted or site.allow_private
+        site, headers = self._options.for_host(host), self._headers(host) | dict(extra or {})
+        may_be_private = is_named or twinless(host) in self._trusted or site.allow_private
         if sent.content_type:
             headers |= {"Content-Type": sent.content_type}
         if referer and origin_of(referer) == origin_of(sent.url):
@@ -149,6 +192,12 @@ class Client:
                     yield answer
             except (TimeoutError, aiohttp.ClientError, OSError, ValueError) as error:
                 raise UnavailableError(network.fault_of(error, seconds).detail) from None
+
+
+async def _read(response: Response, answer: aiohttp.ClientResponse) -> Response:
+    async for chunk in answer.content.iter_chunked(_CHUNK):
+        response.add(chunk)
+    return response
 
 
 def _moved(answer: aiohttp.ClientResponse, url: str) -> _Moved | None:

@@ -73,5 +73,5 @@ class Source:
     async def _get(self, sent: Submission, referer: str | None) -> Page | None:
         page = await self._client.get(sent, referer)
         if page and not same_place(page.url, sent.url) and looks_like_login(page.url or ""):
-            raise PageError("it asks for a login")
+            raise PageError(f"it asks for a login{self._client.no_login}")
         return page

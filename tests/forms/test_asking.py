@@ -1,5 +1,7 @@
 import json
+from base64 import b64encode
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +10,7 @@ from crawler.errors import BadInputError
 from crawler.forms.matching import merged, shorter
 from crawler.runs.control import existing_run
 from tests.forms.sites import Archive, chinese_articles
+from tests.login.members import PASSWORD, Members
 from tests.support.project import Project
 from tests.support.web import Reply, Site, redirect, text_file
 
@@ -106,3 +109,39 @@ def test_columns_of_other_names_become_common_fields():
     first, second = merged([("a", [chinese]), ("b", [western])])
     assert (first["title"], first["author"], first["date"]) == ("红楼梦研究", "俞平伯", "1952-09-01")
     assert (first["fields"], second["title"], second["price"]) == ({"架": "A"}, "Tea", "$3")
+
+
+@pytest.mark.parametrize("kind", ["form", "http", "cookies"])
+def test_a_form_behind_a_login_is_asked_with_the_crawls_login(world, serve, monkeypatch, tmp_path, kind):
+    _, store, run, _, sites = world
+    site, members = sites[2], Members(serve)
+    search = site.pages["/search*"]
+    session = members.new_session()
+    basic = "Basic " + b64encode(f"ada:{PASSWORD}".encode()).decode()
+
+    def guarded(hit):
+        if hit.headers.get("Authorization") == basic or any(
+            f"sid={sid}" in hit.headers.get("Cookie", "") for sid in members.sessions
+        ):
+            return search(hit)
+        return Reply("", 401, headers={"WWW-Authenticate": 'Basic realm="x"'})
+
+    monkeypatch.setitem(site.pages, "/search*", guarded)
+    (tmp_path / "c.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{session}\n")
+    login = {
+        "form": members.login,
+        "http": "user=ada password=${PASSWORD}",
+        "cookies": {"cookies": str(tmp_path / "c.txt")},
+    }[kind]
+    run = replace(run, options=run.options | {"login": login})
+
+    def source():
+        return asking.ask(store, run, "足球", fresh=True)["sources"][0]
+
+    monkeypatch.setenv("PASSWORD", PASSWORD)
+    assert source()["records"] and members.attempts == (kind == "form")
+    if kind != "cookies":
+        monkeypatch.setenv("PASSWORD", "wrong")
+        assert "log" in source()["error"] and members.attempts == 2 * (kind == "form")
+        monkeypatch.delenv("PASSWORD")
+        assert "PASSWORD, which is not set" in source()["error"]

@@ -66,14 +66,8 @@ class Logins:
             requests.authorize = self._authorize
 
     def _account(self, url: str) -> _Account | None:
-        """The crawl's own login is for the seeds' hosts, and for the site of its form."""
         run, host = self._run, host_of(url)
-        own = run.options.site_entry(host)
-        login = (own and own.login) or run.options.login
-        if login is None:
-            return None
-        is_named = (own and own.login) or run.scope.trusts(host)
-        if not (is_named or (login.url and site_of(host_of(login.url)) == site_of(host))):
+        if (login := run.options.login_for(host, run.scope.trusts(host))) is None:
             return None
         reach = {"form": "", "http": origin_of(url), "cookies": site_of(host)}[login.kind]
         name = digest(repr(login), reach)
