@@ -99,7 +99,11 @@ class _FormHarvest:
                 continue
             entry = self._entry(stored["values"])
             if reason := step_refusal(run, entry):
-                return self._end(f"its address is left out by {reason}")
+                if not harvest.queries or reason in ("scope", "depth"):
+                    return self._end(f"its address is left out by {reason}")
+                # A keyword such as "logout", or one that `deny` matches, costs only its own query.
+                harvest.learn(stored["values"], [])
+                continue
             visits = list(walk(run, entry))
             if visits[-1] is None:
                 # Behind the pages that the last query found, whose text the next one is chosen from.

@@ -67,10 +67,19 @@ def test_nothing_is_submitted_without_forms_search_or_against_the_rules(embedded
     )
     third = serve({"/": f"<p>A page.</p>{doubtful}{drop}"})
 
-    said = embedded.crawl(site.url(), other.url(), third.url(), forms="search", max_queries=6).stderr
+    seeds = site.url(), other.url(), third.url()
+    said = embedded.crawl(*seeds, forms="search", max_queries=6, deny="kw=$").stderr
+    assert "left out by" not in said and not any(path.endswith("kw=") for path in site.fetched)
     assert len(articles_in(embedded)) == 20 and any("page=2" in path for path in site.fetched)
     assert barred.queries == [] and "robots.txt disallows it" in said
     assert set(third.fetched) == {"/"}
+
+    def results():
+        return {r["id"]: (r["records"], r["fields"]) for r in embedded.records() if "/search" in r["url"]}
+
+    before = results()
+    embedded.run("reprocess")
+    assert results() == before and any(records and fields for records, fields in before.values())
 
     site.forget()
     embedded.crawl(site.url())

@@ -7,9 +7,12 @@ from contextlib import closing
 import pytest
 
 from crawler.errors import BadInputError
+from crawler.forms.generating import entry_at
 from crawler.inputs.order import read_order
+from crawler.options import Options
 from crawler.runs.run import advance, load_run
 from crawler.runs.schedules import add_schedule, list_schedules, remove_schedule, start_due
+from crawler.runs.words import WordReader
 from crawler.store.schema import RUNS, SCHEDULES
 from tests.support.servers import wait_until
 from tests.support.web import page
@@ -94,6 +97,17 @@ def test_a_worker_without_the_variable_says_so_and_starts_nothing(embedded):
         start_due(backends, None, lambda _, message: said.append(message))
         assert load_run(backends.store, "default") is None
     assert "SIFTNET_UNSET" in said[0]
+
+
+def test_a_schedule_keeps_its_generators_words_for_workers_that_lack_the_file(embedded, tmp_path):
+    (tmp_path / "w.txt").write_text("银行\ntea\n", "utf-8")
+    (tmp_path / "c.toml").write_text(f'[[generators]]\nurl = "{SEED}s"\nparams.q = {{file = "w.txt"}}')
+    with closing(embedded.backends()) as backends:
+        add_schedule(backends, read_order({"config": str(tmp_path / "c.toml")}), every="1h")
+        (tmp_path / "w.txt").unlink()
+        start_due(backends, None, lambda _, message: pytest.fail(message))
+        [generator] = Options.parse(load_run(backends.store, "default").options).generators
+        assert entry_at(generator, 1, WordReader(backends.store, "default")).url == f"{SEED}s?q=tea"
 
 
 def test_a_name_is_taken_once_and_removal_is_never_a_guess(embedded):
