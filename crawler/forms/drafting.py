@@ -1,5 +1,6 @@
 """Writes a form as a query generator, for its user to edit."""
 
+import re
 from collections.abc import Sequence
 
 import tomlkit
@@ -34,7 +35,8 @@ def draft(form: Form, form_page: str, keywords: Sequence[str]) -> str:
     generator["params"] = params
     tables = tomlkit.aot()
     tables.append(generator)
-    return tomlkit.dumps({"generators": tables})
+    # TOML allows these control characters as they are, but a terminal would obey them.
+    return re.sub(r"[\x80-\x9f]", lambda c: f"\\u{ord(c[0]):04x}", tomlkit.dumps({"generators": tables}))
 
 
 _OF_THE_PAGE = ("hidden", "submit", "image")

@@ -137,6 +137,8 @@ class ResultPage:
             for name, value in pairs
             if self._query.values.get(name) != value
             and (value.isdigit() or value.casefold() not in self._terms)
+            # A way back to these results holds the whole query.
+            and self._query.values.items().isdisjoint(parse_qsl(value.rpartition("?")[2]))
         ]
         return url if len(kept) == len(pairs) else f"{url.partition('?')[0]}?{'&'.join(kept)}".rstrip("?")
 

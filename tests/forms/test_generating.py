@@ -102,12 +102,12 @@ def test_a_table_of_words_needs_its_column_named(tmp_path):
 
 
 def test_a_pages_text_cannot_write_into_a_drafted_generator(tmp_path):
-    html = """<form action="/search"><input type=search name="q&quot;]"><input type=hidden name=a value='"\n[x]'>
+    html = """<form action="/search"><input type=search name="q&quot;]"><input type=hidden name=a value='"\n[x]\x9b'>
         <select name=s><option value="1\n[evil]">one<option>2</select><button>Search</button></form>"""
     text = draft(find_forms(html, "https://example.org/")[0], "https://example.org/", ["tea"])
-    assert list(tomllib.loads(text)) == ["generators"]
+    assert list(tomllib.loads(text)) == ["generators"] and "\x9b" not in text
     sent = dict(parse_qsl(entries(tmp_path, text)[0].url.partition("?")[2]))
-    assert sent == {'q"]': "tea", "a": '"\r\n[x]', "s": "1\r\n[evil]"}
+    assert sent == {'q"]': "tea", "a": '"\r\n[x]\x9b', "s": "1\r\n[evil]"}
 
 
 def test_generators_alone_make_a_crawl_that_survives_a_kill(embedded, serve):

@@ -80,3 +80,15 @@ def test_select_options_reach_what_no_keyword_tells_apart(field):
         hits = [Hit(f"{year} {n}", None, "annual report", "") for year in years for n in range(8)]
         harvest.learn(values, hits[:10] if values.get("q", "annual") in ("annual", "report") else [])
     assert harvest.results == 96 and harvest.queries < 50
+
+
+def test_a_way_back_in_each_link_makes_neither_a_result_nor_a_new_one():
+    def answer(word, furniture="", row=""):
+        back = f"?_filters=q%3D{word}"
+        html = f'<ul><li><a href="/add/{back}">Add group</a></ul><p>{row.format(back)}</p>'
+        page = Page(html, f"https://example.org/groups/?q={word}")
+        return ResultPage(page, Query("", {"q": word}, furniture=furniture))
+
+    furniture, row = answer("qzx").furniture(), '<a href="/7/{}">Crew seven</a>'
+    first, second = (answer(word, furniture, row).read() for word in ("crew", "seven"))
+    assert [record.text for record in first.records] == ["Crew seven"] and first.ids == second.ids
