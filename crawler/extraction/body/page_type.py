@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection
 
 from crawler.extraction.body.blocks import Block
-from crawler.extraction.body.selection import Selection
+from crawler.extraction.body.selection import FORUM, Selection
 
-_FORUM = 0.35
 # Below one half, since a list that passes for an article does more harm than the reverse.
 _NAVIGATION = 0.35
 _LINKED = 0.6  # of the text of a list
@@ -19,13 +18,15 @@ _PLAYER = re.compile(
 
 
 def type_by_text(selection: Selection) -> str:
+    if selection.is_list:
+        return "navigation"
     features, kinds = selection.features, selection.kinds
     # On a bare page the plain text is kept, but it may only introduce the links.
     own = ~selection.furniture & ~selection.barred if selection.is_small else selection.kept
     if not own.any():
         own = ~selection.barred
     linked = (features.size * features.link * own).sum()
-    is_thread = kinds["forum"] > max(_FORUM, kinds["navigation"])
+    is_thread = kinds["forum"] > max(FORUM, kinds["navigation"])
     links = (own & (features.link > 0.3)).sum()
     if linked > _LINKED * (features.size * own).sum() and (
         links >= _FEWEST_LINKS or features.link[own].min() > 0.9
@@ -35,6 +36,8 @@ def type_by_text(selection: Selection) -> str:
         return "article"  # too little for the model to go by
     if is_thread:
         return "forum"
+    if selection.is_small and not linked:
+        return "article"  # it lists no other page
     return "navigation" if kinds["navigation"] > _NAVIGATION else "article"
 
 

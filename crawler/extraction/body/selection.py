@@ -1,12 +1,15 @@
 """From the model's scores to the blocks that are kept, with the rules that hold whatever the model says."""
 
+import re
+
 import numpy as np
 
 from crawler.extraction.body.blocks import Layout
-from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, mask
+from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, mask, read_name
 from crawler.extraction.body.features import Features
 from crawler.extraction.body.model import Verdict
 from crawler.extraction.body.outline import ABSENT, Array
+from crawler.extraction.body.teasers import teaser_rows
 
 FURNITURE = mask(
     "nav <nav> crumb footer <footer> legal side <aside> pager share advert offer overlay related"
@@ -17,16 +20,21 @@ _FOOTER = mask("footer")
 _COMMENTS = mask("comment")
 _MAIN = mask("main <main> content")
 _LEGAL = PHRASES.index("legal") + 1
+_COUNTER = re.compile(r"counter|(?<![a-z])(?:(?:page)?views|view.?count|visit(?:or)?s|hits)(?![a-z])", re.I)
+_COPYRIGHT = re.compile(r"©|copyright\s*(?:©|\(c\)|\d{4})|版权所有|版權所有", re.I)
 
 # In letters.
 _SMALL_PAGE = 400  # outside links and furniture; the model has seen few pages so small
 _ARTICLE = 150  # before comments or a notice, for them to be an appendage
 _NOTICE = 300
+_LINE = 80
 
 _FEW_BLOCKS = 25  # that are not links, on a bare page
 _CUT = 0.48  # of the expected F1; one half would be best if the scores were independent
 _MANUAL = 0.3
 _THREAD = 0.3  # a page less likely than this to be a thread has comments, not replies
+FORUM = 0.35  # for a page to be called one
+_NO_ARTICLE = 0.2  # the other kinds together; below it the model is sure of an article
 _MOST = 0.55  # of a list, a table or a set of like paragraphs, for the rest to be kept too
 _LINK = 0.6  # of a block, for it to count as a link
 _UNLIKELY = 0.05
@@ -50,6 +58,12 @@ class Selection:
             self._minor &= (tags != TAG_CODES["section"]) & (tags > TAG_CODES["h6"])
         self.furniture = self._under(FURNITURE, self._minor)
         self.barred = self._barred(layout)
+        self._is_link = features.link >= _LINK
+        is_bare = bool((~self._is_link).sum() < _FEW_BLOCKS)
+        if (is_bare or self._is_manual) and not features.head.is_manual:
+            self.barred |= self._closing_comments(layout)
+        if is_bare:
+            self.barred |= self._counters(layout)
         # The only words on a page are its text, unless they are marked as its headline.
         if len(layout.blocks) > 1 or features.is_heading[0]:
             copies = [place for place in headlines if features.tag[place] == TAG_CODES["h1"]]
@@ -57,11 +71,9 @@ class Selection:
         self._scores[self.barred] = 0
         self.kept, self.confidence = self._best_cut()
 
-        self._is_link = features.link >= _LINK
         self._plain = ~self.furniture & ~self.barred & ~self._is_link
         self._notices = (features.phrase == _LEGAL) & (features.outline.place != self._plain.argmax())
         self._plain &= ~self._notices
-        is_bare = bool((~self._is_link).sum() < _FEW_BLOCKS)
         words = features.size * (1 - features.link) * (self._plain | self.kept)
         self.is_small = is_bare and bool(words.sum() < _SMALL_PAGE)
         self._dropped = self.barred.copy()  # what no rule may bring back
@@ -72,6 +84,13 @@ class Selection:
         self._drop_closing_notice()
         if self.kept.any():
             self._complete()
+        rows = None
+        if not features.head.is_manual and sum(self.kinds.values()) > _NO_ARTICLE:
+            own = self.kept | ~(self.furniture | self.barred)
+            rows = teaser_rows(layout, features, own, self.kinds["forum"] > FORUM)
+        self.is_list = rows is not None
+        if rows is not None:
+            self.kept |= rows
 
     def _under(self, cues: int, among: Array) -> Array:
         """The blocks inside those of the boxes `among` that have one of the cues."""
@@ -99,6 +118,40 @@ class Selection:
             barred[place] |= "javascript" in layout.blocks[place].text.lower()
         return barred
 
+    def _closing_comments(self, layout: Layout) -> Array:
+        """Comments below a text that is short, or so plainly marked up that it passes for a manual."""
+        features, outline = self.features, self.features.outline
+        among = self._apart & (outline.bits & _COMMENTS != 0) & (outline.tags > TAG_CODES["h6"])
+        has_code = (features.tag == TAG_CODES["pre"]).any()
+        for box in np.flatnonzero(among):
+            element, _, name, *_ = layout.boxes[box]
+            # In a manual, an id is the title of a section.
+            names = element.get("class", "") if has_code else name
+            among[box] = bool(read_name("", names)[0] & _COMMENTS) and "discussion" not in name.lower()
+        comments = self._under(_COMMENTS, among)
+        is_thread = self.kinds["forum"] > FORUM or (features.reach[CUE["forum"]] < ABSENT)[comments].any()
+        text = features.size * ~(
+            comments | self.furniture | self.barred | self._is_link | features.is_heading
+        )
+        first = comments.argmax()
+        closing: Array = comments & (not is_thread and text[:first].sum() > 2 * text[first:].sum())
+        return closing
+
+    def _counters(self, layout: Layout) -> Array:
+        """Lines that change with no edit: a count of visits, and a closing copyright line."""
+        found = np.zeros_like(self.barred)
+        for place in np.flatnonzero((self.features.size < _LINE) & (self.features.tag > TAG_CODES["pre"])):
+            block = layout.blocks[place]
+            if place > self.features.anchor and any(map(str.isdigit, block.text)):
+                is_alone = self.features.outline.counts[block.box] == 1
+                names = f"{block.name} {layout.boxes[block.box].name if is_alone else ''}"
+                is_last = place == len(found) - 1
+                found[place] = bool(_COUNTER.search(names) or (is_last and _COPYRIGHT.match(block.text)))
+        counters: Array = (
+            found & (~found & ~self.furniture & ~self.features.is_heading & ~self._is_link).any()
+        )
+        return counters
+
     def _best_cut(self) -> tuple[Array, float]:
         """The blocks whose scores are high enough to raise the expected F1, and that F1."""
         scores, size = self._scores, self.features.size
@@ -114,6 +167,9 @@ class Selection:
         if (plain & marked).any():
             plain &= marked
         self.kept &= ~self._under(_FRAME, self._minor) & ~self._notices
+        self.kept &= ~(
+            self._under(_HEADER, self._minor) & (self.features.outline.place < (self.headline or 0))
+        )
         self.kept |= plain
         if not self.kept.any():
             self.kept |= ~self.furniture & ~self.barred & ~self._notices

@@ -211,3 +211,42 @@ def test_the_deepest_nesting_allowed_is_read_and_written_in_proportion(tag, name
     body = found(tag * depth + paragraphs(PARAGRAPHS), None, name)
     assert PARAGRAPHS[-1] in body.text
     assert len(body.markdown) < 2 * len(TEXT)
+
+
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        pages.comment_section(),
+        f'<section id="comments"><p>{COMMENTS[0]}</p></section>',
+        '<div class="counter">Visitors: 123</div>',
+        '<span class="views">阅读 123</span>',
+        "<div>Copyright 2024 River Post. Visitor 123</div>",
+    ],
+    ids=["comments", "section", "counter", "views", "copyright"],
+)
+def test_a_plain_article_drops_comments_and_counters(extra, count):
+    body = found(f"<h1>{HEADLINE}</h1>{paragraphs(PARAGRAPHS[:count])}{extra}")
+    assert (body.text, body.page_type) == ("\n\n".join(PARAGRAPHS[:count]), "article")
+
+
+@pytest.mark.parametrize("count", [3, 8])
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<li><a href="/{0}">{1}</a> <span>2024-03-1{0}</span></li>',
+        '<li><a href="/{0}">{1}</a><p>{2}</p></li>',
+        '<article><h2><a href="/{0}">{1}</a></h2><p>{2}</p></article>',
+        '<div><h2>{1}</h2><p>{2}</p><a href="/{0}">Read more</a></div>',
+    ],
+)
+def test_a_plain_list_of_teasers_is_navigation_unless_an_article_precedes_it(row, count):
+    rows = "".join(row.format(n, TEASERS[n], (PARAGRAPHS + COMMENTS)[n]) for n in range(count))
+    body = found(f"<h1>News</h1>{rows}", "News")
+    assert body.page_type == "navigation" and all(title in body.text for title in TEASERS[:count])
+    assert found(f"<h1>{HEADLINE}</h1>{paragraphs(PARAGRAPHS * 2)}{rows}").page_type == "article"
+
+
+def test_a_small_page_without_links_is_no_list():
+    facts = "<p>$19.99</p><p>In stock: 4</p><div>SKU 123</div><table><tr><td>Weight</td><td>2kg</td></table>"
+    assert found(f"<h1>Lamp</h1>{facts}", "Lamp").page_type == "article"
