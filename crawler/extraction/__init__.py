@@ -1,5 +1,6 @@
 """From a page to its Document, routed by URL and content type. No I/O."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from w3lib.encoding import resolve_encoding
@@ -20,6 +21,7 @@ from crawler.parsing.page import Element, Page
 __all__ = ["Document", "Page", "Parser", "extract", "extract_page", "is_thin", "kind_of", "load_parser"]
 
 THIN_CHARACTERS = 50
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufffe\uffff]")
 
 
 def extract(
@@ -102,6 +104,7 @@ def extract_page(
             else _file(page, kind, media_type)
         )
     document.url = page.url
+    _drop_controls(document)
     document.content_type = media_type
     if document.text:
         document.markdown = document.markdown or literal_markdown(document.title, document.text)
@@ -116,6 +119,14 @@ def extract_page(
             f"thin text: {len(document.text.strip())} characters, under {THIN_CHARACTERS}"
         )
     return document
+
+
+def _drop_controls(document: Document) -> None:
+    """They show nothing, yet a terminal obeys them and XML refuses them."""
+    document.title = document.title and _CONTROLS.sub("", document.title)
+    if _CONTROLS.search(document.markdown or document.text):
+        for name in ("text", "markdown", "html"):
+            setattr(document, name, _CONTROLS.sub("", getattr(document, name)))
 
 
 def is_thin(document: Document) -> bool:

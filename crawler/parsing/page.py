@@ -45,8 +45,10 @@ class Page:
         if isinstance(self.body, str):
             return "utf-8", self.body
         header = f"charset={self._forced_encoding}" if self._forced_encoding else self.content_type
+        # w3lib's search for a charset panics on a body that is cut off just there.
+        body = self.body + b" " if self.body[-5:].lower() == b"<meta" else self.body
         try:
-            return html_to_unicode(header, self.body, url=self.url)
+            return html_to_unicode(header, body, url=self.url)
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # w3lib's Rust core panics, and a panic is no Exception

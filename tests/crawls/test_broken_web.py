@@ -126,7 +126,7 @@ def test_text_is_decoded_as_browsers_do(web, name):
 
 def test_garbled_text_is_never_silent(web):
     assert any("encoding" in warning for warning in web.pages["/e/wrong"].warnings)
-    assert web.why("/e/meta")["state"] == "failed"
+    assert web.pages["/e/meta"].warnings
 
 
 def test_other_files_are_recorded_without_their_bodies(web):

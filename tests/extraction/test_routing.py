@@ -178,3 +178,12 @@ def test_a_parser_gets_only_its_own_urls_and_may_decline(body, path):
 def test_a_failing_parser_is_named():
     with pytest.raises(PageError, match=r"Broken failed: KeyError\('price'\)"):
         extract(article(), parsers=[BROKEN])
+
+
+def test_control_characters_are_left_out():
+    document = extract("<h1>Ti\x07des</h1><p>a\x01b&#27;c</p>")
+    assert (document.title, document.text, document.markdown) == ("Tides", "abc", "# Tides\n\nabc")
+
+
+def test_a_page_cut_off_in_a_meta_tag_is_read_quietly(capfd):
+    assert (extract(b"<p>Hello</p><META").text, capfd.readouterr().err) == ("Hello", "")
