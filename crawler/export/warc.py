@@ -1,7 +1,7 @@
 """Snapshots as a WARC 1.1 file. Of the HTTP headers only Content-Type was kept, so the rest are made up to fit."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from http.client import responses
 from io import BytesIO
 from typing import IO
@@ -15,7 +15,7 @@ _METADATA = ("change", "status", "version", "fetched_at", "title", "duplicate_of
 
 
 def write_warc(records: Iterable[Record], file: IO[bytes], gzip: bool) -> None:
-    """A `response` for each page; for one that is gone or has no snapshot, a `metadata` record."""
+    """A `response` for each page or part; for one that is gone or has no snapshot, a `metadata` record."""
     try:
         from warcio import StatusAndHeaders, WARCWriter
     except ImportError:
@@ -23,7 +23,7 @@ def write_warc(records: Iterable[Record], file: IO[bytes], gzip: bool) -> None:
     writer = WARCWriter(file, gzip=gzip, warc_version="1.1")
     about = {"software": f"siftnet/{__version__}", "format": "WARC File Format 1.1"}
     writer.write_record(writer.create_warcinfo_record("", about))
-    for record in records:
+    for record in _with_parts(records):
         body, status = record["snapshot"], record["status"]
         if body is None or record["change"] == "gone":
             body = json.dumps({name: record[name] for name in _METADATA}, ensure_ascii=False).encode()
@@ -39,3 +39,10 @@ def write_warc(records: Iterable[Record], file: IO[bytes], gzip: bool) -> None:
                 record["url"], kind, BytesIO(body), len(body), warc_headers_dict=date, **details
             )
         )
+
+
+def _with_parts(records: Iterable[Record]) -> Iterator[Record]:
+    for record in records:
+        yield record
+        if record["change"] != "gone":
+            yield from ({**record, **part} for part in record.get("later_parts", ()))

@@ -6,14 +6,14 @@ from itertools import islice
 
 from crawler.durations import seconds_in
 from crawler.errors import BadInputError
-from crawler.records import Record, record_of
+from crawler.records import Record, page_id, record_of
 from crawler.redact import one_line
 from crawler.runs.run import Run
 from crawler.runs.snapshots import load_downloads
 from crawler.sites import twinless
 from crawler.store.base import Row, Store
-from crawler.store.schema import PAGES
-from crawler.urls import host_of, name_of, resolve
+from crawler.store.schema import PAGES, PARTS
+from crawler.urls import digest, host_of, name_of, resolve, url_key
 
 Since = int | str | datetime
 
@@ -82,9 +82,26 @@ def _ago(typed: str) -> datetime:
 
 
 def with_snapshots(store: Store, rows: Iterator[Row]) -> Iterator[Record]:
-    """Each record with `snapshot`, its body or None, and `snapshot_type`, that body's Content-Type."""
+    """Each record with `snapshot`, its body or None, and `snapshot_type`, that body's Content-Type.
+
+    `later_parts` has the same two, and the `url`, for each part of an article after its first.
+    """
     while batch := list(islice(rows, 20)):
         downloads = load_downloads(store, batch)
         for row in batch:
             body = downloads[row["_id"]].body if row["_id"] in downloads else None
-            yield record_of(row) | {"snapshot": body, "snapshot_type": row["_header"]}
+            own = {"snapshot": body, "snapshot_type": row["_header"], "later_parts": _later_parts(store, row)}
+            yield record_of(row) | own
+
+
+def _later_parts(store: Store, row: Row) -> list[Record]:
+    if not row.get("_series"):
+        return []
+    ids = [digest(row["_series"], page_id(row["crawl"], url_key(url))) for url in row["parts"][1:]]
+    parts = store.get(PARTS, ids, ["url", "content_type", "_snapshot", "_header"])
+    downloads = load_downloads(store, parts.values())
+    return [
+        {"url": part.url, "snapshot": part.body, "snapshot_type": part.content_type}
+        for key in ids
+        if (part := downloads.get(key))
+    ]

@@ -4,6 +4,9 @@ import threading
 import time
 import zlib
 
+from warcio import ArchiveIterator
+
+from crawler.export import export
 from tests.support.web import Reply, page, prose
 
 
@@ -92,6 +95,11 @@ def test_a_template_is_no_change_to_an_article_and_a_lost_part_is(embedded, serv
     embedded.run("reprocess")
     record = embedded.pages()["/story"]
     assert (record.fields, record.version, len(markers(record))) == ({"fare": 10}, 1, 3)
+    with embedded.open() as crawl:
+        export(crawl.pages(snapshots=True), str(embedded.folder / "all.warc"))
+    with (embedded.folder / "all.warc").open("rb") as file:
+        bodies = {r.rec_headers["WARC-Target-URI"]: r.content_stream().read() for r in ArchiveIterator(file)}
+    assert [bodies[url].decode() for url in record.parts] == [story(n, 3) for n in (1, 2, 3)]
 
     del site.pages["/tale?page=3"]
     embedded.crawl(*seeds, keep="(story|tale)$")
