@@ -8,6 +8,7 @@ from statistics import median
 from crawler.parsing.page import Element, Page
 from crawler.structure.nodes import HEADINGS, names_of, squeeze, text_of
 from crawler.structure.outline import Outline, size_of
+from crawler.structure.paging import Pager
 from crawler.structure.posts import is_author
 
 _FRAGMENT = re.compile(r"#(?![!/]).*")  # #/ and #! are the pages of a script
@@ -37,6 +38,13 @@ def main_list(page: Page, outline: Outline) -> LinkList | None:
         groups[path] = worded if 2 * len(worded) >= len(links) else links
     rivals = [links for links in groups.values() if len(links) >= _LEAST_ROWS - 1]
     rivals.sort(key=lambda links: -sum(_worth(outline, i) for i in links))
+    turns = Pager(page).turns if rivals else {}
+    for links in rivals[:_MOST_RIVALS] if turns else ():
+        # A pager may have the same tags above it as the rows that it follows.
+        rows = len(links)
+        while rows and page.absolute(outline.elements[links[rows - 1]].get("href", "")) in turns:
+            rows -= 1
+        del links[rows or len(links) :]
     lists = [
         _weigh(outline, links)
         for rival in rivals[:_MOST_RIVALS]

@@ -59,6 +59,8 @@ def merge_parts(parts: Sequence[Document]) -> Document:
     whole.html = "\n".join(join(lambda part: _html_blocks(part.html), lambda t: f"<h2>{escape(t)}</h2>"))
     if first_title and whole.title:
         whole.markdown = whole.markdown.replace(f"# {first_title}", f"# {whole.title}", 1)
+        old, new = (f"<h1>{escape(title, quote=False)}</h1>" for title in (first_title, whole.title))
+        whole.html = whole.html.replace(old, new, 1)
     whole.word_count = count_words(whole.text)
     for name in ("title", "author", "published", "lead_image", "summary", "category"):
         setattr(

@@ -11,11 +11,13 @@ _PAGE_MARK = re.compile(
     r"|\b\d{1,2} ?/ ?\d{1,2}$|_\d{1,2}(?=_|$)|\((?:continued|cont\.)\))",
     re.IGNORECASE,
 )
+_EMPTIED = re.compile(r"[(（\[【] +[)）\]】]")
 
 
 def without_page_mark(title: str) -> str:
     """Gives "Tides" for "Tides (2)" and for "Tides - Page 2"."""
-    return squeeze(_PAGE_MARK.sub(" ", squeeze(title[:500]))).strip(" -–—|_,:")
+    rest = _PAGE_MARK.sub(" ", squeeze(title[:500]))
+    return squeeze(_EMPTIED.sub(" ", rest)).strip(" -–—|_,:")
 
 
 def headline_key(title: str | None) -> str:

@@ -102,7 +102,10 @@ def _costs(name: str, lessons: list[_Lesson]) -> dict[Selector, float]:
     values = {value for lesson in lessons for value in lesson.values}
     scopes = [lesson.scope for lesson in lessons]
     labels = {text for text in recurring_texts(scopes, 1) if text[-1] in COLONS}
-    labels = (labels | recurring_texts(scopes, min(len(scopes), 2))) - values
+    recurring = recurring_texts(scopes, min(len(scopes), 2))
+    if len(scopes) == 1:  # Nothing shows which texts recur, but the headline will not.
+        recurring -= {piece.text for piece in scopes[0].pieces if piece.holder.tag == "h1"}
+    labels = (labels | recurring) - values
     # Values that differ only in their numbers, as phones do, can be told from their neighbours by that.
     forms = set(map(form_of, values))
     form = f"^{forms.pop()}$" if len(forms) == 1 and len(values) > 1 else None

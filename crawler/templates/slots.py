@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from crawler.parsing.page import Element
-from crawler.structure.nodes import field_name
+from crawler.structure.nodes import field_name, names_of
 from crawler.structure.outline import Outline
 from crawler.templates.candidates import Place, bare, candidates, looks_like_label
 from crawler.templates.fields import Field
@@ -20,6 +20,7 @@ _LONGEST_VALUE = 300
 _LONGEST_LIST = 8
 _MOST_TRIES = 40
 _MOST_PIECES = 3000
+_FOOTERS = frozenset({"footer", "foot", "site-footer", "page-footer"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +93,8 @@ def _slots(scopes: list[Scope], constant: set[str], labels: set[str]) -> list[_S
                 continue
             if len(piece.text) > _LONGEST_VALUE or _in_wide_row(piece.holder):
                 continue
+            if outline.aside[outline.index[piece.holder]] and _in_site_footer(piece.holder):
+                continue
             if was and (was[1] is None or _continues(was[1], piece.holder)):
                 found[1, field_name(was[0]), was[0]][page].append(n)
                 label = label or (was[0], piece.holder)
@@ -113,6 +116,14 @@ def _slots(scopes: list[Scope], constant: set[str], labels: set[str]) -> list[_S
             found[rank, name, loose][page].append(n)
             found[rank + 2, name, f"{exact} {within[piece.holder]}"][page].append(n)
     return [_Slot(name, rank, pieces) for (rank, name, _), pieces in found.items()]
+
+
+def _in_site_footer(element: Element) -> bool:
+    """As a field, a counter there would make every visit a change of the page."""
+    around = (element, *element.iterancestors())
+    return not any(node.tag in ("article", "main") for node in around) and any(
+        node.tag == "footer" or not _FOOTERS.isdisjoint(names_of(node).split()) for node in around
+    )
 
 
 def _in_wide_row(element: Element) -> bool:

@@ -107,3 +107,9 @@ def test_a_parts_own_heading_and_a_repeated_listing_are_kept():
 def test_a_blogs_front_page_is_no_part():
     posts = "".join(f'<article><h2><a href="/p/{n}">Post {n}</a></h2><p>Text</p></article>' for n in range(3))
     assert find_part(Page(f'{posts}<a href="/blog/page/2">Next</a>', "https://example.org/blog")) is None
+
+
+@pytest.mark.parametrize("title", ["Tides (page 1)", "Tides（第1页）", "Tides [Page 1 of 2]"])
+def test_the_whole_article_has_no_page_number_in_its_title(title):
+    whole = merge_parts([document("/a", title, "One."), document("/b", title.replace("1", "2"), "Two.")])
+    assert whole.title == "Tides" and whole.html.startswith("<h1>Tides</h1>")

@@ -192,3 +192,9 @@ def test_deep_nesting_needs_no_recursion():
 def test_a_date_is_found_and_read_only_where_it_is_certain(text, iso):
     assert find_date(text)
     assert iso_date(text) == iso
+
+
+def test_a_pager_marked_up_like_the_rows_is_no_record():
+    rows = "".join(f'<p><a href="/n/{n}">The story of day {n}</a></p>' for n in range(4))
+    found = records(f'{rows}<p><a href="/list?page=2">Next</a></p>'.replace("day", "the flood, as of day"))
+    assert [record.url for record in found] == [f"https://example.org/n/{n}" for n in range(4)]

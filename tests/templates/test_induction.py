@@ -52,3 +52,8 @@ def test_memory_is_bounded_and_the_large_groups_survive(monkeypatch):
     strays = (Page("<p>x</p>", f"https://host{n}.example/") for n in range(50))
     clusters = grouping.cluster_pages([*map(product, range(40)), *strays])
     assert (len(clusters), clusters[0].pages, len(clusters[0].samples)) == (5, 40, grouping.MOST_SAMPLES)
+
+
+def test_a_counter_in_the_footer_is_no_field():
+    pages = [Page(f"{product(n).body}<div id=footer>Visitors: {n}</div>", product(n).url) for n in range(5)]
+    assert set(induce(pages)[0].template.read(pages[0]).fields) == {"title", "list_price", "产地", "sku"}

@@ -94,3 +94,9 @@ def test_the_url_pattern_is_the_examples_common_shape():
     ]
     template = Template.learn([(page, {"model": page.url[-7:-5]}) for page in pages])
     assert template.url == r"[/.]example\.org/cars/\d+/[^/?]+\.html/?(\?|$)"
+
+
+def test_the_headline_of_a_single_example_is_no_label():
+    car = "<h1>{} for sale</h1><div><span>Our price is {} today</span></div>".format
+    template = Template.learn([(car("Ford", "$1,000"), {"price": ["$1,000"]})])
+    assert template.apply(car("Kia", "$5")) == {"price": ["$5"]}
