@@ -128,6 +128,7 @@ def run_chaos(folder: Path, pages: int, faults: int, seed: int, workers: int) ->
             "faults_with_pages_left": with_pages_left,
             "kinds": dict(Counter(plan)),
             "lost": len(expected - stored.keys()),
+            "lost_because": [project.why(url) for url in sorted(expected - stored.keys())[:10]],
             "stored_twice": stored.total() - len(stored),
             "fetched_again": sum(site.fetched.total() - len(site.fetched) for site in sites),
             "exit_statuses": statuses,

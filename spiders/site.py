@@ -23,7 +23,7 @@ class SiteSpider(Spider):
         super().update_settings(settings)
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, /, *args: Any, **options: Any) -> Self:
+    def from_crawler(cls, crawler: Crawler, /, *args: Any, **options: Any) -> Self:  # type: ignore[override]
         spider = super().from_crawler(crawler, *args)
         # Scrapyd adds an argument of its own.
         options.pop("_job", None)

@@ -1,6 +1,6 @@
 """Stops endless URL spaces. It takes two signs: URLs that keep growing or counting, and barren pages.
 
-A page is barren when its text is empty or that of an earlier page. Pages whose URLs vary in one way form a
+A page is barren when its text is empty or that of an earlier page of its host. Pages whose URLs vary in one way form a
 family. A link is suspect when it leaves a barren page and continues such a variation. Suspects are skipped while
 their family's last `PATIENCE` pages were all barren and led nowhere new; one page with new text clears that.
 
@@ -60,7 +60,7 @@ def _grows(path: str, page_path: str) -> bool:
         return False
     segments = [segment for segment in _NUMBER.sub("0", path).split("/") if segment]
     if len(segments) <= len([segment for segment in page_path.split("/") if segment]):
-        return bool(re.search(r"(.{1,20})\1{3}", path[-200:]))
+        return bool(re.search(r"(.{1,20})\1{3}", _NUMBER.sub("0", path[-200:])))
     return len(set(segments)) < len(segments) or len(segments) > _DEEP_PATH
 
 
@@ -73,8 +73,9 @@ class Traps:
         """`content` is a hash of what the page shows, or None where it shows nothing."""
         if content is None:
             return True
-        first = self._texts.get(content) or url
-        self._texts[content] = first
+        # By host, or every page of a mirror would be barren.
+        key = f"{split(url)[1]} {content}"
+        first = self._texts[key] = self._texts.get(key) or url
         return first != url
 
     def observe(self, url: str, trail: Trail, barren: bool, new_links: Iterable[tuple[str, Trail]]) -> None:

@@ -5,7 +5,7 @@ from crawler.options import Options
 from crawler.policy.pacing import HostState, after_request, trouble_with
 from crawler.policy.retries import Blame, Fault, fault_of_status, next_try, retry_after_seconds
 from crawler.policy.scope import Scope
-from crawler.policy.traps import trail_to
+from crawler.policy.traps import Traps, trail_to
 
 URLS = [
     "https://www.a.co.uk/docs/x",
@@ -79,6 +79,8 @@ def test_a_wait_within_the_cap_is_waited_out():
         ("/p?t=17", "/p?t=203", True),
         ("/c/1704067200", "/c/1706745600", True),
         ("/c/2024/january", "/c/2024/february", True),
+        ("/p/277", "/p/1111", False),
+        ("/p/xxx", "/p/xxxx", True),
         ("/p/17", "/p/203", False),
         ("/docs/", "/docs/guide/", False),
         ("/list", "/item/1", False),
@@ -91,3 +93,9 @@ def test_only_a_link_that_grows_or_counts_is_suspect(page, link, suspect):
 def test_a_few_pages_that_hang_do_not_set_their_host_aside():
     pace = after_request(HostState(failures=3), 0.0, None, Fault("timeout", "it took too long", Blame.PAGE))
     assert trouble_with(HostState(failures=4, latency=0.1, error=pace.error), 600, 60) is None
+
+
+def test_a_mirrors_pages_are_not_barren():
+    traps = Traps()
+    urls = ("http://a.test/1", "http://b.test/1", "http://a.test/1", "http://a.test/2")
+    assert [traps.is_barren(url, "same text") for url in urls] == [False, False, False, True]
