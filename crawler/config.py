@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 from configparser import ConfigParser
 from configparser import Error as ConfigParserError
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,9 @@ DEFAULTS: dict[str, Any] = {
 """Each of these is also an environment variable."""
 
 
+@cache
 def from_environment() -> dict[str, Any]:
+    """What a settings module starts from. Like that module, it is made once."""
     return {name: os.environ.get(name) or default for name, default in DEFAULTS.items()}
 
 
@@ -50,7 +53,13 @@ class Config:
     def load(cls) -> "Config":
         """The settings of the Siftnet project around the working folder, else those of the environment."""
         name = project_settings_module()
-        return cls(vars(import_module(name)) if name else {})
+        if name is None:
+            return cls({})
+        values, inherited = vars(import_module(name)), from_environment()
+        # What the project left alone follows the environment as it is now, not as it was at the import.
+        return cls(
+            {key: value for key, value in values.items() if key not in inherited or value != inherited[key]}
+        )
 
     def get(self, name: str) -> Any:
         if name in self._values:

@@ -63,8 +63,8 @@ def read_otherwise(run: ActiveRun, pages: Sequence[tuple[Job, Record, list[Downl
     """Adds the old body to the list of each page whose stored text differs, but was extracted another way."""
     rows = run.store.get(PAGES, [job.id for job, _, _ in pages], _COMPARED)
     parts = {job.earlier.part_id: job.id for job, _, _ in pages if job.earlier and job.earlier.series}
-    for key, row in run.store.get(PARTS, parts, _COMPARED).items():
-        rows[parts[key]] = row | {"_id": parts[key]}
+    for key, part in run.store.get(PARTS, parts, _COMPARED).items():
+        rows[parts[key]] = part | {"_id": parts[key]}
     doubtful = [
         row
         for job, content, _ in pages
