@@ -31,9 +31,10 @@ def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str 
     `encoding` is the page's: browsers encode a link's query in it, and its path in UTF-8.
     """
     if not href.isascii() and "?" in href and not encoding.startswith(_UTF_QUERY):
-        head, _, query = href.partition("#")[0].partition("?")
+        rest, mark, _ = href.partition("#")
+        head, _, query = rest.partition("?")
         if query:
-            href = f"{head}?{_NON_ASCII.sub(lambda m: _escape(m[0], encoding), query)}"
+            href = f"{head}?{_NON_ASCII.sub(lambda m: _escape(m[0], encoding), query)}{mark}"
     try:
         url = join_url(base, href) if base else normalize_url(href)
     except ValueError:

@@ -12,6 +12,8 @@ from tests.support.web import Site
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
+# `--hypothesis-profile wide` looks for new counterexamples.
+settings.register_profile("wide", settings.get_profile("seeded"), derandomize=False, max_examples=1500)
 settings.load_profile("seeded")
 
 _databases = itertools.count(1)

@@ -39,7 +39,8 @@ def find_links(page: Page, *, nofollow: bool = False) -> tuple[list[Link], bool]
         else:
             href = element.get("src")
         if href is not None:
-            href = href.partition("#")[0]
+            # The "#" stays, since spaces before it are part of the URL.
+            href = href[: href.find("#") + 1] or href
             hrefs[href] = hrefs.get(href, False) or not (nofollow or "nofollow" in rels)
 
     urls: dict[str, bool] = {}

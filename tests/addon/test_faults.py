@@ -73,7 +73,8 @@ def test_a_crawl_outlives_redis_going_back_in_time_filling_up_and_coming_back_em
         client, saved = redis.from_url(server.url), threading.Event()
         site.pages["/p/1"] = lambda hit: saved.wait(120) and PAGES["/p/1"]
         worker = shop.spider("crawling", site.url())
-        wait_until(lambda: site.counts["/p/1"])
+        # The root is settled just after its links are offered, and long before a grandchild's item is out.
+        wait_until(lambda: site.counts["/p/1"] and "/p/9" in shop.paths)
         client.save()
         client.config_set("maxmemory", 1)
         saved.set()
