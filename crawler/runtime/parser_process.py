@@ -23,6 +23,8 @@ def main() -> None:
     import crawler.reading  # noqa: F401
 
     gc.freeze()
+    # A page makes thousands of short-lived tuples, which are freed without the collector.
+    gc.set_threshold(50_000)
     answer: object = "ready"
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
