@@ -195,6 +195,16 @@ class Options(SiteOptions):
         tables = (self, self.site_entry(host))
         return any(table and (table.login or "Cookie" in table.headers) for table in tables)
 
+    def headers_for(self, host: str, is_seeds: bool) -> dict[str, str]:
+        """Any header but a harmless one may be a credential, and goes only to the hosts that the user named."""
+        own = self.site_entry(host)
+        shared = {
+            name: value
+            for name, value in self.headers.items()
+            if is_seeds or name.lower() in HARMLESS_HEADERS
+        }
+        return shared | (own.headers if own else {})
+
     def for_host(self, host: str) -> SiteOptions:
         site = self.site_entry(host)
         if site is None:

@@ -18,7 +18,7 @@ from crawler.forms import Submission
 from crawler.login import echoes
 from crawler.login.addresses import is_logout
 from crawler.login.http import authorization, best_challenge
-from crawler.options import HARMLESS_HEADERS, Options
+from crawler.options import Options
 from crawler.parsing.page import Page
 from crawler.parsing.robots import Robots, product_token, robots_text
 from crawler.redact import MASK
@@ -143,9 +143,8 @@ class Client:
 
     def _headers(self, host: str) -> dict[str, str]:
         options, is_trusted = self._options, twinless(host) in self._trusted
-        site, own = options.for_host(host), options.site_entry(host)
-        headers = {k: v for k, v in options.headers.items() if is_trusted or k.lower() in HARMLESS_HEADERS}
-        headers = {k: v for k, v in (headers | (own.headers if own else {})).items() if v != MASK}
+        site = options.for_host(host)
+        headers = {k: v for k, v in options.headers_for(host, is_trusted).items() if v != MASK}
         agent = headers.get("User-Agent") or site.user_agent or limits.USER_AGENT
         return headers | {"User-Agent": agent, "Accept-Encoding": "gzip, deflate"}
 

@@ -10,7 +10,6 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from crawler.entries import Entry
-from crawler.options import HARMLESS_HEADERS
 from crawler.parsing.sniff import DOCUMENTS
 from crawler.runs.active import ActiveRun
 from crawler.runtime.cookies import Cookies
@@ -40,18 +39,11 @@ class Requests:
     ) -> Request:
         """With a `jar` of its own, the request goes without the run's cookies and login."""
         options, host = self._run.options, entry.host
-        site, own = options.for_host(host), options.site_entry(host)
-        is_seeds = self._run.scope.trusts(host)
+        site = options.for_host(host)
         headers = dict(self._headers)
         if entry.found_on and origin_of(entry.found_on) == origin_of(entry.url):
             headers["Referer"] = entry.found_on
-        # Any other header may be a credential, and goes only to the hosts that the user named.
-        headers |= {
-            name: value
-            for name, value in options.headers.items()
-            if is_seeds or name.lower() in HARMLESS_HEADERS
-        }
-        headers |= (own.headers if own else {}) | entry.request.get("headers", {})
+        headers |= options.headers_for(host, self._run.scope.trusts(host)) | entry.request.get("headers", {})
         headers["User-Agent"] = self.user_agent(host)
         terms = Terms(
             timeout=site.timeout or self._timeout,
