@@ -8,6 +8,10 @@ SITEMAP_ENTRIES = 100_000
 ROBOTS_BYTES = 512 * 2**10
 NESTING_DEPTH = 2048
 LINKS_A_PAGE = 50_000
+LINK_BYTES = 12 * 2**20
+"""Of all the URLs on one page or in one sitemap."""
+ROW_BYTES = 15 * 2**20
+"""Of what one stored row holds; a MongoDB document ends at 16 MiB."""
 URL_LENGTH = 4096
 REDIRECT_HOPS = 20
 PARTS_AN_ARTICLE = 500

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from crawler.extraction.structured import Structure
 
 _REDIRECT_SECONDS = 10
-_RECORD_BYTES = 15 * 2**20
 _HTML = ("text/html", "application/xhtml+xml")
 
 
@@ -214,10 +213,12 @@ def record_content(document: Document, body: bytes) -> dict[str, Any]:
     content |= json.loads(json.dumps(small, ensure_ascii=False, default=str).encode("utf-8", "replace"))
     if len(body) > 200_000 or len(document.html) > 200_000:
         for name in ("html", "records", "related_links", "media", "markdown", "fields", "text"):
-            if len(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) < _RECORD_BYTES:
+            if len(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) < limits.ROW_BYTES:
                 break
-            content[name] = content[name][: _RECORD_BYTES // 5] if name == "text" else type(content[name])()
-            content["warnings"].append(f"{name} was cut: a record holds {_RECORD_BYTES >> 20} MiB")
+            content[name] = (
+                content[name][: limits.ROW_BYTES // 5] if name == "text" else type(content[name])()
+            )
+            content["warnings"].append(f"{name} was cut: a record holds {limits.ROW_BYTES >> 20} MiB")
     return content
 
 

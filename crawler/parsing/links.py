@@ -10,7 +10,6 @@ from crawler.urls import take_credentials
 
 _NAVIGATING_RELS = frozenset({"next", "prev", "previous", "first", "last", "up", "index", "contents"})
 _REFRESH = re.compile(r"\s*([\d.]+)\s*[;,\s]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
-_LINK_BYTES = 12 * 2**20
 
 
 class Refresh(NamedTuple):
@@ -52,7 +51,7 @@ def find_links(page: Page, *, nofollow: bool = False) -> tuple[list[Link], bool]
         # One character over the limit is enough for the link to be refused and reported.
         url = take_credentials(url)[0][: limits.URL_LENGTH + 1]
         size += len(url)
-        if cut := len(urls) >= limits.LINKS_A_PAGE or size > _LINK_BYTES:
+        if cut := len(urls) >= limits.LINKS_A_PAGE or size > limits.LINK_BYTES:
             break
         urls[url] = urls.get(url, False) or followed
     return [Link(url, "link" if followed else "nofollow") for url, followed in urls.items()], cut

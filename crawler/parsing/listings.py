@@ -22,7 +22,6 @@ from crawler.urls import resolve, take_credentials
 _CDATA_OR_RAW_AMPERSAND = re.compile(
     r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S
 )
-_LINK_BYTES = 12 * 2**20
 
 _Raw = tuple[str, str, str | None]
 
@@ -37,7 +36,7 @@ def read_listing(page: Page, kind: str) -> tuple[list[Link], bool]:
     for href, link_type, date in islice(entries, limits.SITEMAP_ENTRIES):
         if href.strip() and (url := resolve(href, page.url)):
             links.append(Link(take_credentials(url)[0][: limits.URL_LENGTH + 1], link_type, _iso(date)))
-            if (size := size + len(links[-1].url)) > _LINK_BYTES:
+            if (size := size + len(links[-1].url)) > limits.LINK_BYTES:
                 break
     return links, next(entries, None) is not None
 

@@ -36,6 +36,8 @@ class Offerer:
         self._run = run
         self._offered: Recent[str, int] = Recent(_CACHED_LINKS)
         self._skipped: Recent[str, str] = Recent(_CACHED_LINKS // 2)
+        self.spilled_because: str | None = None
+        """Set if the last call found the frontier full."""
 
     def offer_links(
         self, visits: Sequence[Visit], cookies: Mapping[str, list[list[str]]] | None = None
@@ -62,9 +64,6 @@ class Offerer:
             for url, offer in offers.items():
                 self._offered[url] = offer.entry.depth
         return new_links
-
-    spilled_because: str | None = None
-    """Set if the last call found the frontier full."""
 
     def _offers_of(
         self, visit: Visit, offers: dict[str, Offer], skips: dict[str, Row], cookies: list[list[str]]

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from crawler import limits
 from crawler.compression import compress, decompress
 from crawler.entries import Entry
 from crawler.errors import BadInputError
@@ -26,7 +27,6 @@ from crawler.runs.words import write_words
 from crawler.store.base import Row, Store
 from crawler.store.schema import SCHEDULES
 
-_MOST_BYTES = 15 * 2**20
 _SEEDS_SHOWN = 10
 _FIELDS = ("crawl", "name", "timetable", "next", "options", "seeds", "seed_count")
 
@@ -54,8 +54,10 @@ def add_schedule(
             "write ${VARIABLE} in a header or the proxy, and set that variable for the workers"
         )
     content = {"seeds": [[seed.host, seed.pack()] for seed in order.seeds], "templates": order.templates}
-    if len(data := compress(json.dumps(content).encode())) > _MOST_BYTES:
-        raise BadInputError(f"too many seeds: a schedule holds {_MOST_BYTES >> 20} MiB of them, compressed")
+    if len(data := compress(json.dumps(content).encode())) > limits.ROW_BYTES:
+        raise BadInputError(
+            f"too many seeds: a schedule holds {limits.ROW_BYTES >> 20} MiB of them, compressed"
+        )
     name = _name(name or order.crawl)
     row: Row = {
         "_id": f"{order.crawl} {name}",

@@ -4,13 +4,12 @@ import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from crawler import limits
 from crawler.compression import compress, decompress
 from crawler.reading import Download
 from crawler.store.base import Row, Store
 from crawler.store.schema import SNAPSHOTS
 from crawler.urls import digest
-
-_MOST_BYTES = 15 * 2**20
 
 
 def body_key(download: Download) -> str:
@@ -24,7 +23,7 @@ def write_snapshots(store: Store, crawl: str, bodies: Sequence[bytes]) -> list[s
     rows = {}
     for body in bodies:
         snapshot, data = digest(crawl, hashlib.sha256(body).hexdigest()), compress(body)
-        if len(data) <= _MOST_BYTES:
+        if len(data) <= limits.ROW_BYTES:
             rows[snapshot] = {"_id": snapshot, "crawl": crawl, "data": data}
         ids.append(snapshot if snapshot in rows else None)
     store.add(SNAPSHOTS, list(rows.values()))

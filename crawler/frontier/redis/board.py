@@ -3,13 +3,9 @@
 import math
 
 from crawler.frontier.base import Board
-from crawler.frontier.redis.client import Client
+from crawler.frontier.redis.client import Client, text_of
 
 _PREFIX = "siftnet:note:"
-
-
-def _text(value: bytes | str) -> str:
-    return value.decode() if isinstance(value, bytes) else value
 
 
 class RedisBoard(Board):
@@ -19,7 +15,7 @@ class RedisBoard(Board):
     def get(self, name: str) -> str | None:
         with self._client.guarded():
             value = self._client.redis.get(_PREFIX + name)
-        return None if value is None else _text(value)
+        return None if value is None else text_of(value)
 
     def put(self, name: str, value: str, seconds: float | None = None) -> None:
         self._write("put", name, value, seconds)
@@ -32,7 +28,7 @@ class RedisBoard(Board):
 
     def names(self, prefix: str) -> list[str]:
         with self._client.guarded():
-            keys = {_text(key) for key in self._client.redis.scan_iter(f"{_PREFIX}{prefix}*", count=10_000)}
+            keys = {text_of(key) for key in self._client.redis.scan_iter(f"{_PREFIX}{prefix}*", count=10_000)}
         return sorted(key.removeprefix(_PREFIX) for key in keys)
 
     def _write(self, action: str, name: str, value: str | None, seconds: float | None) -> str:

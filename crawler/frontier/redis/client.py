@@ -42,6 +42,11 @@ def _script(name: str) -> Script:
     return Script(source, hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest())
 
 
+def text_of(reply: bytes | str) -> str:
+    """A reply is either, by `decode_responses` in the user's REDIS_PARAMS."""
+    return reply.decode() if isinstance(reply, bytes) else reply
+
+
 class Client:
     def __init__(self, config: Config) -> None:
         self.location = without_secrets(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crawler.config import Config
-from crawler.frontier.redis.client import Client
+from crawler.frontier.redis.client import Client, text_of
 
 _WINDOW = 1000
 
@@ -16,8 +16,7 @@ class Inbox:
 
     def _kind(self) -> str:
         # The key's own type says what REDIS_START_URLS_AS_SET and _AS_ZSET would.
-        kind = self._client.redis.type(self.key)
-        return str(kind.decode() if isinstance(kind, bytes) else kind)
+        return text_of(self._client.redis.type(self.key))
 
     def peek(self) -> list[bytes]:
         server = self._client.redis
