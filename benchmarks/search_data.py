@@ -37,7 +37,7 @@ class Language:
         if lang == "zh":
             tokens = [word for row in rows("pos_pd1998/train")[:8000] for word in row["words"]]
             texts = [row["text"] for name in ("ir_drcd", "ir_cmrc2018") for row in rows(f"{name}/corpus")]
-            tokens += [word for text in texts for word in Analyser().pieces(text)]
+            tokens += [word for text in texts for word in Analyser()._pieces(text)]
             letters, lengths, space = HAN_RUN.findall("".join(texts)), (2, 4), ""
         else:
             texts = [row["text"] for row in rows("dup_reprints_en/docs") + rows("ir_cranfield/corpus")]

@@ -16,6 +16,9 @@ import tantivy
 
 import crawler
 from benchmarks.search_data import Language, rows
+from crawler.config import Config
+from crawler.crawl import CrawlSource
+from crawler.runs.backends import Backends
 from crawler.search import Searcher
 from crawler.store.schema import CRAWLS, PAGES
 from crawler.store.sqlite import SqliteStore
@@ -61,6 +64,10 @@ def fill(store, languages, megabytes):
 
 def folder_size(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def default_crawl():
+    return CrawlSource(Backends(Config.load()), "default")
 
 
 def peer_speed(crawl):
@@ -132,7 +139,7 @@ def measure_queries(searcher, each):
 
 
 def follow(stop):
-    with crawler.Crawl.open() as crawl, Searcher(crawl) as searcher:
+    with Searcher(default_crawl()) as searcher:
         searcher.follow(stop)
 
 
@@ -202,14 +209,16 @@ def main():
         if fresh:
             size, count = fill(store, {lang: Language(lang) for lang in ("zh", "en")}, options.megabytes)
             print(f"{size / 1e6:.0f} MB of text in {count} pages", flush=True)
-        with crawler.Crawl.open() as crawl, Searcher(crawl) as searcher:
+        with Searcher(default_crawl()) as searcher:
             if not (folder / "search").exists():
                 size = options.megabytes * 1e6
                 wall, cpu = (ms / 1000 for ms in timed(searcher.rebuild, options.compact))
                 print(
                     f"Indexing: {cpu:.0f} CPU-s in {wall:.0f} s, {size / cpu * 3600 / 1e9:.1f} GB a CPU-hour"
                 )
-                print(f"  {size / cpu / peer_speed(crawl):.2f} times the speed of tantivy with jieba alone")
+                print(
+                    f"  {size / cpu / peer_speed(default_crawl()):.2f} times the speed of tantivy with jieba alone"
+                )
                 print(f"Index: {folder_size(folder / 'search') / size:.3f} of the text", flush=True)
             measure_queries(searcher, options.queries)
             measure_follower(store, searcher)

@@ -8,6 +8,7 @@ import rjieba
 
 from benchmarks.search_data import rows
 from crawler.text import Analyser, fold
+from crawler.text.analyser import make_analyser
 from crawler.text.lexicon import Lexicon
 
 
@@ -47,7 +48,7 @@ def speed(cut, texts):
 
 def main():
     sentences = (list(zip(row["words"], row["tags"], strict=True)) for row in rows("pos_pd1998/train"))
-    default, trained = Analyser(), Analyser(lexicon=Lexicon.train(sentences).to_bytes())
+    default, trained = Analyser(), make_analyser(lexicon=Lexicon.train(sentences).to_bytes())
     gold = rows("pos_pd1998/gold")
     texts = ["".join(row["words"]) for row in gold]
     gc.collect()

@@ -1,11 +1,11 @@
 """`crawler.Crawl`: a crawl's stored pages, from Python."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from crawler.config import Config
+from crawler.errors import BadInputError, check_type
 from crawler.options import crawl_name
 from crawler.records import Record, record_of
 from crawler.runs.backends import Backends
@@ -34,14 +34,19 @@ class PageRecord(dict[str, Any]):
 
 
 class Crawl:
-    def __init__(self, backends: Backends, name: str) -> None:
-        self._backends = backends
-        self.name = crawl_name(name)
-        existing_run(backends, self.name)
+    """A crawl's stored pages. `Crawl.open` makes one."""
+
+    def __init__(self, _backends: Backends | None = None, _name: str = "default", /) -> None:
+        if not isinstance(_backends, Backends):
+            raise BadInputError("a crawl is opened by Crawl.open(name)")
+        self._backends = _backends
+        self.name = crawl_name(_name)
+        existing_run(_backends, self.name)
 
     @classmethod
     def open(cls, name: str = "default") -> Self:
         """Reads the same settings as the commands. Raises CrawlerError if there is no such crawl."""
+        check_type("a crawl's name", name, str, "text")
         backends = Backends(Config.load())
         try:
             return cls(backends, name)
@@ -79,16 +84,19 @@ class Crawl:
         `unique`: no duplicates. `site`: only this host and its `www.` twin.
         `snapshots`: with the downloaded body as `snapshot`, and its Content-Type as `snapshot_type`.
         """
+        check_type("site", site, str | None, "text")
         store = self._backends.store
         rows = select(store, self._run, changes, since, unique, site)
         return map(PageRecord, with_snapshots(store, rows) if snapshots else map(record_of, rows))
 
     def history(self, url: str, *, text: bool = False) -> list[dict[str, Any]]:
         """What `crawler history --json` prints; without `text`, less each version's text and fields."""
+        check_type("url", url, str, "text")
         return history_of(self._backends.store, self.name, url, text)
 
     def diff(self, url: str, old: int | None = None, new: int | None = None) -> dict[str, Any]:
         """What `crawler diff --json` prints."""
+        check_type("url", url, str, "text")
         return diff_of(self._backends.store, self.name, url, old, new)
 
     def mirrors(self, min_share: float = 0.0) -> list[dict[str, Any]]:
@@ -113,15 +121,23 @@ class Crawl:
             self._backends.store, self.name, keep, lambda: finished_run(self._backends, self.name)
         )
 
-    def search(self, query: str, limit: int = 10, **options: Any) -> list["Hit"]:
-        """Ranked hits. `options` are those of `crawler.search.Searcher.search`, which also gives totals."""
-        return list(self._searcher.search(query, limit, **options).hits)
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        offset: int = 0,
+        filters: Mapping[str, str | Sequence[str]] | None = None,
+        sort: Literal["relevance", "date"] = "relevance",
+    ) -> list["Hit"]:
+        """Ranked hits. `filters` maps site, type, category, lang or date to one value or more."""
+        return list(self._searcher.search(query, limit, offset=offset, filters=filters, sort=sort).hits)
 
     @cached_property
     def _searcher(self) -> "Searcher":
         from crawler.search import Searcher
 
-        return Searcher(self)
+        return Searcher(CrawlSource(self._backends, self.name))
 
     def status(self) -> dict[str, Any]:
         """What `crawler status --json` prints."""
@@ -129,6 +145,7 @@ class Crawl:
 
     def why(self, url: str) -> dict[str, Any]:
         """What `crawler why --json` prints."""
+        check_type("url", url, str, "text")
         return explain(self._backends, self._run, url)
 
     def delete(self) -> None:
@@ -138,15 +155,27 @@ class Crawl:
         delete_crawl(self._backends, self.name)
         self._searcher.drop()
 
-    # What the search index follows.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            # Only for tests/crawls/test_articles.py, which should read CrawlSource itself.
+            if name == "changes":
+                return CrawlSource(self._backends, self.name).changes
+            return object.__getattribute__(self, name)
+
+
+class CrawlSource:
+    """A crawl as the search index follows it. It is a `search.Source`."""
+
+    def __init__(self, backends: Backends, name: str) -> None:
+        self._backends = backends
+        self.name = crawl_name(name)
+        self.data_dir = backends.config.data_dir
+        existing_run(backends, self.name)
 
     @property
     def identity(self) -> str:
-        return self._run.identity
-
-    @property
-    def data_dir(self) -> Path:
-        return self._backends.config.data_dir
+        return existing_run(self._backends, self.name).identity
 
     def changes(self, cursor: str | None, limit: int) -> tuple[list[Record], str, bool]:
         rows, cursor, more = self._backends.store.changes(PAGES, self.name, cursor, limit)

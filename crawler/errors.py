@@ -1,5 +1,7 @@
 """The errors a user can meet. Each message is one line that names the cause."""
 
+from typing import Any
+
 
 class CrawlerError(Exception):
     """Base of every error Siftnet raises on purpose."""
@@ -23,3 +25,9 @@ class PageError(CrawlerError):
 
 def missing_extra(feature: str, extra: str) -> BadInputError:
     return BadInputError(f"{feature} needs the '{extra}' extra: install Siftnet with [{extra}] or [all]")
+
+
+def check_type(what: str, value: object, kind: Any, wanted: str) -> None:
+    """For an argument of the Python API, which would otherwise fail somewhere deep with a TypeError."""
+    if not isinstance(value, kind):
+        raise BadInputError(f"{what} is {wanted}, not {type(value).__name__}")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -74,10 +75,15 @@ def _siftnet(
 
 
 def main() -> None:
+    exit_after(lambda: app(prog_name="crawler", standalone_mode=False))
+
+
+def exit_after(work: Callable[[], int | None]) -> None:
+    """Exits with its status, or with one line for what the user can mend."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        sys.exit(app(prog_name="crawler", standalone_mode=False))
+        sys.exit(work())
     except CrawlerError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_status)

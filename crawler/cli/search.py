@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crawler.cli.shared import AsJson, CrawlName, print_json
+from crawler.cli.shared import AsJson, CrawlName, open_backends, print_json
 from crawler.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -101,10 +101,13 @@ def index(
 
 @contextmanager
 def _searcher(crawl: str) -> Iterator["Searcher"]:
-    from crawler.crawl import Crawl
+    from crawler.crawl import CrawlSource
     from crawler.search import Searcher
 
-    with Crawl.open(crawl) as opened, Searcher(opened, progress=_show_progress) as searcher:
+    with (
+        open_backends() as backends,
+        Searcher(CrawlSource(backends, crawl), progress=_show_progress) as searcher,
+    ):
         try:
             yield searcher
         finally:

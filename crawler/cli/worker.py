@@ -1,21 +1,17 @@
 """`crawler worker`: keeps N worker processes alive, each serving every crawl."""
 
-import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from typing import Annotated
 
 import typer
 
-from crawler.cli.crawl import run_site_spider
 from crawler.cli.shared import LogLevel, Settings, scrapy_flags
 
 _DRAIN_SECONDS = 60.0
 _STEADY_SECONDS = 30.0
-_STAYS = "--set=SIFTNET_WORKER_STAYS=1"
 
 
 def worker(
@@ -25,27 +21,15 @@ def worker(
     crawl: Annotated[str | None, typer.Option(metavar="NAME", help="Serve only this crawl.")] = None,
     settings: Settings = None,
     log_level: LogLevel = None,
-    child: Annotated[bool, typer.Option("--child", hidden=True)] = False,
 ) -> None:
     """Serve every crawl until stopped. SIGTERM or Ctrl-C lets the pages in hand finish."""
     flags = scrapy_flags(settings, log_level)
-    if child:
-        threading.Thread(target=_stop_with_parent, daemon=True).start()
-        run_site_spider([*flags, _STAYS, *(["-a", f"crawl={crawl}"] if crawl else [])])
-    raise typer.Exit(run_workers(processes, *flags, *([f"--crawl={crawl}"] if crawl else [])))
-
-
-def _stop_with_parent() -> None:
-    """The supervisor holds the other end of standard input, so it closes however the supervisor ends."""
-    os.read(0, 1)
-    # A service manager may signal every process. Scrapy then changes its handler, and takes a second signal as "kill".
-    if "kill" not in getattr(signal.getsignal(signal.SIGTERM), "__name__", ""):
-        os.kill(os.getpid(), signal.SIGTERM)
+    raise typer.Exit(run_workers(processes, *flags, *(["-a", f"crawl={crawl}"] if crawl else [])))
 
 
 def run_workers(processes: int, *flags: str) -> int:
     """Keeps them alive until SIGTERM or Ctrl-C, and returns the exit status."""
-    command = [sys.executable, "-P", "-m", "crawler", "worker", "--child", *flags]
+    command = [sys.executable, "-P", "-m", "crawler.cli.worker_process", *flags]
     stops: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda number, _: stops.append(number))

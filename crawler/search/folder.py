@@ -1,14 +1,16 @@
 """A crawl's search folder, and the files that users keep in it."""
 
 import os
+import sys
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
 
 from crawler.config import Config
 from crawler.errors import BadInputError
-from crawler.text import Analyser
+from crawler.redact import one_line
+from crawler.text.analyser import Analyser, make_analyser
 from crawler.text.lexicon import Lexicon
 from crawler.text.lists import parse_abbreviations, parse_dictionary
 
@@ -25,7 +27,7 @@ class Folder:
         self.log = self.path / "queries.jsonl"
         kind = analyser or plug_in("SEARCH_ANALYSER") or Analyser
         if not (isinstance(kind, type) and issubclass(kind, Analyser)):
-            raise BadInputError("an analyser has to be a subclass of crawler.text.Analyser")
+            raise BadInputError("an analyser has to be a subclass of crawler.Analyser")
         self._kind = kind
         dictionary, abbreviations = self.path / "dictionary.txt", self.path / "abbreviations.txt"
         self._analyser = _Watched(lambda: self._make_analyser(dictionary), dictionary, self.lexicon)
@@ -45,18 +47,22 @@ class Folder:
 
     def _make_analyser(self, dictionary: Path) -> Analyser:
         lexicon = self.lexicon.read_bytes() if self.lexicon.exists() else None
-        return self._kind(_parsed(dictionary, parse_dictionary), lexicon)
+        return make_analyser(_parsed(dictionary, parse_dictionary), lexicon, self._kind)
 
 
 def plug_in(setting: str) -> Any:
     """The object that a setting names as `module:name`, or None."""
     if not (named := Config.load().text(setting)):
         return None
-    module, _, name = named.partition(":")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
     try:
-        return getattr(import_module(module), name)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
-        raise BadInputError(f"{setting} has to name an importable module:name ({error})") from None
+        found = resolve_name(named)
+    except Exception as error:
+        raise BadInputError(f"{setting} has to name an importable module:name ({one_line(error)})") from None
+    if not callable(found):
+        raise BadInputError(f"{setting} has to name a class or a function, as module:name")
+    return found
 
 
 def _parsed(path: Path, parse: Callable[[str], T]) -> T:

@@ -110,7 +110,7 @@ class Indexer:
                 stop.wait(_POLL_SECONDS)
 
     def _fits(self, state: State) -> bool:
-        wanted = (FORMAT, self._source.identity, self._folder.analyser().fingerprint)
+        wanted = (FORMAT, self._source.identity, self.maker().fingerprint)
         return (state.format, state.identity, state.analysis) == wanted
 
     def _current(self, followed: bool) -> State:
@@ -123,7 +123,7 @@ class Indexer:
         return state
 
     def _start(self, compact: bool, followed: bool) -> State:
-        analysis = self._folder.analyser().fingerprint
+        analysis = self.maker().fingerprint
         state = State(FORMAT, self._source.identity, analysis, compact, uuid.uuid4().hex, followed=followed)
         self._index.reset(state)
         return state

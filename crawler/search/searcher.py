@@ -6,10 +6,10 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from crawler.config import Config
-from crawler.errors import BadInputError
+from crawler.errors import BadInputError, check_type
 from crawler.search.answers import Answers, Filters, Request
 from crawler.search.completion import complete
 from crawler.search.folder import Folder, plug_in
@@ -153,18 +153,22 @@ def _log_setting() -> bool:
 
 
 def _check_range(limit: int, offset: int = 0) -> None:
+    check_type("limit", limit, int, "a whole number")
+    check_type("offset", offset, int, "a whole number")
     if limit < 1 or offset < 0 or limit + offset > DEEPEST_HIT:
         raise BadInputError(f"only hits 1 to {DEEPEST_HIT} can be listed")
 
 
-def _clean(text: str) -> str:
+def _clean(text: Any) -> str:
     """Bytes that a shell could not decode arrive as lone surrogates, which no back end takes."""
-    return text.encode(errors="replace").decode()
+    check_type("a query or a filter", text, str, "text")
+    return str(text).encode(errors="replace").decode()
 
 
 def _frozen(filters: FilterValues | None) -> Filters:
+    check_type("filters", filters, Mapping | None, "a dict")
     return tuple(
-        (name, tuple(map(_clean, [value] if isinstance(value, str) else value)))
+        (name, tuple(map(_clean, value if isinstance(value, list | tuple | set) else [value])))
         for name, value in sorted((filters or {}).items())
         if value
     )

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal, cast, get_args
 
+from crawler.errors import BadInputError, check_type
 from crawler.text.folding import fold_aligned
 from crawler.text.lexicon import Lexicon, shape
 from crawler.text.lists import UserWord
@@ -34,9 +35,9 @@ class Analyser:
 
     version = 1
 
-    def __init__(self, dictionary: Sequence[UserWord] = (), lexicon: bytes | None = None) -> None:
-        self._dictionary = dictionary
-        self._packed_lexicon = lexicon
+    # Set by `make_analyser`, so that a subclass's __init__ is its own.
+    _dictionary: Sequence[UserWord] = ()
+    _packed_lexicon: bytes | None = None
 
     def segment(self, folded: str) -> list[str]:
         """Pieces that, joined, give the folded text back."""
@@ -48,8 +49,10 @@ class Analyser:
 
     def words(self, text: str, grain: Grain = "coarse") -> list[str]:
         """The words of `text` in order and as written, without punctuation."""
+        if grain not in get_args(Grain):
+            raise BadInputError(f"the grain is coarse, fine or characters, not {grain!r}")
         found: list[str] = []
-        for word in filter(RUN.search, self.pieces(text)):
+        for word in filter(RUN.search, self._pieces(text)):
             if grain == "coarse" or not HAN_RUN.fullmatch(word):
                 found.append(word)
             else:
@@ -58,31 +61,19 @@ class Analyser:
 
     def tag(self, text: str) -> list[tuple[str, str]]:
         """Each piece of `text` but spaces, with its part of speech: the lexicon's tags, or else jieba's."""
-        pieces = [piece for piece in self.pieces(text) if piece.strip()]
+        pieces = [piece for piece in self._pieces(text) if piece.strip()]
         folded = [self._spelling(piece) for piece in pieces]
         tags = self._tagger.tag(folded) if self._lexicon else map(self._dictionary_tag, folded)
         own = self._user_tags
         return [(piece, own.get(key, tag)) for piece, key, tag in zip(pieces, folded, tags, strict=True)]
 
-    def inner_words(self, word: str) -> list[str]:
-        """The dictionary's words of two and three characters inside a folded word. They may overlap."""
-        knows = self._jieba.has_word
-        sizes = range(2, min(len(word), 4))
-        return [gram for n in sizes for at in range(len(word) - n + 1) if knows(gram := word[at : at + n])]
-
     def knows(self, word: str) -> bool:
         """Whether a folded word is in the dictionary."""
         return self._jieba.has_word(word)
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Differs between analysers that may cut a text differently."""
-        kind = type(self)
-        said = repr((kind.__module__, kind.__qualname__, self.version, list(map(tuple, self._dictionary))))
-        return hashlib.sha256(said.encode() + (self._packed_lexicon or b"")).hexdigest()[:16]
-
-    def pieces(self, text: str) -> list[str]:
+    def _pieces(self, text: str) -> list[str]:
         """The words and punctuation of `text`, as written."""
+        check_type("a text", text, str, "str")
         if not has_han(text):
             return _PIECE.findall(text)
         folded = fold_aligned(text)
@@ -160,3 +151,18 @@ class Analyser:
             jieba.add_word(
                 word, entry.frequency or max(jieba.suggest_freq(word), _USER_WORD_COUNT), entry.tag
             )
+
+
+def make_analyser(
+    dictionary: Sequence[UserWord] = (), lexicon: bytes | None = None, kind: type[Analyser] = Analyser
+) -> Analyser:
+    analyser = kind()
+    analyser._dictionary, analyser._packed_lexicon = dictionary, lexicon
+    return analyser
+
+
+def fingerprint_of(analyser: Analyser) -> str:
+    """Differs between analysers that may cut a text differently."""
+    kind, words = type(analyser), list(map(tuple, analyser._dictionary))
+    said = repr((kind.__module__, kind.__qualname__, analyser.version, words))
+    return hashlib.sha256(said.encode() + (analyser._packed_lexicon or b"")).hexdigest()[:16]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from crawler.text.analyser import Analyser
+from crawler.text.analyser import Analyser, fingerprint_of
 from crawler.text.scripts import HAN, SPACED, UNSPACED, UNSPACED_RUN, has_han
 from crawler.text.stop_words import stop_words
 
@@ -34,6 +34,7 @@ class TermMaker:
 
     def __init__(self, analyser: Analyser) -> None:
         self.analyser = analyser
+        self.fingerprint = fingerprint_of(analyser)
         self._chinese = _Memo(self._chinese_terms)
         self._western: dict[str, _Memo] = {}
 
@@ -67,7 +68,9 @@ class TermMaker:
         # Single characters are in the sequence already.
         if not 1 < len(piece) <= LONGEST_WORD or not has_han(piece) or piece in _CHINESE_STOP_WORDS:
             return ""
-        return " ".join([piece, *self.analyser.inner_words(piece)]) if len(piece) > 2 else piece
+        # With the dictionary's words of two and three characters inside it, which may overlap.
+        inner = (piece[at : at + n] for n in range(2, min(len(piece), 4)) for at in range(len(piece) - n + 1))
+        return " ".join([piece, *filter(self.analyser.knows, inner)])
 
 
 def sequence(folded: str) -> list[str]:

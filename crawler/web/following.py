@@ -12,7 +12,7 @@ import threading
 import time
 
 from crawler.config import Config
-from crawler.crawl import Crawl
+from crawler.crawl import CrawlSource
 from crawler.errors import CrawlerError
 from crawler.runs.backends import Backends
 from crawler.runs.run import load_run
@@ -56,7 +56,7 @@ def _follow(backends: Backends, crawl: str, stop: threading.Event) -> None:
     from crawler.search import Searcher
 
     # A search meets the same error, and shows it.
-    with contextlib.suppress(CrawlerError), Searcher(Crawl(backends, crawl)) as searcher:
+    with contextlib.suppress(CrawlerError), Searcher(CrawlSource(backends, crawl)) as searcher:
         searcher.follow(stop)
     stop.set()
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from crawler.config import Config
-from crawler.crawl import Crawl
+from crawler.crawl import Crawl, CrawlSource
 from crawler.options import crawl_name
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run, load_run
@@ -51,7 +51,7 @@ class Service:
         return self._searchers(run.crawl, run.identity, wait)
 
     def _open_searcher(self, crawl: str, identity: str, wait: float) -> Searcher:
-        return Searcher(Crawl(self.backends, crawl), wait=wait)
+        return Searcher(CrawlSource(self.backends, crawl), wait=wait)
 
     def delete(self, run: Run) -> None:
         # On connections of its own, so that other views are answered meanwhile.

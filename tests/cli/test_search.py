@@ -1,8 +1,11 @@
 import json
 import signal
+from contextlib import closing
 
 import pytest
 
+from crawler import CrawlerError
+from crawler.crawl import CrawlSource
 from crawler.search import Searcher
 from tests.support.servers import wait_until
 from tests.support.web import page, prose
@@ -38,6 +41,10 @@ def test_search_works_straight_after_a_crawl_and_ends_with_it(project, site):
         (hit,) = crawl.search("otter swims", limit=5)
         assert (hit.url, hit.title) == (site.url("/otters"), "Otters")
         assert hit.score > 0
+        assert crawl.search("otter", filters={"lang": ["zh"]}) == crawl.search("otter", offset=1) == []
+        for query, more in ((None, {}), ("otter", {"limit": "5"}), ("otter", {"filters": "lang:zh"})):
+            with pytest.raises(CrawlerError):
+                crawl.search(query, **more)
         crawl.delete()
     assert not (project.folder / "crawl-data/search/default/index").exists()
     assert "no crawl" in project.run("search", "otter", expect=2).stderr
@@ -51,7 +58,7 @@ def test_a_follower_indexes_the_next_run_and_the_screen_shows_only_text(embedded
     assert "\x1b" not in shown
 
     follower = embedded.start("index", "--follow")
-    with embedded.open() as crawl, Searcher(crawl) as searcher:
+    with closing(embedded.backends()) as backends, Searcher(CrawlSource(backends, "default")) as searcher:
         wait_until(lambda: searcher._index.state().followed)
         site.pages["/otters"] = page("Beavers", text=f"Beavers build dams. {prose(2)}")
         embedded.crawl(site.url())

@@ -1,7 +1,7 @@
 import pytest
 
-import crawler
 from benchmarks import forms as benchmark
+from crawler.forms import find_forms
 from crawler.forms.classify import classify
 from crawler.forms.searching import refusal
 from tests.support.gold import needs_gold
@@ -20,9 +20,9 @@ def test_each_form_gets_its_type_in_document_order():
             <button>Отправить</button></form>
         <form method=post action=/list><input type=email name=email><button>Subscribe</button></form>
         <form>Sort by <select name=sort><option>price<option>name</select></form>"""
-    types = [form.type for form in crawler.find_forms(html, URL)]
+    types = [form.type for form in find_forms(html, URL)]
     assert types == ["search", "login", "registration", "comment", "other", "other"]
-    assert crawler.find_forms("") == []
+    assert find_forms("") == []
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_each_form_gets_its_type_in_document_order():
     ],
 )
 def test_a_form_that_could_change_something_is_refused_whatever_its_type_and_whoever_names_it(form):
-    [found] = crawler.find_forms(form, URL)
+    [found] = find_forms(form, URL)
     found.type, found.confidence = "search", 1.0
     assert "could change something" in refusal(found, named=True)
 
@@ -64,11 +64,11 @@ def test_a_form_that_could_change_something_is_refused_whatever_its_type_and_who
     ],
 )
 def test_a_search_among_comments_or_in_an_archive_changes_nothing(form):
-    assert refusal(crawler.find_forms(form, URL)[0]) is None
+    assert refusal(find_forms(form, URL)[0]) is None
 
 
 def test_a_post_form_needs_confidence_or_a_name():
-    [form] = crawler.find_forms(f"<form method=post action=/search>{SEARCH}<button>Search</button>", URL)
+    [form] = find_forms(f"<form method=post action=/search>{SEARCH}<button>Search</button>", URL)
     assert refusal(form) is None
     form.confidence = 0.7
     assert "not surely" in refusal(form) and refusal(form, named=True) is None

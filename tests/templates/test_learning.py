@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from crawler import Template
 from crawler.errors import BadInputError
 from crawler.parsing.page import Page
+from crawler.templates import Template
 
 
 def learnt(layout, *values):

@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawler import Template
 from crawler.errors import BadInputError
 from crawler.parsing.page import Page
-from crawler.templates import TemplateSet
+from crawler.templates import Template, TemplateSet
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector
 

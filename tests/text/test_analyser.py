@@ -6,6 +6,7 @@ import pytest
 
 from crawler.errors import BadInputError
 from crawler.text import Analyser, abbreviations, fold
+from crawler.text.analyser import make_analyser
 from crawler.text.corpus import read_corpus
 from crawler.text.lexicon import Lexicon
 from crawler.text.lists import UserWord, parse_abbreviations, parse_dictionary
@@ -32,13 +33,13 @@ def test_chinese_comes_at_three_grains():
 
 def test_the_users_words_are_kept_whole_with_their_tags(lexicon):
     dictionary = [UserWord("雲原生", None, "nz")]
-    assert Analyser(dictionary).tag("云原生很好 2 ok")[0] == ("云原生", "nz")
-    assert ("云原生", "nz") in Analyser(dictionary, lexicon).tag("记者报道云原生")
+    assert make_analyser(dictionary).tag("云原生很好 2 ok")[0] == ("云原生", "nz")
+    assert ("云原生", "nz") in make_analyser(dictionary, lexicon).tag("记者报道云原生")
     assert "云原生" not in Analyser().words("云原生很好")
 
 
 def test_a_lexicon_teaches_words_number_shapes_and_tags_by_context(lexicon):
-    analyser = Analyser(lexicon=lexicon)
+    analyser = make_analyser(lexicon=lexicon)
     assert analyser.tag("記者2024年報道新聞。") == [
         ("記者", "n"),
         ("2024年", "t"),
@@ -51,7 +52,7 @@ def test_a_lexicon_teaches_words_number_shapes_and_tags_by_context(lexicon):
 
 def test_pieces_always_join_to_the_text(lexicon):
     rng = random.Random(5)
-    for analyser in (Analyser(), Analyser(lexicon=lexicon)):
+    for analyser in (Analyser(), make_analyser(lexicon=lexicon)):
         for _ in range(200):
             text = "".join(rng.choices("記者报道龘一十0９.%—…ßa \r\n\x00\ud800", k=rng.randrange(12)))
             assert "".join(analyser.segment(fold(text))) == fold(text)

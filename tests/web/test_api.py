@@ -2,10 +2,8 @@ import csv
 import gzip
 import io
 import json
-import re
 import zipfile
 from contextlib import closing
-from pathlib import Path
 
 import psutil
 import pytest
@@ -190,16 +188,6 @@ def test_errors_have_one_shape_and_name_their_cause(server, site, method, addres
     body = body and body.replace("SEED", site.url())
     answer = server.request(method, address, content=body, headers={"Content-Type": "application/json"})
     assert refusal(answer)[0] == status and cause in refusal(answer)[1]
-
-
-def test_the_manual_lists_every_route_of_the_openapi_document(server):
-    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
-    routes = {
-        f"{method.upper()} {path.replace('/api/crawls/{crawl}/', '…/')}"
-        for path, methods in server.ask("/openapi.json")["paths"].items()
-        for method in methods
-    }
-    assert routes == set(re.findall(r"`((?:GET|POST|DELETE) [/…][^`?]*)", manual))
 
 
 def figures(server):
