@@ -9,7 +9,7 @@ else:
 
 
 def compress(data: bytes) -> bytes:
-    return zstd.compress(data, 3)
+    return zstd.compress(data, 2)
 
 
 def decompress(data: bytes) -> bytes:

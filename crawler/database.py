@@ -11,10 +11,23 @@ from typing import Literal
 from crawler.errors import BadInputError, CrawlerError, UnavailableError
 
 _BUSY_SECONDS = 5.0
+_OLDEST_SQLITE = (3, 24, 0)
+"""The first with upserts."""
+
+
+def check_format(location: str, found: int, known: int) -> None:
+    """For any store or frontier, embedded or not."""
+    if found > known:
+        raise CrawlerError(
+            f"{location} was written by a newer Siftnet, in format {found}; "
+            f"this release reads up to format {known}, so upgrade it"
+        )
 
 
 class Database:
     def __init__(self, path: Path, synchronous: Literal["NORMAL", "FULL"]) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise CrawlerError(f"this Python has SQLite {sqlite3.sqlite_version}; 3.24 or later is needed")
         self.path = path
         self._lock = threading.RLock()
         try:

@@ -124,17 +124,20 @@ class Visit:
             setattr(self, name, getattr(earlier, name))
 
     def to_stored(self) -> dict[str, Any]:
-        stored = {name: value for name in _FIELDS[1:] if (value := getattr(self, name)) not in (None, [], {})}
+        """Empty fields are left out."""
+        values = vars(self)
+        stored = {name: values[name] for name in _FIELDS[1:] if values[name] or name in _ALWAYS_STORED}
         stored["_id"], stored["_stamp"] = self.id, stored.pop("stamp")
         return stored
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Visit":
         known = {name: stored[name] for name in _FIELDS if name in stored}
-        return cls(**{"id": stored["_id"], "stamp": stored["_stamp"], "found_on": None} | known)
+        return cls(**known, id=stored["_id"], stamp=stored["_stamp"])
 
 
 _FIELDS = tuple(f.name for f in fields(Visit))
+_ALWAYS_STORED = frozenset(_FIELDS[: _FIELDS.index("reason")])
 _ANSWER_FIELDS = _FIELDS[_FIELDS.index("answer") :]
 
 

@@ -18,9 +18,12 @@ import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
+from crawler.database import check_format
 from crawler.entries import Entry
 from crawler.frontier.values import HostProgress, Lease, Offer, Plan, Progress, Report, Settlement
 
+FORMAT = 1
+"""Of the keys, tables and notes. docs/formats.md says what needs a new one."""
 HOST_MEMORY_SECONDS = 86_400
 """How long a host's state outlives its last turn."""
 
@@ -51,6 +54,10 @@ class Frontier(ABC):
     board: Board
     location: str
     """Where it is, for people, without secrets."""
+
+    def _check_format(self) -> None:
+        found = self.board.get("format") or self.board.claim("format", str(FORMAT))
+        check_format(self.location, int(found), FORMAT)
 
     def identity(self) -> str:
         """Differs between frontiers, and changes when one is emptied."""

@@ -4,6 +4,7 @@ Each step can be repeated, so a crash after any of them loses nothing: the lease
 over finds the visit and goes on from there.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from crawler.entries import Entry
@@ -61,24 +62,22 @@ class Committer:
         doubt(run.store, [visit.id for visit in visits if visit.reason in ("dropped", "pipeline")])
         note_checks(run, jobs)
         wake_parts(run, jobs)
-        run.store.put(VISITS, [visit.to_stored() for visit in visits])
+        are_first = not any(job.earlier for job in jobs)
+        run.store.put(VISITS, [visit.to_stored() for visit in visits], likely_new=are_first)
 
     def _follow_moved_seeds(self, visits: Sequence[Visit]) -> None:
         run = self._run
-        moves: dict[bool, list[tuple[str, str]]] = {True: [], False: []}
+        moves: dict[bool, list[tuple[str, str]]] = defaultdict(list)
         for visit in visits:
             if visit.type == "seed" and visit.target and visit.leads_on:
                 old, new = host_of(visit.url), host_of(visit.target)
                 if not run.scope.covers(visit.target) or twinless(old) != twinless(new):
-                    moves[run.scope.may_be_private(old) and name_of(old) == name_of(new)].append(
-                        (visit.url, visit.target)
-                    )
-        for trusted, pairs in moves.items():
-            if pairs:
-                add_seeds(
-                    run.store, run.run, [Entry(target) for _, target in pairs], moved=True, trusted=trusted
-                )
-                run.refresh()
+                    may_be_private = run.scope.may_be_private(old) and name_of(old) == name_of(new)
+                    moves[may_be_private].append((visit.url, visit.target))
+        for may_be_private, pairs in moves.items():
+            targets = [Entry(target) for _, target in pairs]
+            add_seeds(run.store, run.run, targets, moved=True, may_be_private=may_be_private)
+            run.refresh()
             for url, target in pairs:
                 run.say(f"The seed {url} has moved to {target}; the scope follows it.")
 

@@ -2,7 +2,7 @@
 
 1. Every page with text has a row in PRINTS. An original also holds claims in HASHES: one on its content hash,
    and a few on its print's probes. A claim goes to whoever asks first. A duplicate holds none.
-2. A row is written before its claims, and the claims are read back. So of two twins that are marked at the
+2. A row is written before its claims, and a claim that was refused is looked up. So of two twins that are marked at the
    same moment, at least one sees the other.
 3. A row is `unsettled` while its mark, or a mark that names it, may be wrong. `originals.settle` puts those right.
 """
@@ -30,7 +30,7 @@ def mark_duplicates(store: Store, crawl: str, run: int, pages: Sequence[tuple[Re
     fresh, outdated = [], []
     for record, data in pages:
         old = known.get(record["id"])
-        if old and old["hash"] == record["content_hash"] and not old["unsettled"]:
+        if old and old["hash"] == record["content_hash"] and not old.get("unsettled"):
             continue
         # Pages with no text have nothing in common.
         if not record["text"].strip():
@@ -46,7 +46,7 @@ def mark_duplicates(store: Store, crawl: str, run: int, pages: Sequence[tuple[Re
             outdated.append(old)
         fresh.append(row)
     release(store, outdated)
-    judge(store, fresh)
+    judge(store, fresh, likely_new=not outdated)
     known |= {row["_id"]: row for row in fresh}
     for record, _ in pages:
         record["duplicate_of"] = known.get(record["id"], {}).get("duplicate_of")
@@ -73,7 +73,7 @@ def delete_claims(store: Store, crawl: str) -> None:
         store.delete(HASHES, {"_id": AnyOf(ids)})
 
 
-def judge(store: Store, rows: Sequence[Row]) -> list[Row]:
+def judge(store: Store, rows: Sequence[Row], likely_new: bool = False) -> list[Row]:
     """Finds each row's original, in the order given, and stores it. Returns the originals that came later."""
     if not rows:
         return []
@@ -96,10 +96,11 @@ def judge(store: Store, rows: Sequence[Row]) -> list[Row]:
         elif original["since"] > row["since"]:
             row["unsettled"] = True
             usurpers.append(original)
-    store.put(PRINTS, [{name: value for name, value in row.items() if value is not None} for row in rows])
-    store.add(HASHES, [{"_id": key, "page": page} for key, page in claims.items()])
-    winners = _owners(store, claims)
-    if lost := {page for key, page in claims.items() if winners.get(key) != page}:
+    stored = [{name: value for name, value in row.items() if value not in (None, False)} for row in rows]
+    store.put(PRINTS, stored, likely_new=likely_new)
+    taken = store.add(HASHES, [{"_id": key, "page": page} for key, page in claims.items()])
+    winners = {key: page for key, page in claims.items() if key not in taken} | _owners(store, taken)
+    if lost := {claims[key] for key in taken if winners.get(key) != claims[key]}:
         _give_way(store, [row for row in rows if row["_id"] in lost], winners)
     return usurpers
 
@@ -137,7 +138,9 @@ def _owners(store: Store, keys: Iterable[str]) -> dict[str, str]:
 
 
 def _candidates(row: Row, keys: Sequence[str], owners: dict[str, str]) -> list[str]:
-    votes = Counter(owners[key] for key in keys if key in owners)
+    if owners.keys().isdisjoint(keys):
+        return []
+    votes = Counter([owners[key] for key in keys if key in owners])
     if keys[0] in owners:
         votes[owners[keys[0]]] += len(keys)
     del votes[row["_id"]]

@@ -49,7 +49,7 @@ class Offerer:
         for visit in visits:
             found = list(self._offers_of(visit, offers, skips, (cookies or {}).get(visit.id, [])))
             new_links[visit.id] = [(offer.entry.url, offer.entry.trail) for offer in found]
-        self._run.store.put(SKIPS, list(skips.values()))
+        self._run.store.put(SKIPS, list(skips.values()), likely_new=self._run.number == 1)
         for url, skip in skips.items():
             self._skipped[url] = skip["reason"]
         try:

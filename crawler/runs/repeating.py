@@ -18,9 +18,7 @@ def last_order(store: Store, run: Run) -> Order:
         raise BadInputError(
             f"the last run of the crawl '{run.crawl}' had secrets, which are not stored: start it anew"
         )
-    rows = [
-        row for row in store.scan(SEEDS, {"run_id": run.run_id}, 5000) if row["trusted"] and not row["moved"]
-    ]
+    rows = [row for row in store.scan(SEEDS, {"run_id": run.run_id}, 5000) if not row["moved"]]
     if not rows:
         raise BadInputError(f"the last run of the crawl '{run.crawl}' has no seeds to repeat: give some")
     rows.sort(key=itemgetter("batch", "position"))

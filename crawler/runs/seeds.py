@@ -16,17 +16,18 @@ def seed_of(row: Row) -> Entry:
 
 
 def seed_rows(
-    store: Store, run: Run, entries: Sequence[Entry], *, moved: bool = False, trusted: bool = True
+    store: Store, run: Run, entries: Sequence[Entry], *, moved: bool = False, may_be_private: bool = False
 ) -> list[Row]:
     """Rows for the seeds that the run lacks.
 
-    A `moved` seed is where another one redirects to: it widens the scope, and the redirect queues it.
+    A `moved` seed is where another one redirects to: it widens the scope, and the redirect queues it. Unlike
+    the user's own seeds it has to be a public address, unless it `may_be_private`.
     """
     shared = {
         "crawl": run.crawl,
         "run_id": run.run_id,
         "moved": moved,
-        "trusted": trusted,
+        "may_be_private": may_be_private or not moved,
         "pending": not moved,
     }
     rows: dict[str, Row] = {}
@@ -50,14 +51,14 @@ def write_seeds(store: Store, run: Run, rows: Sequence[Row]) -> None:
 
 
 def add_seeds(
-    store: Store, run: Run, entries: Sequence[Entry], *, moved: bool = False, trusted: bool = True
+    store: Store, run: Run, entries: Sequence[Entry], *, moved: bool = False, may_be_private: bool = False
 ) -> bool:
     """Returns False if the run ended first. A worker offers the seeds within its next tick.
 
     The revision rises after the rows are written. So a worker that sees the revision finds the rows, and one
     that is about to finish the run fails to.
     """
-    rows = seed_rows(store, run, entries, moved=moved, trusted=trusted)
+    rows = seed_rows(store, run, entries, moved=moved, may_be_private=may_be_private)
     current: Run | None = run
     while current and current.running and current.run_id == run.run_id:
         write_seeds(store, current, rows)

@@ -2,7 +2,8 @@
 
 1. A write that has returned survives a crash of the process and of the server. A batch is not atomic.
 2. Every write can be repeated. A row with a `_stamp` never replaces one whose stamp is greater.
-3. Values are JSON data, and stay data whatever they hold.
+3. Values are JSON data, and stay data whatever they hold. A row that the back end can never hold raises an error
+   that is no `CrawlerError`, so that it fails alone and is not waited for.
 
 All calls block, are safe from any thread, and raise `UnavailableError` while the back end is.
 """
@@ -12,7 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from crawler.errors import CrawlerError
+from crawler.database import check_format
 from crawler.store.schema import FORMAT, META, Table
 
 Row = dict[str, Any]
@@ -35,27 +36,32 @@ class Store(ABC):
     """Where it is, for people, without secrets."""
     identity: str
 
-    def _check_format(self) -> None:
-        if not (found := self.get(META, ["store"])):
+    def _open(self, is_empty: bool = False) -> None:
+        """A store of a newer format is refused before anything is written to it."""
+        found = {} if is_empty else self.get(META, ["store"])
+        if found:
+            check_format(self.location, found["store"]["format"], FORMAT)
+        self._create_missing()
+        if not found:
             self.add(META, [{"_id": "store", "format": FORMAT, "identity": secrets.token_hex(8)}])
             found = self.get(META, ["store"])
-        if found["store"]["format"] > FORMAT:
-            raise CrawlerError(
-                f"{self.location} was written by a newer Siftnet (format {found['store']['format']})"
-            )
         self.identity = found["store"]["identity"]
+
+    @abstractmethod
+    def _create_missing(self) -> None:
+        """Adds the tables and indexes that the schema has gained."""
 
     @abstractmethod
     def get(self, table: Table, ids: Collection[str], fields: Sequence[str] | None = None) -> dict[str, Row]:
         """The rows that exist, by id. With `fields`, a row may lack the others."""
 
     @abstractmethod
-    def put(self, table: Table, rows: Sequence[Row]) -> None:
-        """Inserts or replaces."""
+    def put(self, table: Table, rows: Sequence[Row], *, likely_new: bool = False) -> None:
+        """Inserts or replaces. `likely_new` changes only the cost."""
 
     @abstractmethod
-    def add(self, table: Table, rows: Sequence[Row]) -> None:
-        """Inserts those whose id is not there yet."""
+    def add(self, table: Table, rows: Sequence[Row]) -> set[str]:
+        """Inserts those whose id is not there yet, and returns the other ids. A lost reply may add its own."""
 
     @abstractmethod
     def update(self, table: Table, changes: Mapping[str, Row], expect: Row | None = None) -> int:

@@ -16,6 +16,8 @@ from crawler.store.base import Above, AnyOf, Row, Store, Where
 from crawler.store.schema import META, TABLES, Table
 
 _DUPLICATE_KEY = 11000
+# Overflow (nested too deeply), BSONObjectTooLarge, and too large after an update or an upsert.
+_UNFIT_ROW = {15, 10334, 17419, 17420}
 # A write takes its `_seq` before it becomes visible, and shards' clocks differ a little.
 _SETTLED_AFTER_MS = 10_000
 _NOW = {"_seq": {"$toLong": "$$NOW"}}
@@ -33,6 +35,22 @@ def _query(table: Table, where: Where) -> Row:
         else {"$eq": value}
         for name, value in where.items()
     }
+
+
+def _index(table: Table, fields: Sequence[str]) -> IndexModel:
+    if fields[-1] in table.rare:
+        return IndexModel([*fields, "_id"], partialFilterExpression={fields[-1]: {"$exists": True}})
+    return IndexModel([*fields, "_id"])
+
+
+def _taken(error: BulkWriteError) -> list[int]:
+    """The positions of the writes whose id was there already. Any other failure is raised again."""
+    failures = error.details["writeErrors"]
+    if error.details["writeConcernErrors"] or any(
+        failure["code"] != _DUPLICATE_KEY or "_id_" not in failure["errmsg"] for failure in failures
+    ):
+        raise error
+    return [failure["index"] for failure in failures]
 
 
 def _merged(table: Table, *parts: Any) -> Row:
@@ -56,8 +74,12 @@ class MongoStore(Store):
         except (ConfigurationError, InvalidName, ValueError, OSError, UserWarning) as error:
             raise BadInputError(f"bad MONGO_URI {shown}: {one_line(without_secrets(str(error)))}") from None
         self.location = f"{'/'.join(shown.split('/')[:3])}/{self._database.name}"
-        self._create_missing()
-        self._check_format()
+        self._collections = {table.name: self._database[table.name] for table in TABLES}
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -65,9 +87,13 @@ class MongoStore(Store):
             yield
         except PyMongoError as error:
             if isinstance(error, BulkWriteError):
-                cause = [*error.details["writeErrors"], *error.details["writeConcernErrors"]][0]["errmsg"]
+                first = [*error.details["writeErrors"], *error.details["writeConcernErrors"]][0]
+                code, cause = first["code"], first["errmsg"]
             else:
+                code = getattr(error, "code", None)
                 cause = str(error).partition(", full error")[0].partition(" (configured timeouts")[0]
+            if code in _UNFIT_ROW:
+                raise ValueError(f"MongoDB cannot hold the row: {one_line(cause, 200)}") from None
             raise UnavailableError(f"cannot use MongoDB at {self.location}: {one_line(cause, 200)}") from None
 
     def _create_missing(self) -> None:
@@ -78,54 +104,56 @@ class MongoStore(Store):
         with self._guarded():
             sharded = self._client.admin.command("hello").get("msg") == "isdbgrid"
             for table in TABLES:
-                collection = self._database[table.name]
+                collection = self._collections[table.name]
                 if sharded and table.large:
                     collection.create_index([("_id", "hashed")])
                     self._client.admin.command("shardCollection", collection.full_name, key={"_id": "hashed"})
                 if table.indexes:
-                    collection.create_indexes([IndexModel([*index, "_id"]) for index in table.indexes])
+                    collection.create_indexes([_index(table, fields) for fields in table.indexes])
         self.put(META, [{"_id": "indexes", "made": sorted(wanted | set(made))}])
 
     def _bulk(self, table: Table, operations: list[UpdateOne]) -> int:
         with self._guarded():
             while operations:
                 try:
-                    return self._database[table.name].bulk_write(operations, ordered=False).matched_count
+                    return self._collections[table.name].bulk_write(operations, ordered=False).matched_count
                 except BulkWriteError as error:
                     # Two upserts of one new id can race; the loser finds the row on its second try.
-                    failures = error.details["writeErrors"]
-                    if error.details["writeConcernErrors"] or any(
-                        failure["code"] != _DUPLICATE_KEY or "_id_" not in failure["errmsg"]
-                        for failure in failures
-                    ):
-                        raise
-                    operations = [operations[failure["index"]] for failure in failures]
+                    operations = [operations[position] for position in _taken(error)]
         return 0
 
     def get(self, table: Table, ids: Collection[str], fields: Sequence[str] | None = None) -> dict[str, Row]:
         if not ids:
             return {}
         with self._guarded():
-            found = self._database[table.name].find(
+            found = self._collections[table.name].find(
                 {"_id": {"$in": list(ids)}}, fields, batch_size=len(ids) + 1
             )
             return {row["_id"]: row for row in found}
 
-    def put(self, table: Table, rows: Sequence[Row]) -> None:
+    def put(self, table: Table, rows: Sequence[Row], *, likely_new: bool = False) -> None:
         def operation(row: Row) -> UpdateOne:
             new = _merged(table, {"$literal": row})
             if "_stamp" in row:
                 new = {"$cond": [{"$gt": ["$_stamp", {"$literal": row["_stamp"]}]}, "$$ROOT", new]}
             return UpdateOne({"_id": row["_id"]}, [{"$replaceWith": new}], upsert=True)
 
+        # An insert costs the server a fraction of an upsert, but cannot take `_seq` from its clock.
+        if likely_new and not table.followed:
+            taken = self.add(table, rows)
+            rows = [row for row in rows if row["_id"] in taken]
         self._bulk(table, [operation(row) for row in rows])
 
-    def add(self, table: Table, rows: Sequence[Row]) -> None:
+    def add(self, table: Table, rows: Sequence[Row]) -> set[str]:
         if table.followed:
             raise ValueError("rows of a followed table are written with put")
-        self._bulk(
-            table, [UpdateOne({"_id": row["_id"]}, {"$setOnInsert": row}, upsert=True) for row in rows]
-        )
+        with self._guarded():
+            try:
+                if rows:
+                    self._collections[table.name].insert_many(rows, ordered=False)
+            except BulkWriteError as error:
+                return {rows[position]["_id"] for position in _taken(error)}
+        return set()
 
     def update(self, table: Table, changes: Mapping[str, Row], expect: Row | None = None) -> int:
         expected = {name: {"$eq": value} for name, value in (expect or {}).items()}
@@ -148,18 +176,18 @@ class MongoStore(Store):
         query = _query(table, {"_id": Above(after), **where})
         with self._guarded():
             return list(
-                self._database[table.name].find(
+                self._collections[table.name].find(
                     query, fields, sort=[("_id", 1)], limit=limit, batch_size=limit
                 )
             )
 
     def count(self, table: Table, where: Where) -> int:
         with self._guarded():
-            return self._database[table.name].count_documents(_query(table, where))
+            return self._collections[table.name].count_documents(_query(table, where))
 
     def delete(self, table: Table, where: Where) -> None:
         with self._guarded():
-            self._database[table.name].delete_many(_query(table, where))
+            self._collections[table.name].delete_many(_query(table, where))
 
     def changes(
         self, table: Table, crawl: str, cursor: str | None, limit: int
@@ -169,7 +197,7 @@ class MongoStore(Store):
         with self._guarded():
             clock = self._database.command("hello")["localTime"].replace(tzinfo=UTC)
             stamps = list(
-                self._database[table.name].find(
+                self._collections[table.name].find(
                     {"crawl": crawl, "_seq": {"$gte": start}},
                     ["_seq"],
                     sort=[("_seq", 1), ("_id", 1)],

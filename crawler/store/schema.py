@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 FORMAT = 1
+"""docs/formats.md says what needs a new one."""
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Table:
     """Sharded by hashed id on a sharded cluster."""
     followed: bool = False
     """Each write stamps the row with `_seq`, for `Store.changes`."""
+    rare: tuple[str, ...] = ()
+    """Indexed fields that most rows lack. An index that ends in one leaves those rows out."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -37,13 +40,16 @@ VISITS = Table(
     "visits",
     (("crawl",), ("crawl", "run"), ("crawl", "outcome"), ("crawl", "spilled"), ("snapshot",)),
     large=True,
+    rare=("spilled", "snapshot"),
 )
 SKIPS = Table("skips", (("crawl", "run"),), large=True)
 """Links that a rule kept out of the frontier."""
 SNAPSHOTS = Table("snapshots", large=True)
 HASHES = Table("hashes", (), large=True)
 """The first page seen with each content hash, and with each probe of a print. Ids start with the crawl's prefix."""
-PRINTS = Table("prints", (("crawl",), ("crawl", "unsettled"), ("original",)), large=True)
+PRINTS = Table(
+    "prints", (("crawl",), ("crawl", "unsettled"), ("original",)), large=True, rare=("unsettled", "original")
+)
 """Each page's print, and which page it duplicates."""
 VERSIONS = Table("versions", (("crawl",), ("_snapshot",)), large=True)
 """Pages' earlier states."""

@@ -1,14 +1,14 @@
 """The embedded store: for each table, a SQLite table of JSON rows with its indexed fields beside them."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 from crawler.database import Database
 from crawler.store.base import Above, AnyOf, Row, Store, Where
-from crawler.store.schema import TABLES, Table
+from crawler.store.schema import META, TABLES, Table
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
@@ -44,29 +44,52 @@ class SqliteStore(Store):
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / self.FILE, synchronous="FULL")
         self.location = str(self._database.path)
-        self._create_missing()
-        self._check_format()
+        self._columns = self._read_columns()
+        try:
+            self._open(is_empty=META.name not in self._columns)
+        except BaseException:
+            self.close()
+            raise
+
+    def _read_columns(self) -> dict[str, list[str]]:
+        """By table, the fields that have a column in the file. It may have more than this release's schema."""
+        with self._database.reading() as sql:
+            columns: dict[str, list[str]] = {}
+            for table, name in sql.execute(
+                "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
+                "WHERE t.type = 'table' AND c.name NOT IN ('row', 'data')"
+            ):
+                columns.setdefault(table, []).append(name)
+        return columns
 
     def _create_missing(self) -> None:
-        statements = {"sequence": "CREATE TABLE IF NOT EXISTS sequence AS SELECT 0 AS last"}
-        for table in TABLES:
-            columns = "".join(f'"{name}", ' for name in table.columns)
-            statements[table.name] = (
-                f"CREATE TABLE IF NOT EXISTS {table.name} "
-                f"(_id TEXT PRIMARY KEY, _stamp TEXT, {columns}row TEXT NOT NULL, data BLOB)"
-            )
-            for index in table.indexes:
-                name = "_".join((table.name, "by", *index))
-                statements[name] = (
-                    f"CREATE INDEX IF NOT EXISTS {name} ON {table.name} ({_quoted(index)}, _id)"
-                )
         # A reader takes no write lock.
+        if any(self._missing()):
+            with self._database.writing() as sql:
+                # SQLite's own JSON functions refuse NaN, which Python writes.
+                sql.create_function("field", 2, lambda row, name: json.loads(row).get(name))
+                for statement in list(self._missing()):
+                    sql.execute(statement)
+        self._columns = self._read_columns()
+
+    def _missing(self) -> Iterator[str]:
         with self._database.reading() as sql:
             present = {name for (name,) in sql.execute("SELECT name FROM sqlite_master")}
-        if missing := [statement for name, statement in statements.items() if name not in present]:
-            with self._database.writing() as sql:
-                for statement in missing:
-                    sql.execute(statement)
+        columns = self._read_columns()
+        if "sequence" not in present:
+            yield "CREATE TABLE sequence AS SELECT 0 AS last"
+        for table in TABLES:
+            if table.name not in columns:
+                own = _quoted(["_stamp", *table.columns])
+                yield f"CREATE TABLE {table.name} (_id TEXT PRIMARY KEY, {own}, row TEXT NOT NULL, data BLOB)"
+            for name in table.columns:
+                if name not in columns.get(table.name, table.columns):
+                    yield f'ALTER TABLE {table.name} ADD COLUMN "{name}"'
+                    yield f"""UPDATE {table.name} SET "{name}" = field(row, '{name}')"""
+            for index in table.indexes:
+                if (name := "_".join((table.name, "by", *index))) not in present:
+                    only = f'WHERE "{index[-1]}" IS NOT NULL' if index[-1] in table.rare else ""
+                    yield f"CREATE INDEX {name} ON {table.name} ({_quoted(index)}, _id) {only}"
 
     def _select(self, table: Table, where: Where, fields: Sequence[str] | None, tail: str = "") -> list[Row]:
         condition, values = _condition(table, where)
@@ -89,7 +112,7 @@ class SqliteStore(Store):
             (last,) = sql.execute("SELECT last FROM sequence").fetchone()
             sql.execute("UPDATE sequence SET last = ?", (last + len(rows),))
             rows = [row | {"_seq": number} for number, row in enumerate(rows, last + 1)]
-        names = ["_id", "_stamp", *table.columns]
+        names = self._columns[table.name]
         values = [
             (*map(row.get, names), _encode({k: v for k, v in row.items() if k != "data"}), row.get("data"))
             for row in rows
@@ -101,25 +124,26 @@ class SqliteStore(Store):
             values,
         )
 
-    @staticmethod
-    def _replace(table: Table) -> str:
-        settings = ", ".join(
-            f'"{name}" = excluded."{name}"' for name in ("_stamp", *table.columns, "row", "data")
-        )
+    def _replace(self, table: Table) -> str:
+        names = (*self._columns[table.name], "row", "data")
+        settings = ", ".join(f'"{name}" = excluded."{name}"' for name in names if name != "_id")
         return f"UPDATE SET {settings} WHERE coalesce(_stamp <= excluded._stamp, 1)"
 
     def get(self, table: Table, ids: Collection[str], fields: Sequence[str] | None = None) -> dict[str, Row]:
         return {row["_id"]: row for row in self._select(table, {"_id": AnyOf(ids)}, fields)} if ids else {}
 
-    def put(self, table: Table, rows: Sequence[Row]) -> None:
+    def put(self, table: Table, rows: Sequence[Row], *, likely_new: bool = False) -> None:
         if rows:
             with self._database.writing() as sql:
                 self._write(sql, table, rows, self._replace(table))
 
-    def add(self, table: Table, rows: Sequence[Row]) -> None:
-        if rows:
-            with self._database.writing() as sql:
-                self._write(sql, table, rows, "NOTHING")
+    def add(self, table: Table, rows: Sequence[Row]) -> set[str]:
+        if not rows:
+            return set()
+        with self._database.writing() as sql:
+            taken = set(self.get(table, [row["_id"] for row in rows], ()))
+            self._write(sql, table, rows, "NOTHING")
+        return taken
 
     def update(self, table: Table, changes: Mapping[str, Row], expect: Row | None = None) -> int:
         if not changes:

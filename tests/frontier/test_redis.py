@@ -30,7 +30,7 @@ def test_a_dropped_run_leaves_no_keys(redis_url):
     frontier.seal(plan, frontier.begin(plan))
     frontier.offer(plan, [Offer(Entry(f"http://h{number}.test/")) for number in range(20_000)])
     frontier.drop(plan.run)
-    assert frontier.client.redis.keys() == []
+    assert frontier.client.redis.keys() == [b"siftnet:note:format"]
 
 
 def test_a_restart_is_noticed_even_with_the_data_intact(tmp_path):

@@ -7,13 +7,13 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any, TypeVar
 
 from crawler.config import Config
 from crawler.entries import Entry
 from crawler.frontier import values
 from crawler.frontier.base import HOST_MEMORY_SECONDS, Frontier
+from crawler.frontier.redis.agenda import Agenda
 from crawler.frontier.redis.board import RedisBoard
 from crawler.frontier.redis.client import Client
 from crawler.frontier.values import HostProgress, Lease, Offer, Plan, Progress, Report, Settlement, key_hash
@@ -25,7 +25,6 @@ T = TypeVar("T")
 SHARDS = 16
 FIRST_LAYER_KEYS = 65_536
 _CHUNK = 1000
-_IDLE_POLL = 0.25
 
 
 def _ms(seconds: float) -> int:
@@ -54,8 +53,8 @@ class RedisFrontier(Frontier):
         self.board = RedisBoard(self.client)
         self.location = self.client.location
         self._first_layer_keys = first_layer_keys
-        # When each of a run's shards is next worth asking, so that a lease is one call and not sixteen.
-        self._due: Recent[str, list[float]] = Recent(1000)
+        self._agendas: Recent[str, Agenda] = Recent(1000)
+        self._check_format()
 
     def _run(self, script: str, run: str, calls: Iterable[tuple[int, Mapping[str, Any]]]) -> list[Any]:
         keyed = [(f"siftnet:{{sn{shard}}}:run:{run}", arguments) for shard, arguments in calls]
@@ -67,15 +66,10 @@ class RedisFrontier(Frontier):
     def _everywhere(self, run: str, **arguments: Any) -> list[Any]:
         return self._run("admin", run, [(shard, arguments) for shard in range(SHARDS)])
 
-    def _shards_due(self, run: str) -> list[float]:
-        if (due := self._due.get(run)) is None:
-            due = self._due[run] = [0.0] * SHARDS
-        return due
-
-    def _touch(self, run: str, shards: Iterable[int]) -> None:
-        due = self._shards_due(run)
-        for shard in shards:
-            due[shard] = 0.0
+    def _agenda(self, run: str) -> Agenda:
+        if (agenda := self._agendas.get(run)) is None:
+            agenda = self._agendas[run] = Agenda(SHARDS)
+        return agenda
 
     def _filter(self, plan: Plan) -> dict[str, Any]:
         return {"capacity": self._first_layer_keys, "limit": plan.depth_limit, "budget": plan.host_budget}
@@ -95,7 +89,7 @@ class RedisFrontier(Frontier):
 
     def seal(self, plan: Plan, ticket: str) -> bool:
         sealed = all(self._everywhere(plan.run, action="seal", ticket=ticket))
-        self._touch(plan.run, range(SHARDS))
+        self._agenda(plan.run).expect(range(SHARDS))
         return sealed
 
     def drop(self, run: str) -> None:
@@ -114,7 +108,9 @@ class RedisFrontier(Frontier):
             groups = _by_shard(paced, lambda group: group[0])
             calls = [(shard, shared | {"hosts": hosts}) for shard, hosts in groups.items()]
             replies = self._run("forced_offer" if forced else "offer", plan.run, calls)
-            self._touch(plan.run, (shard for shard, reply in zip(groups, replies, strict=True) if reply))
+            self._agenda(plan.run).expect(
+                (shard for shard, reply in zip(groups, replies, strict=True) if reply)
+            )
             if "full" in replies:
                 raise values.FrontierFullError("the frontier is at its high-water mark")
             admitted += sum(replies)
@@ -147,9 +143,9 @@ class RedisFrontier(Frontier):
         return [min(entry.depth, int(best)) if best else entry.depth for entry, (_, best) in answers]
 
     def lease(self, plan: Plan, want: int) -> tuple[list[Lease], float]:
-        due, now = self._shards_due(plan.run), time.monotonic()
-        shards = [shard for shard in range(SHARDS) if due[shard] <= now]
-        random.shuffle(shards)
+        agenda = self._agenda(plan.run)
+        if not (shares := agenda.take(want)):
+            return [], agenda.wait(want)
         shared = {
             "lease": _ms(plan.lease_seconds),
             "budget": plan.host_budget,
@@ -157,28 +153,25 @@ class RedisFrontier(Frontier):
             "recheck": _ms(values.RECHECK_SECONDS),
             "memory": _ms(HOST_MEMORY_SECONDS),
         }
-        shards = shards[:want] if want else shards
-        calls = []
-        for position, shard in enumerate(shards):
-            share = want // len(shards) + (position < want % len(shards))
-            calls.append((shard, shared | {"want": share, "token": f"{random.getrandbits(48):x}-"}))
-            # Set before the call, so that a touch from another thread during it is not overwritten.
-            due[shard] = now + _IDLE_POLL
+        calls = [
+            (shard, shared | {"want": share, "token": f"{random.getrandbits(48):x}-"})
+            for shard, share in shares.items()
+        ]
         leases = []
-        for shard, (rows, wait) in zip(shards, self._run("lease", plan.run, calls), strict=True):
+        for shard, (rows, wait) in zip(shares, self._run("lease", plan.run, calls), strict=True):
             if wait >= 0:
-                due[shard] = min(due[shard], time.monotonic() + wait / 1000)
+                agenda.expect([shard], wait / 1000)
             for token, host, payload, since, health, expired, closed in rows:
                 entry = Entry.unpack(host, payload.removeprefix("^"))
                 entry = entry.but(shallower=True) if payload.startswith("^") else entry
                 leases.append(Lease(entry, token, since, _host_state(health), expired, closed or None))
-        return leases, max(min(due) - time.monotonic(), 0.0)
+        return leases, agenda.wait(want)
 
     def report(self, plan: Plan, reports: Sequence[Report]) -> None:
         def row(report: Report) -> tuple[Any, ...]:
             host = report.lease.entry.host
             ago = report.sent_at is not None and int((time.monotonic() - report.sent_at) * 1000)
-            pace = report.pace is not None and asdict(report.pace)
+            pace = report.pace is not None and vars(report.pace)
             return host, report.lease.token, report.event == "done", ago, pace, _ms(plan.pace(host)[0])
 
         groups = _by_shard(map(row, reports), lambda row: str(row[0]))
@@ -186,7 +179,7 @@ class RedisFrontier(Frontier):
         self._run(
             "report", plan.run, [(s, {"reports": rows, "memory": memory}) for s, rows in groups.items()]
         )
-        self._touch(plan.run, groups)
+        self._agenda(plan.run).expect(groups)
 
     def renew(self, plan: Plan, leases: Sequence[Lease]) -> set[str]:
         # A lease that was taken over is old by design, and is settled at once.
@@ -213,8 +206,8 @@ class RedisFrontier(Frontier):
             for s, group in groups.items()
         ]
         self._run("settle", plan.run, calls)
-        self._touch(
-            plan.run, (s for s, group in groups.items() if plan.host_budget or any(g.again for g in group))
+        self._agenda(plan.run).expect(
+            (s for s, group in groups.items() if plan.host_budget or any(g.again for g in group))
         )
 
     def progress(self, plan: Plan) -> Progress:
@@ -246,7 +239,7 @@ class RedisFrontier(Frontier):
         self._run(
             "admin", plan.run, [(s, {"action": "set_aside", "reasons": dict(g)}) for s, g in groups.items()]
         )
-        self._touch(plan.run, groups)
+        self._agenda(plan.run).expect(groups)
 
     def close(self) -> None:
         self.client.redis.close()

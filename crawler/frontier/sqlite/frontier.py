@@ -28,6 +28,7 @@ class SqliteFrontier(Frontier):
         self._boot = boot_id()
         self.board = SqliteBoard(self._database)
         self.location = str(self._database.path)
+        self._check_format()
 
     def _counters(self, sql: Connection, plan: Plan) -> list[int]:
         """ready, admitted, retired, used, seen."""
@@ -111,7 +112,7 @@ class SqliteFrontier(Frontier):
                 leasing.count(sql, plan.run, tally)
                 sql.execute(
                     "INSERT INTO run_hosts (run, host, used) VALUES (?, ?, ?) "
-                    "ON CONFLICT DO UPDATE SET used = used + excluded.used",
+                    "ON CONFLICT (run, host) DO UPDATE SET used = used + excluded.used",
                     (plan.run, entry.host, counted),
                 )
             sql.execute("UPDATE runs SET used = ?, seen = ? WHERE run = ?", (used, seen, plan.run))

@@ -16,7 +16,8 @@ _ANY_READY = (
 
 def wake(sql: Connection, run: str, host: str, at: float, admitted: int = 0) -> None:
     sql.execute(
-        "INSERT INTO run_hosts (run, host, wake, pending) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+        "INSERT INTO run_hosts (run, host, wake, pending) VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (run, host) DO UPDATE SET "
         "wake = min(coalesce(wake, excluded.wake), excluded.wake), pending = pending + excluded.pending",
         (run, host, at, admitted),
     )
@@ -118,5 +119,6 @@ def settle(sql: Connection, plan: Plan, settlement: Settlement) -> None:
 
 def count(sql: Connection, run: str, tally: str) -> None:
     sql.execute(
-        "INSERT INTO tallies VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1", (run, tally)
+        "INSERT INTO tallies VALUES (?, ?, 1) ON CONFLICT (run, name) DO UPDATE SET count = count + 1",
+        (run, tally),
     )

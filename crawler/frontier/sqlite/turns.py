@@ -37,7 +37,8 @@ def take_turn(
     sql.execute("INSERT INTO busy VALUES (?, ?, ?)", (host, token, expires))
     if spacing > 0:
         sql.execute(
-            "INSERT INTO hosts (host, sending) VALUES (?, ?) ON CONFLICT DO UPDATE SET sending = excluded.sending",
+            "INSERT INTO hosts (host, sending) VALUES (?, ?) "
+            "ON CONFLICT (host) DO UPDATE SET sending = excluded.sending",
             (host, token),
         )
     return 0.0

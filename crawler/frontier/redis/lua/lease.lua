@@ -96,5 +96,5 @@ if args.want > 0 then
 end
 if charged > 0 then call('HINCRBY', RUN, 'used', charged) end
 
-local soonest = args.want > 0 and call('ZRANGE', RUN .. ':hosts', 0, 0, 'WITHSCORES')[2]
+local soonest = call('ZRANGE', RUN .. ':hosts', 0, 0, 'WITHSCORES')[2]
 return cjson.encode({leases, soonest and math.max(soonest - now, 0) or -1})
