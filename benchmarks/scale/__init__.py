@@ -1,0 +1,1 @@
+"""What a crawl costs as it gains pages, workers and URLs."""
