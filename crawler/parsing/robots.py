@@ -2,6 +2,7 @@
 
 import math
 import re
+from urllib.parse import quote
 
 from protego import Protego
 from w3lib.encoding import read_bom
@@ -15,13 +16,28 @@ _BROWSER_WORDS = frozenset(
 _AGENT_LINE = re.compile(
     r"^[ \t]*+user[ -]?agent[ \t]*+:?[ \t]*+([\w-]+)[^\r\n]*", re.IGNORECASE | re.MULTILINE
 )
+_OTHER_THAN_SITEMAP = re.compile(r"^(?![ \t]*+site-?map).+", re.IGNORECASE | re.MULTILINE)
+_SPACING = str.maketrans("\r\xa0\u3000", "\n  ")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_HIGH_OCTETS = re.compile(r"%[89a-fA-F][0-9a-fA-F]|[^\x00-\x7f]")
 
 
 def robots_text(body: bytes) -> str:
-    """The file's first 512 KiB, in whole lines."""
+    """The file's first 512 KiB, in whole lines. Bytes that are not UTF-8 are escaped, as a URL has them."""
     if len(body) > limits.ROBOTS_BYTES:
-        body = body[: limits.ROBOTS_BYTES].rpartition(b"\n")[0]
-    return body.decode(read_bom(body)[0] or "utf-8", "replace").lstrip("\ufeff\ufffd")
+        body = body[: max(body.rfind(end, 0, limits.ROBOTS_BYTES) for end in (b"\n", b"\r")) + 1]
+    if (encoding := read_bom(body)[0]) not in (None, "utf-8"):
+        return body.decode(encoding or "", "replace").lstrip("\ufeff")
+    # Part of a byte order mark is passed over too.
+    text = body.lstrip(b"\xef\xbb\xbf").decode("utf-8", "surrogateescape")
+    return _UNDECODED.sub(lambda byte: f"%{ord(byte[0]) - 0xDC00:02X}", text)
+
+
+def _as_octets(text: str) -> str:
+    """The RFC compares octets. Protego reads escapes as UTF-8, which makes all GBK alike, so they are doubled."""
+    return _HIGH_OCTETS.sub(
+        lambda found: quote(found[0], safe="%", errors="replace").upper().replace("%", "%25"), text
+    )
 
 
 def product_token(user_agent: str) -> str:
@@ -32,16 +48,16 @@ def product_token(user_agent: str) -> str:
 
 class Robots:
     def __init__(self, text: str, agent: str) -> None:
-        # Protego matches a group whose name is any part of ours, and misses "siftnet/1.0"; the RFC compares
+        # Protego matches a group whose name is the start of ours, and misses "siftnet/1.0"; the RFC compares
         # whole tokens. So each group is renamed to one of two names that cannot be confused.
         text = _AGENT_LINE.sub(
             lambda line: "User-agent: " + ("us" if line[1].lower() == agent.lower() else "other"),
-            text.replace("\r", "\n"),
+            _OTHER_THAN_SITEMAP.sub(lambda line: _as_octets(line[0]), text.translate(_SPACING)),
         )
         self._rules = Protego.parse(text)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, "us")
+        return self._rules.can_fetch(_as_octets(url), "us")
 
     @property
     def crawl_delay(self) -> float:

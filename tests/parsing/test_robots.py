@@ -36,9 +36,10 @@ def test_a_group_is_ours_only_by_the_whole_name(encoding, group, is_ours):
     assert (robots.allows("http://a.test/a"), robots.crawl_delay) == (not is_ours, 2 * is_ours)
 
 
-def test_a_rule_that_the_size_limit_cuts_is_not_obeyed_in_part():
+@pytest.mark.parametrize("newline", [b"\n", b"\r"])
+def test_a_rule_that_the_size_limit_cuts_is_not_obeyed_in_part(newline):
     head = b"User-agent: *\nDisallow: /a\n".ljust(limits.ROBOTS_BYTES - 12, b"#") + b"\nDisallow: /long"
-    robots = Robots(robots_text(head), "siftnet")
+    robots = Robots(robots_text(head.replace(b"\n", newline)), "siftnet")
     assert (robots.allows("http://a.test/a"), robots.allows("http://a.test/b")) == (False, True)
 
 
@@ -66,3 +67,15 @@ def test_any_file_gives_a_usable_delay(junk, delay):
 def test_directives_are_read_in_any_spelling(words, agent, separator, case):
     found = find_directives(None, [case(agent + separator.join(sorted(words)))], ["siftnet"])
     assert found == (set() if "other" in agent else words & {"noindex", "nofollow"})
+
+
+@pytest.mark.parametrize("rule", ["/s?q=中".encode("gbk"), b"/s?q=%d6%d0"])
+def test_rules_and_urls_are_compared_as_octets(rule):
+    robots = Robots(robots_text(b"User-agent: *\nDisallow: " + rule + "\nDisallow: /文".encode()), "siftnet")
+    paths = {"/s?q=%D6%D0%CE%C4": False, "/s?q=%CE%C4": True, "/%E6%96%87/1": False, "/%E4%B8%AD": True}
+    assert {path: robots.allows(f"http://a.test{path}") for path in paths} == paths
+
+
+def test_a_sitemaps_address_keeps_its_escapes():
+    robots = Robots("Sitemap: /文/%D6%D0.xml", "siftnet")
+    assert robots.sitemaps("http://a.test/") == ["http://a.test/%E6%96%87/%D6%D0.xml"]
