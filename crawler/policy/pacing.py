@@ -7,7 +7,7 @@ from crawler.policy.retries import Blame, Fault, back_off, blames_host
 
 WAIT_CAP = 120.0
 """A host that asks for a longer wait, by Retry-After or Crawl-delay, does not hold a run open."""
-_NEVER_REACHED_PATIENCE = 10.0
+_PATIENCE, _NEVER_ANSWERED_PATIENCE = 60.0, 10.0
 _SLOWER_BY = 0.3
 _LONGEST_SLOW_DOWN = 10.0
 
@@ -22,6 +22,7 @@ class HostState:
     """The wait that the host itself last asked for."""
     failures: int = 0
     latency: float = 0.0
+    """Zero if it has never answered."""
     usual_latency: float = 0.0
     error: str = ""
     """Its last failure, if that was the host's and not one page's."""
@@ -62,7 +63,7 @@ def after_request(
     asked = max(crawl_delay, fault.retry_after)
     if blames_host(fault, host.failures):
         # Below the patience, so that a host which has recovered is asked again before a run gives up on it.
-        longest = (_NEVER_REACHED_PATIENCE if fault.detail.startswith("cannot ") else 60) / 3
+        longest = (_PATIENCE if recent else _NEVER_ANSWERED_PATIENCE) / 3
         wait = max(fault.retry_after, min(back_off(host.failures), longest))
         return Pace(gap, asked, recent, usual, wait, "failed", fault.detail)
     # One broken page that is tried again and again says nothing more about its host.
@@ -73,7 +74,7 @@ def trouble_with(host: HostState, stalled: float, patience: float) -> str | None
     """Why to set the host aside, when nothing has moved for `stalled` seconds; None to go on waiting."""
     if host.asked > WAIT_CAP and stalled >= patience:
         return f"the host asks for a wait of {host.asked:.0f} s, and the cap is {WAIT_CAP:.0f} s"
-    if not host.latency and host.error.startswith("cannot "):
+    if not host.latency:
         # Most likely a mistyped name, and a person is waiting to hear so.
-        patience = min(patience, _NEVER_REACHED_PATIENCE)
+        patience = min(patience, _NEVER_ANSWERED_PATIENCE)
     return host.error if host.error and host.failures >= 2 and stalled >= patience else None

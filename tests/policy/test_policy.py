@@ -70,6 +70,11 @@ def test_a_wait_within_the_cap_is_waited_out():
     assert "500 s" in trouble_with(HostState(asked=500), 60, 60)
 
 
+def test_a_host_that_has_never_answered_is_given_up_sooner():
+    assert trouble_with(HostState(failures=2, error="no address"), 10, 60) == "no address"
+    assert trouble_with(HostState(failures=2, error="no address", latency=0.1), 10, 60) is None
+
+
 @pytest.mark.parametrize(
     ("page", "link", "suspect"),
     [
