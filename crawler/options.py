@@ -5,115 +5,34 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
-from w3lib.encoding import resolve_encoding
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from crawler.durations import seconds_in
 from crawler.errors import BadInputError
 from crawler.generators import Generator
 from crawler.login.option import VARIABLE, Login, expand
+from crawler.option_types import (
+    Budget,
+    Depth,
+    Duration,
+    Encoding,
+    Headers,
+    HeaderValue,
+    MediaTypes,
+    Names,
+    Patterns,
+    Proxy,
+    SiteName,
+    Switch,
+    Timeout,
+    Word,
+)
 from crawler.redact import MASK, one_line
 from crawler.sites import site_of, twinless
-from crawler.urls import host_of, name_of, resolve
+from crawler.urls import host_of, name_of
 
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 HARMLESS_HEADERS = frozenset({"accept", "accept-language", "user-agent", "from", "dnt", "cache-control"})
 _SECRET_OPTIONS = ("headers", "proxy", "login")
-
-
-def _word(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _switch(value: Any) -> Any:
-    return {True: "on", False: "off", "true": "on", "false": "off", "yes": "on", "no": "off"}.get(
-        _word(value) if isinstance(value, str | bool) else None,
-        _word(value),
-    )
-
-
-def _limit(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("it takes a number")
-    return None if _word(value) in ("", "none") else value
-
-
-def _patterns(value: Any) -> Any:
-    return [pattern for pattern in ([value] if isinstance(value, str) else value) if pattern != ""]
-
-
-def _names(value: Any) -> Any:
-    return re.findall(r"[^,\s]+", value) if isinstance(value, str) else value
-
-
-def _regex(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"'{pattern}' is not a regular expression ({error})") from None
-    return pattern
-
-
-def _media_types(value: Any) -> Any:
-    types = re.split(r"[,;\s]+", value.strip()) if isinstance(value, str) else value
-    for media_type in types:
-        if not re.fullmatch(r"[\w*.+-]+/[\w*.+-]+", str(media_type)):
-            raise ValueError(f"'{media_type}' is not a content type such as text/html or image/*")
-    return [media_type.lower() for media_type in types]
-
-
-def _header_lines(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return value
-    lines = value.splitlines() if isinstance(value, str) else value
-    if not all(isinstance(line, str) and ":" in line for line in lines):
-        raise ValueError("write each header as 'Name: value'")
-    return {name.strip(): text.strip() for name, _, text in (line.partition(":") for line in lines)}
-
-
-def _headers(headers: dict[str, str]) -> dict[str, str]:
-    if not all(_HEADER_NAME.fullmatch(name) for name in headers):
-        raise ValueError("a header's name holds a space or another character that HTTP forbids")
-    return {name.title(): _header_value(value) for name, value in headers.items()}
-
-
-def _header_value(value: str) -> str:
-    if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
-        raise ValueError("a header cannot hold a line break or a control character")
-    return value
-
-
-def _proxy(url: str) -> str:
-    if VARIABLE.search(url):
-        return url
-    url = url if "://" in url else f"http://{url}"
-    if resolve(url) is None:
-        raise ValueError("it must be an http:// or https:// URL")
-    return url
-
-
-def _encoding(label: str) -> str:
-    if resolve_encoding(label) is None:
-        raise ValueError(f"'{label}' is not a known encoding")
-    return label
-
-
-def _duration(typed: str) -> str:
-    seconds_in(typed)
-    return typed
-
-
-def _site_name(name: str) -> str:
-    wildcard, name = ("*.", name[2:]) if name.startswith("*.") else ("", name)
-    url = resolve(name if "://" in name else f"https://{name}")
-    if url is None:
-        raise ValueError(f"'{name}' is not a host")
-    return wildcard + twinless(host_of(url))
-
-
-Word = BeforeValidator(_word)
-Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], BeforeValidator(_patterns)]
-Budget = Annotated[Annotated[int, Field(ge=1, le=10**12)] | None, BeforeValidator(_limit)]
 
 
 class SiteOptions(BaseModel):
@@ -123,11 +42,11 @@ class SiteOptions(BaseModel):
 
     delay: Annotated[float, Field(ge=0, le=86_400)] = 0.5
     host_concurrency: Annotated[int, Field(ge=1, le=1000)] = 2
-    user_agent: Annotated[str, AfterValidator(_header_value)] | None = None
-    headers: Annotated[dict[str, str], BeforeValidator(_header_lines), AfterValidator(_headers)] = {}
-    proxy: Annotated[str, AfterValidator(_proxy)] | None = None
-    timeout: Annotated[float, Field(gt=0, le=300)] | None = None
-    encoding: Annotated[str, Word, AfterValidator(_encoding)] | None = None
+    user_agent: HeaderValue | None = None
+    headers: Headers = {}
+    proxy: Proxy | None = None
+    timeout: Timeout | None = None
+    encoding: Encoding | None = None
     verify_certificates: bool = True
     allow_private: bool = False
     render: Annotated[Literal["auto", "always", "never"], Word] = "auto"
@@ -135,26 +54,26 @@ class SiteOptions(BaseModel):
 
 
 class Options(SiteOptions):
-    depth: Annotated[Annotated[int, Field(ge=0, le=10**6)] | None, BeforeValidator(_limit)] = None
+    depth: Depth = None
     scope: Annotated[Literal["path", "host", "domain", "any"], Word] = "host"
     follow: Patterns = []
     deny: Patterns = []
     keep: Patterns = []
-    sitemaps: Annotated[Literal["auto", "on", "off"], BeforeValidator(_switch)] = "auto"
+    sitemaps: Annotated[Literal["auto", "on", "off"], Switch] = "auto"
     traps: Annotated[Literal["stop", "follow"], Word] = "stop"
     order: Annotated[Literal["bfs", "dfs"], Word] = "bfs"
     max_pages: Budget = None
     max_pages_per_host: Budget = None
     max_paging: Annotated[int, Field(ge=0, le=10**6)] = 100
     revisit: Annotated[Literal["all", "due", "none"], Word] = "all"
-    revisit_interval: Annotated[str, AfterValidator(_duration)] = "1d"
+    revisit_interval: Duration = "1d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
-    content_types: Annotated[list[str], BeforeValidator(_media_types)] = []
-    forms: Annotated[Literal["off", "search"], BeforeValidator(_switch)] = "off"
+    content_types: MediaTypes = []
+    forms: Annotated[Literal["off", "search"], Switch] = "off"
     max_queries: Annotated[int, Field(ge=1, le=100_000)] = 200
-    allow_forms: Annotated[list[str], BeforeValidator(_names)] = []
+    allow_forms: Names = []
     generators: list[Generator] = []
-    sites: dict[Annotated[str, AfterValidator(_site_name)], SiteOptions] = {}
+    sites: dict[SiteName, SiteOptions] = {}
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
