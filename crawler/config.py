@@ -36,6 +36,24 @@ DEFAULTS: dict[str, Any] = {
 }
 """Each of these is also an environment variable."""
 
+_BOUNDS: dict[str, tuple[float, float]] = {
+    "LEASE_SECONDS": (0.5, 3600),
+    "OUTAGE_SECONDS": (0, math.inf),
+    "HOST_PATIENCE_SECONDS": (0.1, math.inf),
+    # RFC 9309 lets a robots.txt be used for a day.
+    "ROBOTS_SECONDS": (0.1, 86_400),
+    "BLOOM_ERROR_RATE": (1e-12, 0.1),
+    "FRONTIER_HIGH_WATER": (1, math.inf),
+    "PARSE_PROCESSES": (1, 256),
+    "PARSE_SECONDS": (0.1, 600),
+    "KEEP_VERSIONS": (0, math.inf),
+    "KEEP_DAYS": (0, 36_500),
+    "BROWSER_TABS": (1, 64),
+}
+
+REDIS_SETTINGS = ("REDIS_URL", "REDIS_HOST", "REDIS_PORT", "REDIS_PARAMS")
+"""Any one of them names a Redis."""
+
 
 @cache
 def from_environment() -> dict[str, Any]:
@@ -80,6 +98,8 @@ class Config:
         return value in ("1", "true", "yes", "on")
 
     def number(self, name: str, least: float = 0.0, most: float = math.inf) -> float:
+        """`least` and `most` are for Scrapy's settings. Siftnet's own have their bounds in this module."""
+        least, most = _BOUNDS.get(name, (least, most))
         try:
             value = float(self.get(name) or 0)
         except (TypeError, ValueError):
@@ -88,6 +108,20 @@ class Config:
             bounds = f"from {least:g}" + (f" to {most:g}" if math.isfinite(most) else " up")
             raise BadInputError(f"bad {name} '{one_line(self.get(name), 40)}': it takes a number {bounds}")
         return value
+
+    def count(self, name: str) -> int:
+        """As Scrapy's `getint` reads it."""
+        self.number(name)
+        try:
+            return int(self.get(name) or 0)
+        except ValueError:
+            raise BadInputError(
+                f"bad {name} '{one_line(self.get(name), 40)}': it takes a whole number"
+            ) from None
+
+    def check_numbers(self) -> None:
+        for name in _BOUNDS:
+            self.number(name)
 
     def getdict(self, name: str) -> dict[str, Any]:
         value = self.get(name) or {}
@@ -102,7 +136,7 @@ class Config:
 
     @property
     def uses_redis(self) -> bool:
-        return any(self.get(name) for name in ("REDIS_URL", "REDIS_HOST", "REDIS_PORT", "REDIS_PARAMS"))
+        return any(self.get(name) for name in REDIS_SETTINGS)
 
 
 def project_settings_module() -> str | None:

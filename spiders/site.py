@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from crawler.runtime.fetcher import FETCH
+from crawler.runtime.responses import receive
 from crawler.runtime.wiring import wire
 from crawler.runtime.worker import Worker
 
@@ -37,6 +37,5 @@ class SiteSpider(Spider):
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[dict[str, Any]]:
         """Yields the downloaded page, for the extract pipeline to fill in."""
-        fetch = response.meta[FETCH]
-        if fetch.fetcher.receive(fetch, response):
-            yield {"id": fetch.job.id, "crawl": fetch.job.run.crawl, "url": fetch.job.entry.url}
+        if job := receive(response):
+            yield {"id": job.id, "crawl": job.run.crawl, "url": job.entry.url}

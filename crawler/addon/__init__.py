@@ -9,11 +9,11 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.settings import BaseSettings, default_settings
 from tldextract import TLDExtract
 
+from crawler.config import REDIS_SETTINGS
+
 __all__ = ["Addon"]
 
 logger = logging.getLogger(__name__)
-
-_CONNECTION = ("REDIS_URL", "REDIS_HOST", "REDIS_PORT", "REDIS_PARAMS")
 
 
 class Addon:
@@ -33,7 +33,7 @@ class Addon:
         )
         if not settings.get("REDIS_URL"):
             # As a setting, so that scrapy-redis's pipeline finds the same server.
-            named = any(settings.get(name) for name in _CONNECTION)
+            named = any(settings.get(name) for name in REDIS_SETTINGS)
             _replace(settings, "REDIS_URL", None if named else os.environ.get("REDIS_URL"))
         if str(settings["STATS_CLASS"]).startswith("scrapy_redis."):
             logger.warning("scrapy-redis's stats collector fails on this Scrapy: using Scrapy's own.")

@@ -50,8 +50,8 @@ class Leasing:
 
     async def _take_over(self, lease: Lease) -> None:
         again: Entry | None = lease.entry.but(expiries=lease.entry.expiries + 1)
-        if lease.entry.expiries + 1 >= MAX_EXPIRIES:
-            again = self._give_up(lease.entry, f"{MAX_EXPIRIES} workers stopped while they had it")
+        if lease.entry.expiries >= MAX_EXPIRIES:
+            again = self._give_up(lease.entry, f"{MAX_EXPIRIES + 1} workers stopped while they had it")
         await self._finish(Settlement(lease, again), self._worker.run.identity.epoch)
 
     async def _work(self, lease: Lease, turn: Turn) -> None:

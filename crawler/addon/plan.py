@@ -21,9 +21,10 @@ def plan_of(spider: str, settings: BaseSettings) -> Plan:
     return Plan(
         f"addon:{digest(queue)[:16]}",
         pace,
-        lifo=config.text("SCHEDULER_QUEUE_CLASS").endswith(("LifoQueue", "SpiderStack")),
-        lease_seconds=config.number("LEASE_SECONDS", 0.5, 3600),
-        error_rate=config.number("BLOOM_ERROR_RATE", 1e-12, 0.1),
+        # Scrapy takes a class as well as its path.
+        lifo=any(name in config.text("SCHEDULER_QUEUE_CLASS") for name in ("LifoQueue", "SpiderStack")),
+        lease_seconds=config.number("LEASE_SECONDS"),
+        error_rate=config.number("BLOOM_ERROR_RATE"),
         # The mark holds back start requests only. With no store to leave links in, refusing a page's
         # requests would keep that page, and so the whole queue, from ever being finished.
         high_water=2**50,

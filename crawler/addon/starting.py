@@ -38,7 +38,7 @@ class Start:
 
     def __init__(self, worker: "Worker") -> None:
         self._worker = worker
-        self._high_water = int(worker.config.number("FRONTIER_HIGH_WATER", 1))
+        self._high_water = int(worker.config.number("FRONTIER_HIGH_WATER"))
         self._counts: Counter[str] = Counter()
         self.request: Request | None = None
         """The start request that is being scheduled."""

@@ -13,8 +13,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _REPEAT_SECONDS = 30.0
-_LINGER_SECONDS = 0.03
-_BATCH = 64
+_LINGER_SECONDS, _LONGEST_LINGER_SECONDS = 0.02, 0.3
+_ENOUGH, _BATCH = 32, 64
 
 
 class Blocking:
@@ -67,7 +67,8 @@ class Blocking:
 class Batcher(Generic[T]):
     """Gathers callers into one blocking call. Each waits for its own batch, and one bad item fails alone.
 
-    `expected` says how many callers could still join. A batch waits briefly for them.
+    A call to a server costs as much as several items do, so a batch waits a little for more. `expected` says how
+    many callers it could have in all, and `coming` whether some are sure to come soon.
     """
 
     def __init__(
@@ -75,10 +76,12 @@ class Batcher(Generic[T]):
         blocking: Blocking,
         function: Callable[[Sequence[T]], object],
         expected: Callable[[], int] = lambda: 0,
+        coming: Callable[[], bool] = lambda: False,
     ) -> None:
         self._blocking = blocking
         self._function = function
         self._expected = expected
+        self._coming = coming
         self._waiting: list[tuple[T, asyncio.Future[None]]] = []
         self._task: asyncio.Task[None] | None = None
 
@@ -91,10 +94,17 @@ class Batcher(Generic[T]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            if len(self._waiting) < min(self._expected(), _BATCH):
-                await asyncio.sleep(_LINGER_SECONDS)
+            await self._linger()
             batch, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
             await self._run(batch)
+
+    async def _linger(self) -> None:
+        seen, until = 0, time.monotonic() + _LONGEST_LINGER_SECONDS
+        while len(self._waiting) < min(self._expected(), _ENOUGH) and time.monotonic() < until:
+            if len(self._waiting) == seen and not self._coming():
+                return
+            seen = len(self._waiting)
+            await asyncio.sleep(_LINGER_SECONDS)
 
     async def _run(self, batch: list[tuple[T, asyncio.Future[None]]]) -> None:
         failure: Exception | None = None

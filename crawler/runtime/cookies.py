@@ -1,6 +1,7 @@
 """One worker's cookies for one run, in a jar for each site, so that none can cross to another."""
 
 from collections.abc import Iterable, Mapping
+from http.cookiejar import Cookie
 from typing import Any
 
 from scrapy import Request
@@ -12,6 +13,7 @@ from crawler.sites import site_of
 from crawler.urls import host_of, name_of
 
 _MOST_FROM_ONE_RESPONSE = 50
+_MOST_A_SITE = 180
 _COOKIE_BYTES = 4096
 
 
@@ -29,6 +31,7 @@ class Cookies:
                 jar = self._jars[site] = CookieJar()
             headers = {"Set-Cookie": [value.encode("latin-1", "replace") for value in values]}
             jar.extract_cookies(Response(url, headers=headers), Request(url))
+            _trim(jar)
         return [[url, value] for value in values]
 
     def for_browser(self, host: str) -> list[dict[str, Any]]:
@@ -42,7 +45,7 @@ class Cookies:
                 "domain": name if cookie.domain == f"{name}.local" else cookie.domain,
                 "path": cookie.path,
                 "secure": cookie.secure,
-                "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly"))),
+                "httpOnly": _is_http_only(cookie),
             }
             for cookie in self._jars.get(site_of(host)) or ()
             if not cookie.is_expired()
@@ -70,3 +73,14 @@ class Cookies:
             jar.add_cookie_header(request)
             if values := [*given, *request.headers.getlist(b"Cookie")]:
                 request.headers[b"Cookie"] = b"; ".join(values)
+
+
+def _is_http_only(cookie: Cookie) -> bool:
+    return any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly")))
+
+
+def _trim(jar: CookieJar) -> None:
+    """A site may set a new cookie on every page. The oldest go first, but a session's, which is HttpOnly, last."""
+    if (excess := len(jar) - _MOST_A_SITE) > 0:
+        for cookie in sorted(jar, key=_is_http_only)[:excess]:
+            jar.clear(cookie.domain, cookie.path, cookie.name)

@@ -1,43 +1,38 @@
-"""Uses a lease's turn: obeys robots.txt, sends the request, and judges the response's status and headers."""
+"""Uses a lease's turn: sends its request, if robots.txt and the login allow, and deals with a failure."""
 
-import asyncio
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.exceptions import DropItem, IgnoreRequest
 
 from crawler.entries import Entry
 from crawler.parsing.robots import Robots
-from crawler.parsing.sniff import declared_type
 from crawler.policy.pacing import after_request
-from crawler.policy.retries import Blame, Fault, fault_of_status
-from crawler.reading import Download, Rules
+from crawler.policy.retries import Blame, Fault
+from crawler.reading import Rules
+from crawler.recent import Recent
 from crawler.redact import one_line, without_secrets
 from crawler.runs.active import ActiveRun
 from crawler.runs.jobs import Job
 from crawler.runs.rules import rules_key, rules_of
-from crawler.runs.snapshots import body_key
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.dispatch import Dispatcher, NotSentError
 from crawler.runtime.download import TERMS, DownloadError, Terms
 from crawler.runtime.leases import Leases
-from crawler.runtime.listeners import has_listeners
+from crawler.runtime.listeners import engine_is_watched, items_are_watched
 from crawler.runtime.login.logins import Logins
 from crawler.runtime.network import PRIVATE
+from crawler.runtime.obeying import RobotsGate
 from crawler.runtime.parsers import ParserPool
 from crawler.runtime.pump import Turn
 from crawler.runtime.rendering.renderer import Renderer
-from crawler.runtime.requests import Requests, header, header_values, is_redirect, location_of
-from crawler.runtime.robots import RobotsFiles
-from crawler.urls import origin_of, split
+from crawler.runtime.requests import Requests
+from crawler.runtime.shortcut import Shortcut
 from crawler.visits import Outcome
 
 FETCH = "_siftnet_fetch"
 """The key in a request's meta."""
-_ROBOTS_WAIT_SECONDS = 0.1
 _REPLACEMENTS = 20
 
 
@@ -54,6 +49,12 @@ class Fetch:
     error: str | None = None
     """What a pipeline or the spider raised."""
 
+    def note_raised(self, error: BaseException | None) -> None:
+        if isinstance(error, DropItem):
+            self.dropped = True
+        else:
+            self.error = one_line(without_secrets(f"{error!r} was raised while it was processed"))
+
 
 class Fetcher:
     def __init__(
@@ -67,7 +68,6 @@ class Fetcher:
     ) -> None:
         self._run = run
         self._crawler = crawler
-        self._blocking = blocking
         self._leases = leases
         self.retries = (
             crawler.settings.getint("RETRY_TIMES") if crawler.settings.getbool("RETRY_ENABLED") else 0
@@ -76,33 +76,41 @@ class Fetcher:
         self._user_agent = crawler.settings["USER_AGENT"]
         self.requests = Requests(run, crawler.settings, parser_types)
         obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
-        self._robots = RobotsFiles(run, crawler, blocking, self.requests) if obeys else None
+        self._robots = RobotsGate(run, crawler, blocking, self.requests) if obeys else None
         self.renderer = Renderer(run, crawler, blocking, self.requests)
         self.logins = Logins(run, crawler, blocking, self.requests, parsers)
         self._fetches: set[Fetch] = set()
         self._aborted = False
-        self._has_listeners = has_listeners(crawler)
+        self._rules: Recent[tuple[str, str | None], tuple[Rules, str]] = Recent(2000)
+        self._shortcut = None if engine_is_watched(crawler) else Shortcut(crawler)
+        self.items_are_watched = items_are_watched(crawler)
+        """If they are not, an unchanged page's record need not be loaded."""
 
     def rules_for(self, entry: Entry) -> Rules:
+        return self._rules_and_key(entry)[0]
+
+    def _rules_and_key(self, entry: Entry) -> tuple[Rules, str]:
         template = self._run.templates.for_url(entry.url)
-        return rules_of(self._run.options, entry.host, self._parsers, self._user_agent, template)
+        if (known := self._rules.get((entry.host, template))) is None:
+            rules = rules_of(self._run.options, entry.host, self._parsers, self._user_agent, template)
+            known = self._rules[entry.host, template] = rules, rules_key(rules)
+        return known
 
     def abort(self) -> None:
         """Ends the downloads that are under way. Their URLs go back to the queue."""
         self._aborted = True
         self.renderer.abort()
-        for terms in [
-            *(fetch.terms for fetch in self._fetches),
-            *(self._robots.downloads if self._robots else ()),
-        ]:
-            if terms:
-                terms.abort()
+        if self._robots:
+            self._robots.abort()
+        for fetch in self._fetches:
+            if fetch.terms:
+                fetch.terms.abort()
 
     async def fetch(self, job: Job, turn: Turn) -> None:
         """Returns when the job is decided and its item, if any, is through every pipeline."""
         fetch = Fetch(self, job, turn)
         if self._robots:
-            await self._obey(self._robots, fetch)
+            await self._robots.obey(fetch)
         if job.decided:
             return
         if self._aborted or not await self._leases.holds(job.lease):
@@ -126,70 +134,25 @@ class Fetcher:
             await self.logins.after(job)
         self._after_pipelines(fetch)
 
-    async def _obey(self, files: RobotsFiles, fetch: Fetch) -> None:
-        job, origin = fetch.job, origin_of(fetch.job.entry.url)
-        robots = await files.get_or_claim(origin, job.lease.token)
-        if robots is False:
-            # Holding the turn a moment keeps the queue in order, and the workers from spinning.
-            await asyncio.sleep(_ROBOTS_WAIT_SECONDS)
-            job.give_back()
-        elif robots is True:
-            try:
-                await self._fetch_robots(files, fetch, origin)
-            finally:
-                await self._blocking.call(files.release, origin, job.lease.token)
-        else:
-            self._apply(robots, fetch)
-
-    async def _fetch_robots(self, files: RobotsFiles, fetch: Fetch, origin: str) -> None:
-        job, host = fetch.job, fetch.job.lease.host
-        download = asyncio.ensure_future(
-            files.download(origin, max(self._run.plan.pace(job.entry.host)[0], host.gap))
-        )
-        while not (await asyncio.wait([download], timeout=self._run.plan.lease_seconds / 3))[0]:
-            await self._blocking.call(files.keep_claim, origin, job.lease.token)
-        answer, latency = download.result()
-        # Counted from its end, since it may have been several requests.
-        fetch.turn.sent_at = time.monotonic()
-        if isinstance(answer, Fault):
-            # Until robots.txt can be read, nothing on the host may be fetched.
-            self.fail(
-                fetch, answer if answer.blame is Blame.FINAL else replace(answer, blame=Blame.HOST), latency
-            )
-            return
-        robots = await self._blocking.once(files.parse, origin, answer)
-        # Its latency says little about the pages', so it only shows that the host was reached.
-        pace = after_request(host, robots.crawl_delay, None, None)
-        fetch.turn.end(replace(pace, health="well", latency=host.latency or latency or 0.0))
-        await self._blocking.call(files.publish, origin, answer, robots)
-        job.give_back()
-
-    def _apply(self, robots: Robots, fetch: Fetch) -> None:
-        job, options = fetch.job, self._run.options
-        entry, fetch.crawl_delay, fetch.robots = job.entry, robots.crawl_delay, robots
-        if robots.crawl_delay > max(job.lease.host.gap, self._run.plan.pace(entry.host)[0]):
-            # The turn was granted before the frontier knew of the Crawl-delay.
-            fetch.turn.end(after_request(job.lease.host, robots.crawl_delay, None, None))
-            job.give_back()
-            return
-        if entry.type == "seed":
-            is_root = any(split(url)[2:] == ("/", "") for url in [*entry.via, entry.url])
-            if options.sitemaps == "on" or (options.sitemaps == "auto" and is_root and options.depth is None):
-                job.sitemaps = robots.sitemaps(entry.url)
-        if not robots.allows(entry.url):
-            job.conclude(Outcome.SKIPPED, "robots", "robots.txt disallows it")
-
     async def _send(self, fetch: Fetch) -> None:
-        job, spider, scheduler = fetch.job, self._crawler.spider, self._crawler.engine.scheduler
-        assert spider is not None and isinstance(scheduler, Dispatcher)
-        request: Request | None = self.requests.build(job.entry, {FETCH: fetch})
-        assert request is not None
-        request.errback = self._on_error
-        fetch.terms = request.meta[TERMS]
-        assert fetch.terms is not None
-        fetch.terms.on_sent = fetch.turn.sent
-        job.notes["reading"] = rules_key(self.rules_for(job.entry))
-        earlier = job.earlier
+        request = self.requests.build(fetch.job.entry, {FETCH: fetch})
+        fetch.terms = terms = request.meta[TERMS]
+        terms.on_sent = fetch.turn.sent
+        self._ask_if_modified(fetch, request)
+        if self._shortcut is None:
+            await self._send_through_engine(fetch, request)
+            return
+        try:
+            response = await self._shortcut.download(request)
+        except Exception as error:
+            self._note_download_error(fetch, error)
+        else:
+            if raised := await self._shortcut.scrape(response):
+                fetch.note_raised(raised)
+
+    def _ask_if_modified(self, fetch: Fetch, request: Request) -> None:
+        job, earlier = fetch.job, fetch.job.earlier
+        job.notes["reading"] = self._rules_and_key(job.entry)[1]
         job.conditional = bool(
             job.conditional
             and earlier
@@ -203,14 +166,18 @@ class Fetcher:
             ):
                 if value:
                     request.headers[name], fetch.asked_if_modified = value, True
-        for _ in range(_REPLACEMENTS):
-            if (request := await scheduler.process(request)) is None:
-                break
-            request.meta[FETCH], request.errback = fetch, self._on_error
 
-    def _on_error(self, failure: object) -> None:
-        fetch: Fetch = failure.request.meta[FETCH]  # type: ignore[attr-defined]
-        error = failure.value  # type: ignore[attr-defined]
+    async def _send_through_engine(self, fetch: Fetch, request: Request) -> None:
+        scheduler = self._crawler.engine.scheduler
+        assert isinstance(scheduler, Dispatcher)
+        for _ in range(_REPLACEMENTS):
+            request.meta[FETCH] = fetch
+            request.errback = lambda failure: self._note_download_error(fetch, failure.value)
+            if (replacement := await scheduler.process(request)) is None:
+                return
+            request = replacement
+
+    def _note_download_error(self, fetch: Fetch, error: BaseException | None) -> None:
         if isinstance(error, DownloadError):
             self.fail(fetch, error.fault, fetch.terms.latency if fetch.terms else None)
         elif isinstance(error, IgnoreRequest):
@@ -234,63 +201,6 @@ class Fetcher:
             first = not (entry.attempts or entry.refusals)
             fetch.turn.end(after_request(job.lease.host, fetch.crawl_delay, latency, fault, first))
             job.fail(fault, self.retries)
-
-    def receive(self, fetch: Fetch, response: Response) -> bool:
-        """Returns whether there is a page for the pipelines. The commit notes an unchanged one without them."""
-        job, status, terms = fetch.job, response.status, fetch.terms
-        assert terms is not None
-        url, content_type = job.entry.url, header(response, "Content-Type")
-        job.notes |= {"status": status, "content_type": terms.media_type or None}
-        cookies = self.requests.take_cookies(url, response)
-        job.cookies = [*job.entry.cookies, *cookies][-50:]
-        self.logins.received(job)
-        not_modified = status == 304 and fetch.asked_if_modified
-        if not (200 <= status < 300 or not_modified or is_redirect(response)):
-            self.fail(
-                fetch,
-                fault_of_status(status, header(response, "Retry-After"), header(response, "Date")),
-                terms.latency,
-            )
-            return False
-        fetch.turn.end(after_request(job.lease.host, fetch.crawl_delay, terms.latency or 0.0, None))
-        if not_modified:
-            return self._repeat(job)
-        if is_redirect(response):
-            job.redirect(location_of(response, url))
-        elif terms.unread:
-            size = header(response, "Content-Length")
-            detail = f"it is {terms.media_type}{f' of {size} bytes' if size else ''}, which content_types leaves out"
-            job.answer(Outcome.FILE, detail=one_line(detail))
-        else:
-            validators = {
-                "etag": header(response, "ETag"),
-                "last_modified": header(response, "Last-Modified"),
-            }
-            job.notes |= {
-                name: value
-                for name, value in validators.items()
-                if value and value.isascii() and value.isprintable()
-            }
-            robots_headers = tuple(header_values(response, "X-Robots-Tag"))
-            media_type = terms.media_type or declared_type(content_type) or "text/html"
-            is_new_cookie = bool(cookies) and not job.entry.via
-            job.download = Download(
-                url,
-                response.body,
-                content_type,
-                media_type,
-                robots_headers,
-                header(response, "Refresh"),
-                is_new_cookie,
-            )
-            job.notes["body"] = body_key(job.download)
-            if job.conditional and job.earlier and job.earlier.body == job.notes["body"]:
-                job.download = None
-                return self._repeat(job)
-        return job.download is not None
-
-    def _repeat(self, job: Job) -> bool:
-        return job.repeat_answer().outcome == Outcome.STORED and self._has_listeners
 
     def _after_pipelines(self, fetch: Fetch) -> None:
         job, visit = fetch.job, fetch.job.visit

@@ -10,7 +10,6 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.backends import Backends
 from crawler.runs.entering import STORE_NOTE, check_frontier, check_store, options_of, submit
 from crawler.runs.inbox import InboxReader
-from crawler.runs.retention import Retention
 from crawler.runs.run import Run, list_runs, load_run
 from crawler.runs.stored_templates import adopt_config
 from crawler.runs.workers import HEARTBEAT_SECONDS, IDLE, beat, sign_off
@@ -42,13 +41,7 @@ class Joiner:
         self._refused: dict[str, str] = {}
         self._beaten_at = self._scheduled_at = 0.0
         self._ready: list[ActiveRun] = []
-        # A bad setting is refused before anything is started.
-        Run(order.crawl, "").plan(order.options, backends.config)
-        backends.config.number("HOST_PATIENCE_SECONDS", 0.1)
-        backends.config.number("ROBOTS_SECONDS", 0.1, 86_400)
-        backends.config.number("BROWSER_TABS", 1, 64)
         check_browser(order.options, backends.config)
-        Retention.of(backends.config)
         board, store = backends.frontier.board, backends.store
         self._inbox = (
             InboxReader(backends, spider, order, only, stays, say) if backends.config.uses_redis else None

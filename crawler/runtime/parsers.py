@@ -1,116 +1,136 @@
 """A bounded pool of parser processes, so that a page that hangs or crashes its parser fails alone.
 
-Pools built on `multiprocessing` import the parent's main module in every child, which here is all of Scrapy,
-and their children share a queue that one killed child can leave locked. These have a pipe each.
+Quick calls that are waiting go to a process together, which saves a wake-up for each. If anything goes wrong with
+such a batch, its calls are made again one by one.
 """
 
 import asyncio
 import contextlib
+import math
 import os
 import pickle
-import subprocess
-import sys
+import queue
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from crawler.errors import CrawlerError
-from crawler.redact import one_line
+from crawler.config import Config
+from crawler.runtime.parser_child import Child, ParserError
+
+__all__ = ["ParserError", "ParserPool"]
 
 R = TypeVar("R")
 
+_BATCH_CALLS, _BATCH_BYTES = 16, 2**19
+_BATCH_SECONDS, _LONGEST_BATCH_SECONDS = 0.15, 5.0
+_WATCH_SECONDS = 0.25
+# A process costs half a second of imports, and its memory. So another one starts only when calls have been waiting
+# this long: with a core to spare, with none, or behind calls that do not end.
+_BEHIND_SECONDS, _CROWDED_SECONDS, _STUCK_SECONDS = 1.0, 30.0, 1.0
 
-class ParserError(CrawlerError):
-    def __init__(self, reason: str, detail: str) -> None:
-        super().__init__(detail)
-        self.reason = reason
 
-
-class _Child:
-    def __init__(self, show_output: bool) -> None:
-        single_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "crawler.runtime.parser_process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if show_output else subprocess.DEVNULL,
-            env=os.environ | single_thread | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            # Ctrl-C is for the worker, which lets its parsers finish.
-            start_new_session=True,
-        )
-        self.busy_since: float | None = None
-        self.timed_out = False
-        self._ready = False
-
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        assert self.process.stdin and self.process.stdout
-        self._ready = self._ready or bool(pickle.load(self.process.stdout))
-        self.busy_since = time.monotonic()
-        try:
-            pickle.dump((function, arguments), self.process.stdin, pickle.HIGHEST_PROTOCOL)
-            self.process.stdin.flush()
-            return pickle.load(self.process.stdout)
-        finally:
-            self.busy_since = None
-
-    def end(self) -> int:
-        self.process.kill()
-        for pipe in (self.process.stdin, self.process.stdout):
-            with contextlib.suppress(OSError):
-                pipe and pipe.close()
-        return self.process.wait()
+class _Call(NamedTuple):
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    future: asyncio.Future[Any]
 
 
 class ParserPool:
-    def __init__(self, processes: int, seconds: float, show_output: bool = False) -> None:
-        self._threads = ThreadPoolExecutor(processes, thread_name_prefix="parser")
-        self._seconds = seconds
-        self._show_output = show_output
-        self._children: dict[int, _Child] = {}
+    def __init__(self, config: Config) -> None:
+        self._cores = (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
+        self._most = min(int(config.number("PARSE_PROCESSES")), max(self._cores, 2))
+        self._seconds = config.number("PARSE_SECONDS")
+        self._show_output = config.get("LOG_LEVEL") == "DEBUG"
+        self._calls: queue.SimpleQueue[_Call | None] = queue.SimpleQueue()
+        self._children: list[Child] = []
+        self._caught_up_at = 0.0
         self._watchdog: asyncio.Task[None] | None = None
 
     async def run(self, function: Callable[..., R], *arguments: Any) -> R:
         """`function` must be importable. Raises ParserError if it raises, crashes or takes too long."""
-        self._watchdog = self._watchdog or asyncio.create_task(self._watch())
-        result: R = await asyncio.get_running_loop().run_in_executor(
-            self._threads, self._call, function, arguments
-        )
-        return result
+        if self._watchdog is None:
+            self._watchdog = asyncio.create_task(self._watch())
+            self._add_child()
+        if self._calls.empty():
+            self._caught_up_at = time.monotonic()
+        future: asyncio.Future[R] = asyncio.get_running_loop().create_future()
+        self._calls.put(_Call(function, arguments, future))
+        return await future
 
-    def _call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        thread = threading.get_ident()
-        child = self._children.get(thread)
-        if child is None or child.process.poll() is not None:
-            if child:
-                child.end()
-            child = self._children[thread] = _Child(self._show_output)
+    def is_busy(self) -> bool:
+        """Whether calls are being answered. One that has gone on for long says nothing of the near future."""
+        now = time.monotonic()
+        return any(now - (child.called_at or -math.inf) < 2 * _BATCH_SECONDS for child in self._children)
+
+    def _add_child(self) -> None:
+        self._children.append(child := Child(self._show_output))
+        self._caught_up_at = time.monotonic()
+        threading.Thread(target=self._serve, args=(child,), name="parser", daemon=True).start()
+
+    def _serve(self, child: Child) -> None:
+        while call := self._calls.get():
+            futures = [call.future]
+            try:
+                answers = self._answer(child, self._fill_batch(child, call, futures))
+            except Exception as error:
+                answers = [error] * len(futures)
+            # The loop may have closed meanwhile.
+            with contextlib.suppress(RuntimeError):
+                call.future.get_loop().call_soon_threadsafe(_deliver, futures, answers)
+            del call, futures, answers
+
+    def _fill_batch(self, child: Child, first: _Call, futures: list[asyncio.Future[Any]]) -> list[bytes]:
+        """Pickles the call, and as many waiting ones as fit, whose futures it adds."""
+        most = min(_BATCH_SECONDS / (child.seconds_a_call or _BATCH_SECONDS), _BATCH_CALLS)
+        batch = [pickle.dumps(first[:2], pickle.HIGHEST_PROTOCOL)]
+        with contextlib.suppress(queue.Empty):
+            while len(batch) + 1 <= most and sum(map(len, batch)) < _BATCH_BYTES:
+                if (call := self._calls.get_nowait()) is None:
+                    self._calls.put(None)
+                    break
+                futures.append(call.future)
+                batch.append(pickle.dumps(call[:2], pickle.HIGHEST_PROTOCOL))
+        return batch
+
+    def _answer(self, child: Child, batch: list[bytes]) -> list[Any]:
+        is_alone = len(batch) == 1
         try:
-            answer = child.call(function, arguments)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            status = child.end()
-            if child.timed_out:
-                raise ParserError(
-                    "parser_timeout", f"its parser took longer than {self._seconds:g} s"
-                ) from None
-            raise ParserError("parser_crash", f"its parser crashed (exit status {status})") from None
-        if isinstance(answer, CrawlerError):
-            raise ParserError("parser_crash", one_line(f"its parser failed: {answer}"))
-        return answer
+            return child.call(
+                batch, self._seconds if is_alone else min(self._seconds, _LONGEST_BATCH_SECONDS)
+            )
+        except ParserError as error:
+            if is_alone:
+                return [error]
+        return [self._answer(child, [call])[0] for call in batch]
 
     async def _watch(self) -> None:
         while True:
-            await asyncio.sleep(min(self._seconds / 4, 1))
-            for child in list(self._children.values()):
-                if (since := child.busy_since) and time.monotonic() - since > self._seconds:
-                    child.timed_out = True
-                    child.process.kill()
+            await asyncio.sleep(min(self._seconds / 4, _WATCH_SECONDS))
+            for child in self._children:
+                child.kill_if_late()
+            if len(self._children) < self._most and self._is_behind():
+                self._add_child()
+
+    def _is_behind(self) -> bool:
+        now, calls = time.monotonic(), [child.called_at for child in self._children]
+        if self._calls.empty() or None in calls:
+            return False
+        # The worker's own process needs a core too.
+        patience = _BEHIND_SECONDS if len(self._children) + 1 < self._cores else _CROWDED_SECONDS
+        return now - self._caught_up_at > patience or all(at and now - at > _STUCK_SECONDS for at in calls)
 
     def close(self) -> None:
         if self._watchdog:
             self._watchdog.cancel()
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for child in list(self._children.values()):
-            child.process.kill()
-            child.process.wait()
+        for child in self._children:
+            self._calls.put(None)
+            child.close()
+
+
+def _deliver(futures: list[asyncio.Future[Any]], answers: list[Any]) -> None:
+    for future, answer in zip(futures, answers, strict=True):
+        if not future.done():
+            future.set_exception(answer) if isinstance(answer, Exception) else future.set_result(answer)

@@ -14,6 +14,7 @@ from crawler.runtime.blocking import Blocking
 from crawler.runtime.leases import Leases
 
 _IDLE_SECONDS = 0.1
+_GATHER_SECONDS_A_PAGE, _LONGEST_GATHER_SECONDS = 0.0005, 0.05
 
 
 class Turn:
@@ -80,6 +81,7 @@ class Pump:
         self._budget_read_at = 0.0
         self._reports: list[Report] = []
         self._woken = asyncio.Event()
+        self._due = asyncio.Event()
         self._stopped = False
         self.leases = Leases(frontier, plan, blocking)
         self.in_flight = 0
@@ -88,6 +90,9 @@ class Pump:
 
     def tell(self, report: Report) -> None:
         self._reports.append(report)
+        # The other workers must hear at once that a host wants to be left alone.
+        if not self.in_flight or (report.pace and report.pace.wait):
+            self._due.set()
         self.wake()
 
     def wake(self) -> None:
@@ -96,16 +101,24 @@ class Pump:
     def stop(self) -> None:
         """`run` returns once the reports so far are delivered."""
         self._stopped, self.leasing = True, False
+        self._due.set()
         self.wake()
 
     async def run(self) -> None:
-        loop = asyncio.get_running_loop()
+        idle_until = 0.0
         while self._reports or not self._stopped:
             self._woken.clear()
+            self._due.clear()
             # Otherwise a worker that was frozen would take over its own leases.
             await self.leases.catch_up()
             reports, self._reports = self._reports, []
             want = max(self._room(), 0) if self.leasing else None
+            if want == 0:
+                # Asking for none still takes over expired leases, which is worth a call only now and then.
+                if time.monotonic() < idle_until:
+                    want = None
+                else:
+                    idle_until = time.monotonic() + 2 * _IDLE_SECONDS
             wait = _IDLE_SECONDS
             if reports or want is not None:
                 leases, wait = await self._blocking.call(self._exchange, reports, want)
@@ -113,10 +126,14 @@ class Pump:
                     self.leases.add(lease)
                     self.in_flight += lease.has_turn
                     self._take(lease, Turn(self, lease, self._plan.pace(lease.entry.host)[0]))
-            if wait > 0 and not self._woken.is_set():
-                timer = loop.call_later(wait, self.wake)
-                await self._woken.wait()
-                timer.cancel()
+            gathering = self._gathering_seconds()
+            await _wait(self._due, gathering)
+            await _wait(self._woken, wait - gathering)
+
+    def _gathering_seconds(self) -> float:
+        """The more downloaded pages a worker has in hand, the longer it can let reports and room add up."""
+        backlog = len(self.leases) - self.in_flight
+        return min(backlog * _GATHER_SECONDS_A_PAGE, _LONGEST_GATHER_SECONDS) if self.in_flight else 0.0
 
     def _exchange(self, reports: list[Report], want: int | None) -> tuple[list[Lease], float]:
         if reports:
@@ -146,3 +163,10 @@ class Pump:
                 # Two workers that both gave way must not meet again.
                 self._budget_read_at = time.monotonic() + random.uniform(0, _IDLE_SECONDS)
         return leases, wait if self._budget_left > 0 else _IDLE_SECONDS
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    if seconds > 0 and not event.is_set():
+        timer = asyncio.get_running_loop().call_later(seconds, event.set)
+        await event.wait()
+        timer.cancel()

@@ -1,7 +1,6 @@
 """The parser pool, for callers outside a crawl."""
 
 import asyncio
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -20,8 +19,7 @@ def parser_pool(config: Config) -> Iterator[ReadAll]:
 
         for path in parsers:
             load_parser(path)
-    processes = min(int(config.number("PARSE_PROCESSES", 1, 256)), os.cpu_count() or 1)
-    pool = ParserPool(processes, config.number("PARSE_SECONDS", 0.1, 600))
+    pool = ParserPool(config)
 
     async def read_one(download: Download, rules: Rules) -> Reading:
         try:

@@ -2,17 +2,19 @@
 
 import asyncio
 import json
+import threading
 import time
+from collections import OrderedDict
 from datetime import datetime
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 
 from crawler import limits
 from crawler.entries import Entry
 from crawler.parsing.robots import Robots, product_token, robots_text
 from crawler.policy.pacing import WAIT_CAP
 from crawler.policy.retries import Blame, Fault, fault_of_status
-from crawler.recent import Recent
 from crawler.runs.active import ActiveRun
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.download import TERMS, DownloadError, Terms
@@ -20,6 +22,33 @@ from crawler.runtime.requests import Requests, header, is_redirect, location_of
 from crawler.urls import host_of
 
 _REDIRECTS = 5
+_KNOWN_CHARACTERS, _CHARACTERS_AN_ORIGIN = 2**22, 200
+
+
+class _Known:
+    """The files used last, each with the time until which it serves. Parsed, one takes twenty times its text."""
+
+    def __init__(self) -> None:
+        self._files: OrderedDict[str, tuple[Robots, float, int]] = OrderedDict()
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def get(self, origin: str) -> Robots | None:
+        with self._lock:
+            if (known := self._files.get(origin)) is None or known[1] <= time.time():
+                return None
+            self._files.move_to_end(origin)
+            return known[0]
+
+    def put(self, origin: str, robots: Robots, until: float, text: str) -> None:
+        size = len(text) + _CHARACTERS_AN_ORIGIN
+        with self._lock:
+            if old := self._files.pop(origin, None):
+                self._size -= old[2]
+            while self._files and self._size + size > _KNOWN_CHARACTERS:
+                self._size -= self._files.popitem(last=False)[1][2]
+            self._files[origin] = robots, until, size
+            self._size += size
 
 
 class RobotsFiles:
@@ -31,9 +60,9 @@ class RobotsFiles:
         self._blocking = blocking
         self._requests = requests
         self._board = run.frontier.board
-        self._seconds = run.backends.config.number("ROBOTS_SECONDS", 0.1, 86_400)
+        self._seconds = run.backends.config.number("ROBOTS_SECONDS")
         self._not_before = datetime.fromisoformat(run.run.started_at or "").timestamp()
-        self._known: Recent[str, tuple[Robots, float]] = Recent(10_000)
+        self._known = _Known()
         self.downloads: list[Terms] = []
 
     def parse(self, origin: str, text: str) -> Robots:
@@ -41,10 +70,7 @@ class RobotsFiles:
 
     async def get_or_claim(self, origin: str, token: str) -> Robots | bool:
         """The rules; else True if the caller is to fetch them, or False while another lease does."""
-        known = self._known.get(origin)
-        if known and known[1] > time.time():
-            return known[0]
-        return await self._blocking.call(self._look_up, origin, token)
+        return self._known.get(origin) or await self._blocking.call(self._look_up, origin, token)
 
     def _look_up(self, origin: str, token: str) -> Robots | bool:
         if robots := self._read(origin):
@@ -68,7 +94,7 @@ class RobotsFiles:
         # A host with a very long Crawl-delay gives a run one turn, which must not go to robots.txt every time.
         if at < self._not_before and robots.crawl_delay <= WAIT_CAP:
             return None
-        self._known[origin] = robots, until
+        self._known.put(origin, robots, until, text)
         return robots
 
     def publish(self, origin: str, text: str, robots: Robots) -> None:
@@ -76,7 +102,7 @@ class RobotsFiles:
         # A delay longer than the file's life would otherwise give every turn to robots.txt.
         life = max(self._seconds, 3 * robots.crawl_delay, 3 * self._run.plan.pace(host_of(origin))[0])
         self._board.put(f"robots:{origin}", json.dumps([at, at + life, text]), life)
-        self._known[origin] = robots, at + life
+        self._known.put(origin, robots, at + life, text)
 
     async def download(self, origin: str, gap: float) -> tuple[str | Fault, float | None]:
         """The file's text, empty where RFC 9309 says that all is allowed; or why that is unknown. And the latency."""
@@ -95,6 +121,8 @@ class RobotsFiles:
                 response = await self._crawler.engine.download_async(request)
             except DownloadError as error:
                 return "" if hop and error.fault.blame is Blame.FINAL else error.fault, latency
+            except IgnoreRequest:
+                return Fault("ignored", "a downloader middleware ignored the request for robots.txt"), latency
             finally:
                 self.downloads.remove(terms)
             latency = terms.latency

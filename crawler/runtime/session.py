@@ -30,9 +30,9 @@ from crawler.runtime.stages import Stages
 
 logger = logging.getLogger(__name__)
 
-_BACKLOG = 48
+_BACKLOG = 128
 """Downloaded pages that may wait for the parsers and the store before the worker stops leasing."""
-_BUSY_TICK, _IDLE_TICK = 0.5, 0.1
+_BUSY_TICK, _IDLE_TICK = 1.0, 0.1
 
 
 class Session:
@@ -115,7 +115,9 @@ class Session:
         backlog = len(self._leases) - self._pump.in_flight
         # Scrapy's downloader is shared with the worker's other runs.
         downloading = max(self._pump.in_flight, len(engine.downloader.active))
-        return min(self._concurrency - downloading, _BACKLOG - backlog)
+        room = _BACKLOG - backlog
+        # A worker that is this far behind loses nothing by waiting until it can lease a batch.
+        return min(self._concurrency - downloading, room if room >= _BACKLOG // 8 else 0)
 
     def _take(self, lease: Lease, turn: Turn) -> None:
         self._work.add(self._spawn(self._handle(Job(self.run, lease), turn)))

@@ -43,7 +43,10 @@ class Stages:
             blocking, lambda pages: read_otherwise(run, pages)
         )
         self._fingerprint: Batcher[tuple[Record, bytes | None]] = Batcher(
-            blocking, lambda pages: mark_duplicates(run.store, run.crawl, run.number, pages), expected
+            blocking,
+            lambda pages: mark_duplicates(run.store, run.crawl, run.number, pages),
+            expected,
+            parsers.is_busy,
         )
         self._write: Batcher[tuple[Job, Record]] = Batcher(
             blocking, lambda pages: write_pages(run, pages), expected

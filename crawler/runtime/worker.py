@@ -4,10 +4,8 @@ import asyncio
 import contextlib
 import logging
 import math
-import os
 import time
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from scrapy import signals
@@ -18,10 +16,11 @@ from twisted.python.failure import Failure
 from crawler.config import Config
 from crawler.errors import CrawlerError, UnavailableError
 from crawler.inputs.order import read_order
-from crawler.redact import one_line, without_secrets
+from crawler.option_types import LONGEST_TIMEOUT
 from crawler.runs.backends import Backends
 from crawler.runs.jobs import Job
 from crawler.runs.summary import summary_line
+from crawler.runtime import tuning
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.console import Console
 from crawler.runtime.dispatch import Dispatcher
@@ -45,6 +44,7 @@ class Worker:
     def __init__(self, crawler: Crawler, spider: str, arguments: Mapping[str, Any]) -> None:
         self._crawler = crawler
         config = Config(crawler.settings)
+        _check_settings(config)
         self._stays = crawler.settings.getbool("SIFTNET_WORKER_STAYS")
         self._idle_limit = config.number("MAX_IDLE_TIME_BEFORE_CLOSE") or math.inf
         self._console = Console()
@@ -54,10 +54,7 @@ class Worker:
         if len(order.problems) > 20:
             self._console.say(f"... and {len(order.problems) - 20} more bad seeds")
         self._parser_types = _parser_types(crawler.settings.getlist("PARSERS"))
-        processes = min(int(config.number("PARSE_PROCESSES", 1, 256)), max(os.cpu_count() or 1, 2))
-        self._parsers = ParserPool(
-            processes, config.number("PARSE_SECONDS", 0.1, 600), crawler.settings["LOG_LEVEL"] == "DEBUG"
-        )
+        self._parsers = ParserPool(config)
         self._blocking = Blocking(
             self._console.say, math.inf if self._stays else config.number("OUTAGE_SECONDS")
         )
@@ -90,17 +87,13 @@ class Worker:
 
     def _note_error(self, response: Response | None, failure: Failure) -> None:
         if isinstance(response, Response) and FETCH in response.meta:
-            response.meta[FETCH].error = one_line(
-                without_secrets(f"{failure.value!r} was raised while it was processed")
-            )
+            response.meta[FETCH].note_raised(failure.value)
 
     def _open(self) -> None:
         scheduler = self._crawler.engine.scheduler
         assert isinstance(scheduler, Dispatcher)
         scheduler.on_close = self._close
-        # Name look-ups run there, and a few slow ones must not hold up the others.
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64))
-        _allow_many_connections()
+        tuning.prepare_to_crawl()
         self._console.share_with_log()
         self._task = asyncio.create_task(self._work())
 
@@ -207,6 +200,14 @@ class Worker:
             self._console.say(self._last_words)
 
 
+def _check_settings(config: Config) -> None:
+    """A bad one is refused before anything is started."""
+    config.check_numbers()
+    config.number("DOWNLOAD_TIMEOUT", 0.01, LONGEST_TIMEOUT)
+    for name in ("CONCURRENT_REQUESTS", "RETRY_TIMES", "DOWNLOAD_MAXSIZE"):
+        config.count(name)
+
+
 def _parser_types(paths: list[str]) -> tuple[str, ...]:
     """The content types that the user's own parsers take, which are therefore downloaded."""
     if not paths:
@@ -217,11 +218,3 @@ def _parser_types(paths: list[str]) -> tuple[str, ...]:
     return tuple(
         name.lower() for types in declared for name in ([types] if isinstance(types, str) else types)
     )
-
-
-def _allow_many_connections() -> None:
-    with contextlib.suppress(ImportError, ValueError, OSError):
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))

@@ -12,6 +12,7 @@ from scrapy.exceptions import UsageError
 
 from crawler.errors import BadInputError, CrawlerError
 from crawler.redact import one_line
+from crawler.runtime.tuning import collect_seldom
 
 _REPEATABLE = ("seeds", "follow", "deny", "keep", "headers")
 
@@ -35,6 +36,8 @@ class Command(crawl.Command):
         if isinstance(level, str) and level not in logging.getLevelNamesMapping():
             _refuse(f"bad LOG_LEVEL '{one_line(level, 40)}': use DEBUG, INFO, WARNING, ERROR or CRITICAL")
         if args == ["site"]:
+            collect_seldom()
+            self.settings.set("SIFTNET_COMMAND", True, priority="command")
             # Scrapy would keep only the last.
             opts.spargs |= {name: typed[name] for name in _REPEATABLE if len(typed[name]) > 1}
 

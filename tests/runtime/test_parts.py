@@ -1,0 +1,52 @@
+"""The worker's parts that a whole crawl would show only by chance."""
+
+import asyncio
+import operator
+import os
+import time
+
+from scrapy import Request
+
+from crawler.config import Config
+from crawler.runtime.cookies import Cookies
+from crawler.runtime.parsers import ParserError, ParserPool
+
+
+def test_a_call_that_raises_crashes_or_hangs_in_a_batch_fails_alone():
+    async def answers():
+        pool = ParserPool(Config({"PARSE_PROCESSES": 1, "PARSE_SECONDS": 1}))
+        calls = [(operator.neg, number) for number in range(60)]
+        calls[10], calls[30], calls[50] = (int, "x"), (os._exit, 3), (time.sleep, 60)
+        try:
+            return await asyncio.gather(*(pool.run(*call) for call in calls), return_exceptions=True)
+        finally:
+            pool.close()
+
+    expected = [-number for number in range(60)]
+    expected[10], expected[30], expected[50] = "parser_crash", "parser_crash", "parser_timeout"
+    assert [one.reason if isinstance(one, ParserError) else one for one in asyncio.run(answers())] == expected
+
+
+def test_a_second_parser_process_starts_only_behind_a_call_that_goes_on():
+    async def processes():
+        pool = ParserPool(Config({}))
+        try:
+            quick = await asyncio.gather(*(pool.run(os.getpid) for _ in range(200)))
+            stuck = asyncio.ensure_future(pool.run(time.sleep, 25))
+            await asyncio.sleep(0.2)
+            other = await pool.run(os.getpid)
+            return len(set(quick)), other in quick, stuck.cancel()
+        finally:
+            pool.close()
+
+    assert asyncio.run(processes()) == (1, False, True)
+
+
+def test_a_site_that_sets_a_new_cookie_on_every_page_keeps_its_session_and_the_latest():
+    cookies, url = Cookies(), "http://a.test/"
+    cookies.remember(url, ["session=abc; HttpOnly"])
+    for number in range(500):
+        cookies.remember(url, [f"seen{number}=1"])
+    cookies.add_to(request := Request(url))
+    sent = request.headers["Cookie"].decode().split("; ")
+    assert (len(sent), {"session=abc", "seen499=1"} <= set(sent)) == (180, True)
