@@ -5,12 +5,15 @@ import re
 MASK = "***"
 
 _USERINFO = re.compile(r"(?<=://)\S{1,512}@")
-_PARAMETER = re.compile(r"([?&][\w.]{0,40}(?:password|secret|token|properties)=)[^&\s]*", re.IGNORECASE)
+_PARAMETER = re.compile(
+    r"([?&][\w.-]{0,40}(?:pass(?:word|wd)?|pwd|secret|token|key|sig(?:nature)?|auth|credential|properties)=)[^&\s]*",
+    re.IGNORECASE,
+)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
 
 def without_secrets(text: str) -> str:
-    """For a server's URL, or a message that may quote one."""
+    """For a URL, or a message that may quote one."""
     return _PARAMETER.sub(rf"\1{MASK}", _USERINFO.sub(f"{MASK}@", text))
 
 

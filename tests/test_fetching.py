@@ -14,6 +14,7 @@ from crawler import CrawlerError, afetch, fetch, limits
 from crawler.errors import BadInputError, PageError, UnavailableError
 from tests.extraction.samples import CHINESE, ENGLISH
 from tests.extraction.server import PAGE, serving
+from tests.support.web import Reply
 
 TRUST = ssl.create_default_context()  # loading the roots for each httpx client would take most of the time
 SECRET = {"Authorization": "Bearer hunter2"}
@@ -154,6 +155,20 @@ def test_credentials_in_a_url_are_sent_and_never_shown(site):
             with pytest.raises(CrawlerError) as raised:
                 fetch(url)
             assert secret not in "".join(traceback.format_exception(raised.value))
+
+
+def test_the_proxy_variables_apply_and_no_password_comes_from_netrc(serve, tmp_path, monkeypatch):
+    long_header = {"Content-Security-Policy": "x" * 20_000}
+    proxy, direct = serve({"http*": Reply(PAGE)}), serve({"/": Reply(PAGE, headers=long_header)})
+    (tmp_path / "netrc").write_text("default login ada password hunter2")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("http_proxy", f"bob:word@{proxy.host}")
+    for bypassed in ("elsewhere.invalid", "127.0.0.1"):
+        monkeypatch.setenv("no_proxy", bypassed)
+        assert fetch(direct.url()).text == ENGLISH
+    (relayed,), (plain,) = proxy.log, direct.log
+    assert (relayed.path, relayed.headers["Proxy-Authorization"]) == (direct.url(), "Basic Ym9iOndvcmQ=")
+    assert relayed.headers["Authorization"] is plain.headers["Authorization"] is None
 
 
 def test_fetch_works_inside_a_running_loop_and_afetch_takes_a_blocking_client(site):

@@ -1,7 +1,6 @@
 """Requests outside a crawl's frontier, under the crawl's rules: robots.txt, delay, private addresses and size."""
 
 import asyncio
-import json
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Mapping
@@ -13,6 +12,7 @@ from yarl import URL
 
 from crawler import limits
 from crawler.errors import CrawlerError, PageError, UnavailableError
+from crawler.fetching.sessions import cookie_jar, new_session, proxy_for
 from crawler.fetching.transfer import Response, bad_redirect, too_many_redirects
 from crawler.forms import Submission
 from crawler.login import echoes
@@ -57,9 +57,9 @@ class Client:
         self.secrets: set[bytes] = set()
         self.no_login = ""
         """Why the crawl's login was not used."""
-        self._jar = jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self._jar = jar = cookie_jar()
         self._sessions = {
-            private: aiohttp.ClientSession(connector=network.connector(private), cookie_jar=jar)
+            private: new_session(connector=network.connector(private), cookie_jar=jar)
             for private in (False, True)
         }
 
@@ -106,7 +106,7 @@ class Client:
                     return Page(body, sent.url, response.content_type, encoding)
             if self.secrets and is_logout(moved.url):
                 raise PageError("it redirects to a logout")
-            repeats = moved.status in (307, 308) and host_of(moved.url) == host_of(sent.url)
+            repeats = moved.status in (307, 308) and origin_of(moved.url) == origin_of(sent.url)
             sent = sent._replace(url=moved.url) if repeats else Submission("GET", moved.url)
         raise too_many_redirects()
 
@@ -165,7 +165,8 @@ class Client:
             headers |= {"Content-Type": sent.content_type}
         if referer and origin_of(referer) == origin_of(sent.url):
             headers |= {"Referer": referer}
-        if MASK in json.dumps(site.proxy):
+        proxy = site.proxy or proxy_for(url)
+        if proxy and MASK in proxy:
             raise CrawlerError(
                 "the crawl's proxy has a password, which is not stored: give it as ${VARIABLE}"
             )
@@ -175,9 +176,9 @@ class Client:
             await asyncio.sleep(self._turns.sent_at.get(host, -gap) + gap - time.monotonic())
             self._turns.sent_at[host] = time.monotonic()
             try:
-                if site.proxy and not may_be_private:
+                if proxy and not may_be_private:
                     await network.refuse_private_name(url.raw_host or "")
-                async with self._sessions[may_be_private or bool(site.proxy)].request(
+                async with self._sessions[may_be_private or bool(proxy)].request(
                     sent.method,
                     url,
                     data=sent.body,
@@ -185,7 +186,7 @@ class Client:
                     allow_redirects=False,
                     auto_decompress=inflate,
                     ssl=site.verify_certificates,
-                    proxy=site.proxy,
+                    proxy=proxy,
                     timeout=aiohttp.ClientTimeout(total=seconds),
                 ) as answer:
                     yield answer

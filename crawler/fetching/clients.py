@@ -82,10 +82,10 @@ async def _with_aiohttp(request: Request, session: Any) -> Response:
     import aiohttp
     from yarl import URL
 
+    from crawler.fetching.sessions import cookie_jar, new_session, through_proxy
+
     if session is None:
-        # Without `unsafe`, the jar drops the cookies of a host that is an IP address.
-        jar = aiohttp.CookieJar(unsafe=True)
-        async with aiohttp.ClientSession(cookie_jar=jar, trust_env=True, max_field_size=_CHUNK) as own:
+        async with new_session(cookie_jar=cookie_jar(), middlewares=[through_proxy]) as own:
             return await _with_aiohttp(request, own)
     try:
         async with session.get(
@@ -173,9 +173,8 @@ def _with_requests(request: Request, session: Any) -> Response:
         with closing(answer):
             if (outgoing := answer.next) is None:
                 response = Response(answer.url, answer.status_code, answer.headers)
-                if answer._content_consumed or not hasattr(
-                    answer.raw, "read1"
-                ):  # a hook or a cache has read it
+                # A hook or a cache has read it.
+                if answer._content_consumed or not hasattr(answer.raw, "read1"):
                     response.codings = []
                     response.add(answer.content)
                     return response

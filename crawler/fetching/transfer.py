@@ -1,6 +1,5 @@
 """The rules of one download, whichever HTTP client carries it out: schemes, limits and error messages."""
 
-import re
 import time
 import zlib
 from collections.abc import Iterator, Mapping
@@ -10,12 +9,9 @@ from crawler import limits
 from crawler.errors import BadInputError, CrawlerError, PageError, UnavailableError
 from crawler.parsing.links import find_refresh
 from crawler.parsing.page import Page
-from crawler.redact import MASK, one_line, without_secrets
+from crawler.redact import one_line, without_secrets
 from crawler.urls import resolve, take_credentials
 
-_SECRET_PARAMETER = re.compile(
-    r"((?:token|key|secret|pass(?:word|wd)?|pwd|sig(?:nature)?|auth|credential)=)[^&\s'\"]+", re.I
-)
 _STUB_BYTES = 4096
 _STUB_SECONDS = 5
 _TOO_LARGE = f"the body is larger than {limits.BODY_BYTES // 2**20} MiB"
@@ -23,7 +19,7 @@ _TOO_LARGE = f"the body is larger than {limits.BODY_BYTES // 2**20} MiB"
 
 def shown(text: str) -> str:
     """A URL, or a message that may quote one, on one line and without credentials."""
-    return one_line(_SECRET_PARAMETER.sub(rf"\1{MASK}", without_secrets(text[: 2 * limits.URL_LENGTH])), 500)
+    return one_line(without_secrets(text[: 2 * limits.URL_LENGTH]), 500)
 
 
 class Request:

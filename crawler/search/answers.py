@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from crawler.errors import BadInputError
+from crawler.records import Record
 from crawler.search import nearness, topics
 from crawler.search.clauses import Bool, Clause, Everything, Term, any_of
 from crawler.search.entries import group_label, url_label
@@ -13,7 +14,7 @@ from crawler.search.planner import Planner
 from crawler.search.ranking import Ranked, Records, collapsed, make_hit, reranked
 from crawler.search.results import Cluster, Hit, Reranker, Results
 from crawler.search.snippets import Marks
-from crawler.search.source import Record, Source
+from crawler.search.source import Source
 from crawler.search.spelling import suggest
 from crawler.search.syntax import Parsed, parse
 from crawler.search.vocabulary import Vocabulary

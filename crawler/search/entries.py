@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from crawler.records import Record
 from crawler.search.index import LABELS, NAMES, Entry
 from crawler.search.names import name_terms
-from crawler.search.source import Record
 from crawler.text import fold
 from crawler.text.terms import TermMaker, phone_numbers, sequence
 from crawler.text.western import stem_language
@@ -43,7 +43,7 @@ def group_label(record: Record) -> str:
     return f"group={_group(record):x}"
 
 
-def site_of(record: Record) -> str:
+def host_name_of(record: Record) -> str:
     return urlsplit(record["url"]).hostname or ""
 
 
@@ -74,7 +74,7 @@ def make_entry(record: Record, maker: TermMaker) -> Entry:
 
     day = _DAY.match(str(record.get("published") or ""))
     facets = {
-        "site": site_of(record),
+        "site": host_name_of(record),
         "type": record.get("page_type"),
         "category": record.get("category"),
         "lang": (record.get("lang") or "").lower().partition("-")[0],
@@ -97,7 +97,7 @@ def _labels(record: Record, fields: dict[str, str]) -> Iterator[str]:
     yield url_label(record["url"])
     if record.get("duplicate_of"):
         yield group_label(record)
-    host = site_of(record).split(".")
+    host = host_name_of(record).split(".")
     yield from (label("site", ".".join(host[at:])) for at in range(len(host)))
     lang = record.get("lang") or ""
     for name, value in (

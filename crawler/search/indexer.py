@@ -16,10 +16,11 @@ from dataclasses import replace
 from filelock import FileLock, Timeout
 
 from crawler.errors import CrawlerError, UnavailableError
+from crawler.records import Record
 from crawler.search.entries import digest, make_entry
 from crawler.search.folder import Folder
 from crawler.search.index import FORMAT, Index, State
-from crawler.search.source import Record, Source, has_left
+from crawler.search.source import Source, is_gone
 from crawler.text.terms import TermMaker
 
 logger = logging.getLogger(__name__)
@@ -159,7 +160,7 @@ class Indexer:
         maker = self.maker()
         entries, removed = [], []
         for id_, record in latest.items():
-            wanted = None if has_left(record) else digest(record)
+            wanted = None if is_gone(record) else digest(record)
             if wanted == written.get(id_, indexed.get(id_)):
                 continue
             written[id_] = wanted

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from crawler.errors import BadInputError
+from crawler.records import Record
 from crawler.search.clauses import Clause
-from crawler.search.entries import site_of, template_fields
+from crawler.search.entries import host_name_of, template_fields
 from crawler.search.index import Index, Match
 from crawler.search.results import Hit, Reranker
 from crawler.search.snippets import Marks, snippet
-from crawler.search.source import Record, Source, has_left
+from crawler.search.source import Source, is_gone
 from crawler.text.terms import TermMaker
 from crawler.text.western import stem_language
 
@@ -50,7 +51,7 @@ class Records:
     def of(self, ranked: Sequence[Ranked]) -> list[tuple[Ranked, Record]]:
         if missing := [entry.id for entry in ranked if entry.id not in self._read]:
             self._read |= dict.fromkeys(missing)
-            self._read |= {r["id"]: r for r in self._source.records(missing) if not has_left(r)}
+            self._read |= {r["id"]: r for r in self._source.records(missing) if not is_gone(r)}
         return [(entry, record) for entry in ranked if (record := self._read[entry.id])]
 
 
@@ -84,7 +85,7 @@ def make_hit(entry: Ranked, record: Record, marks: Marks, maker: TermMaker) -> H
         score=entry.score,
         title_spans=marks.spans(title, stem_of),
         snippet_spans=spans,
-        site=site_of(record),
+        site=host_name_of(record),
         published=record.get("published"),
         lang=record.get("lang"),
         page_type=record.get("page_type"),

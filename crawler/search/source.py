@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
-Record = dict[str, Any]
+from crawler.records import Record
 
 
 class Source(Protocol):
@@ -25,5 +25,5 @@ class Source(Protocol):
         """The current records among `ids`, in any order."""
 
 
-def has_left(record: Record) -> bool:
-    return bool(record.get("removed")) or record.get("change") == "gone"
+def is_gone(record: Record) -> bool:
+    return record.get("change") == "gone"

@@ -117,7 +117,13 @@ class TantivyIndex(Index):
     def write(self, entries: Sequence[Entry], removed: Sequence[str]) -> None:
         assert self._view
         with self._errors():
-            writer = self._writer = self._writer or self._view.opened.writer(_WRITER_BYTES, 1)
+            if self._writer is None:
+                # An opened index remembers its list of files, and a writer saves that list again. With the list
+                # from before another process wrote, that process's files would never be deleted.
+                fresh = tantivy.Index.open(str(self._folder / self._view.build))
+                fresh.config_reader("manual")
+                self._writer = fresh.writer(_WRITER_BYTES, 1)
+            writer = self._writer
             self._uncommitted = True
             for id_ in removed:
                 writer.delete_documents_by_term("id", id_)

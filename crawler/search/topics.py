@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from crawler.records import Record
 from crawler.search.clauses import Clause, any_of
 from crawler.search.snippets import Marks
-from crawler.search.source import Record
 from crawler.search.vocabulary import Vocabulary
 from crawler.text import fold
 from crawler.text.scripts import SPACED_WORD, UNSPACED_RUN, has_han

@@ -79,6 +79,19 @@ def test_a_source_that_fails_is_named_and_the_others_answer(world, serve, monkey
     assert answer["records"] and not inside.log
 
 
+def test_the_proxy_variables_and_long_headers_are_taken_as_in_a_crawl(world, serve, monkeypatch):
+    _, store, run, _, sites = world
+
+    def relay(hit):
+        reply = sites[2].reply_to(replace(hit, path=hit.path.removeprefix(sites[2].origin)))
+        return replace(reply, headers={"Content-Security-Policy": "x" * 20_000})
+
+    monkeypatch.setenv("http_proxy", serve({"http*": relay}).origin)
+    monkeypatch.setenv("no_proxy", "elsewhere.invalid")
+    before = len(sites[2].log)
+    assert asking.ask(store, run, "足球", fresh=True)["records"] and len(sites[2].log) == before
+
+
 def test_a_probe_confirms_the_searches_and_no_other_form_can_be_asked(world):
     project, store, run, archives, _ = world
     listed = [json.loads(line) for line in project.run("forms", "--probe", "--json").stdout.splitlines()]

@@ -86,13 +86,15 @@ def crawled(tmp_path_factory):
         <span onclick="fetch('/change', {method: 'POST'})">like</span> <span onclick="go('gone')">Delete</span>
         <form method="post" action="/change"><button onclick="this.form.submit()">Send</button></form>
         <img src="/photo.png"><style>@font-face {font-family: x; src: url(/font.woff)} p {font-family: x}</style>"""
+    own_names = """var URL = '/api'; const navigation = {};
+        function scrollTo(id) { document.getElementById(id).focus() }"""
     shells = {
         "/fetch": Reply(
             fetching("Fetch", "fetch('/api/moved', {method: 'POST', body: 'q'})"), headers={"ETag": '"1"'}
         ),
         "/late": shell(f"setTimeout(() => draw('Late', '{prose('late')}'), 700)"),
         "/polls": drawn("Polls", before="setInterval(() => fetch('/api/poll?t=' + Date.now()), 50)"),
-        "/clicks": drawn("Clicks", clicks, "function go(n) { location.href = '/made/' + n }")
+        "/clicks": drawn("Clicks", clicks, f"{own_names}; function go(n) {{ location.href = '/made/' + n }}")
         + "<script>third.addEventListener('click', () => history.pushState(0, '', '/made/3'))</script>",
         "/shadow": shell(
             f"app.attachShadow({{mode: 'open'}}).innerHTML = '<h1>S</h1><p>{prose('shadow')}</p>'"
@@ -136,7 +138,7 @@ def crawled(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("rendering"))
     (project.folder / "crawl.toml").write_text(f'[sites."{echo.host}"]\nallow_private = true')
     try:
-        process = project.crawl(site.url(), config="crawl.toml")
+        process = project.crawl(site.url(), config="crawl.toml", flags=["-s", "PLAYWRIGHT_MAX_CONTEXTS=1"])
         yield SimpleNamespace(
             site=site, other=other, udp=udp, project=project, process=process, pages=project.pages()
         )

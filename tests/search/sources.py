@@ -20,7 +20,7 @@ class ListSource:
 
     def remove(self, id):
         self.current.pop(id, None)
-        self.writes.append({"id": id, "removed": True})
+        self.writes.append({"id": id, "change": "gone"})
 
     def changes(self, cursor, limit):
         start = int(cursor or 0)

@@ -1,3 +1,4 @@
+import json
 import random
 import signal
 import socket
@@ -67,7 +68,6 @@ import os, signal, sys
 from pathlib import Path
 from crawler.search import Searcher, indexer
 from tests.search.sources import ListSource
-from tests.support.servers import wait_until
 
 indexer._BATCH, indexer._COMMIT_SECONDS = 10, 0
 source = ListSource(Path(sys.argv[1]), identity=sys.argv[2])
@@ -108,6 +108,16 @@ def test_a_damaged_index_is_built_again(source, folder, damaged, monkeypatch):
         path.write_bytes(b"rubbish")
     with Searcher(source) as second:
         assert second.search("alpha").total == 1
+
+
+def test_searchers_that_take_turns_to_write_leave_no_file_behind(source, folder, monkeypatch):
+    monkeypatch.delenv("SEARCH_URL", raising=False)
+    with Searcher(source) as one, Searcher(source) as other:
+        for n in range(8):
+            source.put(str(n % 3), f"edition{n}")
+            (one, other)[n % 2].update()
+    (meta,) = folder.glob("index/*/meta.json")
+    assert len(list(meta.parent.glob("*.idx"))) == len(json.loads(meta.read_text())["segments"])
 
 
 def test_many_may_search_at_once_straight_after_a_crawl(source, searcher):

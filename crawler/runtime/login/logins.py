@@ -25,7 +25,7 @@ from crawler.runs.login_notes import LoginNotes, LoginSession
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.login import walls
 from crawler.runtime.login.renewal import Renewal, refuse
-from crawler.runtime.login.visitor import Visitor
+from crawler.runtime.login.visitor import CrawlVisitor
 from crawler.runtime.parsers import ParserPool
 from crawler.runtime.requests import Requests
 from crawler.sites import site_of
@@ -137,7 +137,7 @@ class Logins:
             await self._catch_up(account)
             if account.session == seen:
                 named = host_of(account.login.url) if account.login.url else None
-                visitor = Visitor(fetch, self._crawler, self._read_door, named)
+                visitor = CrawlVisitor(fetch, self._crawler, self._read_door, named)
                 work = asyncio.ensure_future(account.renewal.run(fetch, visitor, seen))
                 while not (await asyncio.wait([work], timeout=seconds / 3))[0]:
                     await self._blocking.call(notes.lock, token, seconds)

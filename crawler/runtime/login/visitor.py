@@ -1,6 +1,7 @@
-"""Sends the requests of a login: one after another, in one lease's turn, with a cookie jar of their own."""
+"""Sends the requests of a login: one after another, with a cookie jar of their own."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,15 +35,54 @@ class Arrival(NamedTuple):
     moved: bool
 
 
-class Visitor:
-    """It raises DownloadError for trouble that may pass. `named` is a host that the user gave, which may be private."""
+class Visitor(ABC):
+    cookies: list[list[str]]
+    """Each URL and Set-Cookie value since `start_with`."""
+    sent_password = False
+
+    @abstractmethod
+    def start_with(self, cookies: list[list[str]]) -> None: ...
+
+    @abstractmethod
+    async def send(
+        self, url: str, request: dict[str, Any] | None = None, referrer: str | None = None
+    ) -> Response: ...
+
+    @abstractmethod
+    async def door_of(self, url: str, response: Response) -> Door: ...
+
+    async def go(
+        self, url: str, request: dict[str, Any] | None = None, referrer: str | None = None
+    ) -> Arrival:
+        """Follows redirects and refreshes. A body is repeated only to the origin that it was meant for."""
+        for hop in range(limits.REDIRECT_HOPS):
+            response = await self.send(url, request, referrer)
+            if is_redirect(response):
+                target = location_of(response, url)
+            else:
+                door = await self.door_of(url, response)
+                target = door.moves_to
+                if target in (None, url) or door.login or door.has_logout:
+                    return Arrival(url, response.status, door, hop > 0)
+            if target is None:
+                break
+            if response.status not in (307, 308) or origin_of(target) != origin_of(url):
+                request = None
+            url = target
+        raise LoginError("the login redirects in a loop, or to no valid URL")
+
+
+class CrawlVisitor(Visitor):
+    """Sends in one lease's turn, and raises DownloadError for trouble that may pass.
+
+    `named` is a host that the user gave, which may be private.
+    """
 
     def __init__(self, fetch: "Fetch", crawler: Crawler, read_door: ReadDoor, named: str | None) -> None:
         self._fetch = fetch
         self._crawler = crawler
         self._read_door = read_door
         self._named = named
-        self.sent_password = False
         self.start_with([])
 
     def start_with(self, cookies: list[list[str]]) -> None:
@@ -76,23 +116,3 @@ class Visitor:
 
     async def door_of(self, url: str, response: Response) -> Door:
         return await self._read_door(response.body, url, header(response, "Content-Type"))
-
-    async def go(
-        self, url: str, request: dict[str, Any] | None = None, referrer: str | None = None
-    ) -> Arrival:
-        """Follows redirects and refreshes. A body is repeated only to the origin that it was meant for."""
-        for hop in range(limits.REDIRECT_HOPS):
-            response = await self.send(url, request, referrer)
-            if is_redirect(response):
-                target = location_of(response, url)
-            else:
-                door = await self.door_of(url, response)
-                target = door.moves_to
-                if target in (None, url) or door.login or door.has_logout:
-                    return Arrival(url, response.status, door, hop > 0)
-            if target is None:
-                break
-            if response.status not in (307, 308) or origin_of(target) != origin_of(url):
-                request = None
-            url = target
-        raise LoginError("the login redirects in a loop, or to no valid URL")

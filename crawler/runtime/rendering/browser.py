@@ -14,6 +14,7 @@ from playwright.async_api import Page, WebSocketRoute
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from crawler.errors import BadInputError
 from crawler.policy.retries import Blame, Fault
@@ -171,6 +172,9 @@ class Browser:
         # A browser elsewhere, or a context of the user's, would have a network of its own.
         config.cdp_url = config.connect_url = None
         config.browser_type_name, config.startup_context_kwargs = "chromium", {}
+        handler.browser_provider_cls = PlaywrightBrowserProvider
+        # PLAYWRIGHT_MAX_CONTEXTS would have a page wait for good behind the idle tabs.
+        vars(handler).pop("context_semaphore", None)
         config.target_closed_max_retries = 0
         config.launch_options = {
             "executable_path": self._path,

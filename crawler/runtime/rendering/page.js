@@ -3,7 +3,12 @@
   const MOST_CLICKS = 200;
   const CLICKABLE = 'a[href^="javascript:" i], a[href="#"], a:not([href]), [onclick], [role="link"]';
   const ACTION = /log\s?(out|off)|sign\s?(out|off)|delete|remove|退出|注销|登出|删除|刪除/i;
-  const wait = window.setTimeout.bind(window);
+  // Taken now, since pages give these names to variables and functions of their own.
+  const { URL, MouseEvent, Promise, navigation, eval: evaluate } = window;
+  const [wait, scrollTo, addEventListener] = [window.setTimeout, window.scrollTo, window.addEventListener].map((f) =>
+    f.bind(window),
+  );
+  const scrolled = Object.getOwnPropertyDescriptor(window, "scrollY").get.bind(window);
   const found = new Set();
   let scrolls = 0;
 
@@ -37,9 +42,9 @@
 
       // Returns whether there was anything left to scroll to.
       scroll() {
-        const before = scrollY;
+        const before = scrolled();
         if (scrolls++ < 3) scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
-        return scrollY > before;
+        return scrolled() > before;
       },
 
       html(url, most) {
@@ -71,7 +76,7 @@
           if (code) element.addEventListener("click", (event) => event.preventDefault());
           element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
           try {
-            if (code) (0, eval)(decodeURIComponent(code[1]));
+            if (code) evaluate(decodeURIComponent(code[1]));
           } catch {}
           await new Promise((resolve) => wait(resolve));
         }

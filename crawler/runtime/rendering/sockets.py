@@ -3,14 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+from yarl import URL
 
+from crawler.fetching.sessions import new_session, proxy_for
 from crawler.runtime import network
 from crawler.runtime.download import TERMS, Terms
 from crawler.runtime.rendering.relay import Relay
-from crawler.urls import name_of, resolve, split
+from crawler.urls import host_of, resolve
 
 if TYPE_CHECKING:
     from playwright.async_api import WebSocketRoute
@@ -27,13 +28,13 @@ async def bridge(
     if not url or not request:
         return
     terms: Terms = request.meta[TERMS]
-    scheme, host, _, _ = split(url)
-    proxy = request.meta.get("proxy") or (None if proxy_bypass(host) else getproxies().get(scheme))
+    host, address = host_of(url), URL(url, encoded=True)
+    proxy = request.meta.get("proxy") or proxy_for(address)
     try:
         if proxy and not terms.may_be_private:
-            await network.refuse_private_name(name_of(host).strip("[]"))
+            await network.refuse_private_name(address.raw_host or "")
         connector = network.connector(terms.may_be_private or bool(proxy))
-        async with aiohttp.ClientSession(connector=connector, middlewares=[_refuse_redirects]) as session:
+        async with new_session(connector=connector, middlewares=[_refuse_redirects]) as session:
             async with relay.slot(host):
                 server = await session.ws_connect(
                     request.url,
