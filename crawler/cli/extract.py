@@ -98,13 +98,11 @@ def _bare_name(name: str) -> str:
 
 
 def _file_record(path: Path, url: str | None, options: dict[str, Any]) -> dict[str, Any]:
-    import gzip
     import mimetypes
-    import zlib
-    from io import BytesIO
 
     from crawler import extraction
     from crawler.extraction.kinds import MEDIA_TYPES
+    from crawler.inputs.files import read_body
 
     name = _bare_name(path.name)
     content_type = "text/plain" if name.endswith(_TEXT_SUFFIXES) else None
@@ -113,14 +111,7 @@ def _file_record(path: Path, url: str | None, options: dict[str, Any]) -> dict[s
     elif name.endswith((".pdf", ".docx", ".json", ".csv")):
         content_type = MEDIA_TYPES.get(name.rpartition(".")[2]) or mimetypes.guess_type(name)[0]
     try:
-        if str(path) == "-":
-            data = sys.stdin.buffer.read(limits.BODY_BYTES + 1)
-        else:
-            with path.open("rb") as file:
-                data = file.read(limits.BODY_BYTES + 1)
-        if data.startswith(b"\x1f\x8b") and len(data) <= limits.BODY_BYTES:
-            data = gzip.GzipFile(fileobj=BytesIO(data)).read(limits.BODY_BYTES + 1)
-        document = extraction.extract(data, url, content_type=content_type, **options)
-    except (OSError, EOFError, zlib.error, PageError) as error:
-        raise PageError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+        document = extraction.extract(read_body(path), url, content_type=content_type, **options)
+    except PageError as error:
+        raise PageError(f"{path}: {error}") from None
     return {"file": str(path), **document.to_dict()}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from crawler.cli.shared import AsJson, CrawlName, print_json
+from crawler.cli.shared import AsJson, CrawlName, print_json, printable
 from crawler.redact import one_line
 
 Url = Annotated[str, typer.Argument(metavar="URL", help="A stored page.")]
@@ -60,8 +60,7 @@ def _show(sign: str, pieces: list[list[Any]], colour: str | None) -> None:
     coloured = colour and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     shown = ""
     for text, differs in pieces:
-        # A page's control characters must not reach the terminal.
-        safe = "".join(c if c.isprintable() or c == "\n" else " " for c in text).replace("\n", f"\n{sign} ")
+        safe = f"\n{sign} ".join(map(printable, text.split("\n")))
         shown += typer.style(safe, fg=colour, reverse=differs) if coloured else safe
     if pieces:
         print(f"{sign} {shown}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crawler.cli.shared import AsJson, CrawlName, open_backends, print_json
+from crawler.cli.shared import AsJson, CrawlName, open_backends, print_json, printable
 from crawler.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def search(
     with _searcher(crawl) as searcher:
         if complete:
             completions = searcher.complete(text, limit)
-            answer, lines = {"completions": completions}, list(map(_plain, completions))
+            answer, lines = {"completions": completions}, list(map(printable, completions))
         elif similar:
             hits = searcher.similar(text, limit)
             answer, lines = {"hits": list(map(asdict, hits))}, [*_hits(hits)] or ["No page is like it."]
@@ -59,8 +59,10 @@ def search(
             groups = searcher.clusters(text)
             answer, lines = {"clusters": list(map(asdict, groups))}, [] if groups else ["No page matches."]
             for group in groups:
-                lines.append(typer.style(f"{_plain(group.label) or 'Other'} ({len(group.hits)})", bold=True))
-                lines += [f"  {_plain(hit.title)}  {hit.url}" for hit in group.hits[:limit]]
+                lines.append(
+                    typer.style(f"{printable(group.label) or 'Other'} ({len(group.hits)})", bold=True)
+                )
+                lines += [f"  {printable(hit.title)}  {hit.url}" for hit in group.hits[:limit]]
         else:
             offset = (page - 1) * limit
             results = searcher.search(
@@ -127,9 +129,9 @@ def _clear_progress() -> None:
 def _results(results: "Results", offset: int) -> Iterator[str]:
     yield from (f"{note}." for note in results.notes)
     for short, forms in results.expansions.items():
-        yield _plain(f"Also searched for {', '.join(forms)} ({short}).")
+        yield printable(f"Also searched for {', '.join(forms)} ({short}).")
     if results.suggestion:
-        yield f"Did you mean: {typer.style(_plain(results.suggestion), bold=True)}"
+        yield f"Did you mean: {typer.style(printable(results.suggestion), bold=True)}"
     if results.hits:
         yield f"{offset + 1}-{offset + len(results.hits)} of {_pages(results.total)}\n"
     else:
@@ -137,27 +139,24 @@ def _results(results: "Results", offset: int) -> Iterator[str]:
     yield from _hits(results.hits, offset)
     for name, counts in results.facets.items():
         if counts:
-            yield _plain(f"{name}: " + ", ".join(f"{value} ({count:,})" for value, count in counts.items()))
+            yield printable(
+                f"{name}: " + ", ".join(f"{value} ({count:,})" for value, count in counts.items())
+            )
 
 
 def _hits(hits: Sequence["Hit"], offset: int = 0) -> Iterator[str]:
     for number, hit in enumerate(hits, offset + 1):
         about = [hit.url, (hit.published or "")[:10], f"+{hit.duplicates} alike" * bool(hit.duplicates)]
         yield f"{number}. {_marked(hit.title, hit.title_spans) or '(no title)'}"
-        yield "   " + typer.style(_plain("  ".join(filter(None, about))), fg="green")
+        yield "   " + typer.style(printable("  ".join(filter(None, about))), fg="green")
         yield f"   {_marked(hit.snippet, hit.snippet_spans)}\n" if hit.snippet else ""
 
 
 def _marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
-    text = _plain(text)
+    text = printable(text)
     for start, end in reversed(spans):
         text = text[:start] + typer.style(text[start:end], fg="yellow", bold=True) + text[end:]
     return text
-
-
-def _plain(text: str) -> str:
-    """A page must not steer the terminal. Offsets stay as they are."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _pages(count: int) -> str:

@@ -36,6 +36,11 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False), flush=True)
 
 
+def printable(text: str) -> str:
+    """A page must not steer the terminal. Offsets stay as they are."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def scrapy_flags(settings: list[str] | None, log_level: str | None) -> list[str]:
     return [
         *(f"--set={setting}" for setting in settings or ()),

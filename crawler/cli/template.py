@@ -44,19 +44,16 @@ def _page(source: str, url: str | None = None) -> "Page":
     from crawler import limits
     from crawler.fetching.clients import download
     from crawler.fetching.transfer import Request
+    from crawler.inputs.files import read_body
     from crawler.parsing.page import Page
 
     if _URL.match(source):
         response = download(Request(source, limits.TIMEOUT_SECONDS, None), None)
         return Page(response.body(), response.url, response.content_type)
     try:
-        with Path(source).open("rb") as file:
-            data = file.read(limits.BODY_BYTES + 1)
-    except OSError as error:
-        raise BadInputError(f"cannot read {one_line(without_secrets(source))}: {error.strerror}") from None
-    if len(data) > limits.BODY_BYTES:
-        raise PageError(f"{source} is larger than {limits.BODY_BYTES >> 20} MiB")
-    return Page(data, url)
+        return Page(read_body(Path(source)), url)
+    except PageError as error:
+        raise BadInputError(f"cannot read {one_line(without_secrets(source))}: {error}") from None
 
 
 @app.command()

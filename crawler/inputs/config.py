@@ -1,12 +1,12 @@
 """The TOML config file."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
 from crawler.options import SiteOptions, option_name
+from crawler.saved_text import parse_toml
 
 _SITE_KEYS = (*SiteOptions.model_fields, "templates", "template", "generators")
 
@@ -15,13 +15,10 @@ def read_config(path: Path) -> dict[str, Any]:
     """The file's keys under the options' own names, not yet validated."""
     text = read_text(path, "config file")
     try:
-        values = _named(tomllib.loads(text), path)
-    except tomllib.TOMLDecodeError as error:
-        raise BadInputError(
-            f"the config file {path} is not valid TOML: {error}{_hint(error, text)}"
-        ) from None
-    except RecursionError:
-        raise BadInputError(f"the config file {path} is nested too deeply") from None
+        table = parse_toml(text, may_quote=False)
+    except BadInputError as error:
+        raise BadInputError(f"the config file {path} is {error}") from None
+    values = _named(table, path)
     if isinstance(values.get("sites"), dict):
         values["sites"] = _sites(values["sites"], path)
     return values
@@ -57,13 +54,3 @@ def _sites(tables: dict[str, Any], path: Path, prefix: str = "") -> dict[str, An
 
 def _is_site(table: dict[str, Any]) -> bool:
     return any(option_name(key) in _SITE_KEYS or isinstance(table[key], dict) for key in table)
-
-
-def _hint(error: tomllib.TOMLDecodeError, text: str) -> str:
-    if "Unescaped" in str(error) or "Invalid hex" in str(error):
-        return "; put text that has backslashes in single quotes"
-    if any(quote in text for quote in "“”‘’"):
-        return "; use straight quotes, not curly ones"
-    if "Invalid value" in str(error):
-        return "; text needs quotes, and true and false are written in lower case"
-    return ""

@@ -11,6 +11,7 @@ from crawler import limits
 from crawler.entries import Entry
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
+from crawler.parsing.page import Page
 from crawler.redact import one_line, without_secrets
 from crawler.sites import address_of, has_public_suffix
 from crawler.urls import host_of, name_of, resolve, with_route
@@ -76,7 +77,8 @@ def read_seeds(value: str, folder: Path = Path(), *, files: bool = True) -> Seed
     if files and value and "://" not in value:
         path = folder / os.path.expanduser(value)
         if (os.path.exists(path) and not os.path.isdir(path)) or _FILE_NAME.fullmatch(value):
-            return parse_seeds_file(read_text(path, "seeds file"), path.name)
+            # Excel saves a CSV in the system's code page. A browser's guess will do, since URLs are mostly ASCII.
+            return parse_seeds_file(read_text(path, "seeds file", lambda data: Page(data).text), path.name)
     seeds = Seeds()
     for token in _tokens(value):
         seeds.take(token)

@@ -18,8 +18,6 @@ _HEADINGS = frozenset({"keyword", "keywords", "query", "queries", "关键词", "
 def read_words(path: Path, column: object = None) -> list[str]:
     """The distinct words in order. `column` is a heading in the file."""
     text = read_text(path, "words file")
-    if "\ufffd" in text:
-        raise BadInputError(f"the words file {path} is not UTF-8: save it as UTF-8")
     if text[:4].lower() == "sep=":
         text = text.partition("\n")[2]
     try:

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from crawler.config import Config
 from crawler.errors import BadInputError
+from crawler.inputs.files import read_text
 from crawler.redact import one_line
 from crawler.text.analyser import Analyser, make_analyser
 from crawler.text.lexicon import Lexicon
@@ -66,11 +67,10 @@ def plug_in(setting: str) -> Any:
 
 
 def _parsed(path: Path, parse: Callable[[str], T]) -> T:
+    text = read_text(path, "list") if path.exists() else ""
     try:
-        return parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
-    except UnicodeDecodeError:
-        raise BadInputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    except (BadInputError, OSError) as error:
+        return parse(text)
+    except BadInputError as error:
         raise BadInputError(f"{path}: {error}") from None
 
 

@@ -1,16 +1,14 @@
 """Templates from TOML. Every error names the template and the field."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
-from w3lib.encoding import read_bom
-
 from crawler.errors import BadInputError
+from crawler.saved_text import decode, parse_toml
 from crawler.sites import twinless
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector
@@ -41,14 +39,8 @@ def load(text: str | bytes, name: str = "template") -> list[Template]:
     """The templates of one file: a single one at its top level, or several as `[[templates]]` blocks."""
     if len(text) > LONGEST_TEXT:
         raise BadInputError(f"{name}: a template file may hold at most {LONGEST_TEXT // 2**20} MiB")
-    try:
-        if isinstance(text, bytes):
-            text = text.decode(read_bom(text)[0] or "utf-8")
-        data = tomllib.loads(text.removeprefix("\ufeff"))
-    except UnicodeDecodeError:
-        raise BadInputError(f"{name}: the file is not UTF-8; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInputError(f"{name}: not valid TOML: {error}{_hint(str(error), str(text))}") from None
+    with _within(name):
+        data = parse_toml(decode(text) if isinstance(text, bytes) else text, may_quote=True)
     if len(data) != 1 or next(iter(data)).lower() not in ("template", "templates"):
         return [from_table(data, name)]
     return from_blocks(next(iter(data.values())), name)
@@ -63,14 +55,6 @@ def from_blocks(blocks: Any, name: str) -> list[Template]:
     if isinstance(blocks, dict) and blocks.keys().isdisjoint(_TEMPLATE_KEYS):
         return [from_table(block, key) for key, block in blocks.items()]
     return [from_table(blocks, name)]
-
-
-def _hint(error: str, text: str) -> str:
-    """Quoting the line shows what an editor does not, such as a no-break space."""
-    if "Unescaped" in error:
-        return "; put a pattern with backslashes in 'single quotes'"
-    place = re.search(r"at line (\d+)", error)
-    return f" in {text.split(chr(10))[int(place[1]) - 1][:80]!r}" if place else ""
 
 
 def from_table(table: Any, name: str = "template") -> Template:

@@ -11,6 +11,7 @@ from crawler.text.scripts import RUN
 
 # A cell is quoted, or runs to the next separator.
 _CELL = re.compile(r'\s*+(?:"([^"]*)"\s*+|([^\t,;|=]*))(?:[,;|]|=>?|$)')
+_SEPARATOR = re.compile(r"[\t,;|=]")
 _COUNT = re.compile(r"([0-9]{1,9}|[0-9]{1,3}(?:,[0-9]{3}){1,2})(?:\.0{1,2})?")
 _TAG = re.compile("[A-Za-z][A-Za-z_-]*")
 _WORD = re.compile(r"(?!\d+$)[\w+#&.%·-]{1,40}")
@@ -60,19 +61,22 @@ def parse_abbreviations(text: str) -> dict[str, list[str]]:
 
 def _rows(text: str, columns: Sequence[str]) -> list[tuple[int, list[str]]]:
     """The filled cells of each row of data, by line number. A header picks the columns, and their order."""
-    rows = []
-    for number, line in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
+    rows, lines = [], unicodedata.normalize("NFKC", text).splitlines()
+    for number, line in enumerate(lines, 1):
         line = re.sub(r"(?:^|\s)#.*|^sep=.$", "", line.lstrip("\ufeff")).replace("\t", "|")
         cells = [(quoted or bare).strip() for quoted, bare in _CELL.findall(line)]
         if any(cells):
             rows.append((number, cells))
-    for at, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
+    for at, (line_number, cells) in enumerate(rows[:_HEADER_WITHIN]):
         spaced = not any(cells[1:])
         names = [fold(name).replace("_", " ") for name in (cells[0].split() if spaced else cells)]
         picked = [n for column in columns for n, name in enumerate(names) if re.fullmatch(column, name)]
         if len(picked) > 1 or (picked and at == 0 and cells[0].isascii() and len(names) == 1):
             rows = rows[at + 1 :]
             if not spaced:
+                width = len(_SEPARATOR.findall(lines[line_number - 1])) + 1
+                if too_wide := [number for number, row in rows if any(row[width:])]:
+                    raise BadInputError(f"line {too_wide[0]}: it has more cells than the header")
                 rows = [(number, [row[n] for n in picked if n < len(row)]) for number, row in rows]
             break
     return [(number, filled) for number, row in rows if (filled := [cell for cell in row if cell])]

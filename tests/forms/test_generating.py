@@ -95,6 +95,14 @@ def test_a_words_file_reads_the_same_however_it_was_saved(tmp_path, name, data, 
     assert read_words(tmp_path / name, column) == ["银行", "C#, basics"]
 
 
+def test_the_encoding_of_a_words_file_is_not_guessed(tmp_path):
+    (tmp_path / "w.txt").write_bytes("茶\n酒\n".encode("gbk"))
+    with pytest.raises(BadInputError, match="save it as UTF-8"):
+        read_words(tmp_path / "w.txt")
+    (tmp_path / "w.txt").write_bytes('<meta charset="gbk">\n茶\n'.encode())
+    assert read_words(tmp_path / "w.txt")[1] == "茶"
+
+
 def test_a_table_of_words_needs_its_column_named(tmp_path):
     (tmp_path / "w.csv").write_text("a,b\n")
     with pytest.raises(BadInputError, match="several columns"):

@@ -136,3 +136,9 @@ def test_the_quick_path_for_ascii_cuts_as_the_general_one_does():
     for _ in range(500):
         text = "".join(rng.choices("ac19.+#_-| ", k=10))
         assert maker.terms(text, "en").sequence.split() == sequence(text)
+
+
+def test_a_cell_that_would_shift_the_columns_is_refused():
+    assert parse_abbreviations("short,full,\n工行,工商银行,a note")["工行"] == ["工商银行"]
+    with pytest.raises(BadInputError, match="line 2: it has more cells"):
+        parse_abbreviations("short,full\n工行\tICBC,工商银行")
