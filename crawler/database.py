@@ -37,6 +37,8 @@ class Database:
             )
             self._use_wal()
             self._connection.execute(f"PRAGMA synchronous={synchronous}")
+            # Ids are hashes, so look-ups land anywhere; the default 2 MB soon loses an index's upper levels.
+            self._connection.execute("PRAGMA cache_size=-16000")
         except OSError as error:
             raise BadInputError(f"cannot write to the data folder {path.parent}: {error.strerror}") from None
         except sqlite3.DatabaseError as error:

@@ -34,7 +34,7 @@ def main():
             own.add_argument(flag, type=kind, nargs="+" if several else None, default=default)
 
     part("workers", workers.run, concurrencies=[4, 12], seconds=12.0)
-    part("growth", growth.run, modes=["embedded", "servers"], sizes=[20_000, 200_000])
+    part("growth", growth.run, modes=["embedded", "servers"], sizes=[20_000, 200_000], html_every=1)
     part("frontier", frontier.run, sizes=[10_000_000], error_rate=Plan.error_rate)
     part("help", time_help)
     arguments = vars(parser.parse_args())

@@ -1,6 +1,6 @@
 """A synthetic web of 1,000 loopback hosts, in a process of its own. It needs Linux, where all of 127/8 is loopback.
 
-Each host's pages form a tree, and each page also links to two pages of other hosts. No two have the same text.
+An HTML page links to its host's next ten pages, and to two of other hosts. No two pages have the same text.
 """
 
 import asyncio
@@ -12,8 +12,8 @@ import string
 from tests.support.servers import free_port
 
 HOSTS = 1000
-_BRANCHES = 4
-_PARAGRAPHS, _WORDS_EACH = 3, 30
+_AHEAD = 10
+_WORD_COUNTS = (5, 30, 30, 30)
 _letters = random.Random(0)
 _WORDS = ["".join(_letters.choices(string.ascii_lowercase, k=3 + n % 6)) for n in range(5000)]
 _WORDS += ["the", "of", "and", "to", "in", "is", "that", "for"] * 400
@@ -24,46 +24,44 @@ def _address(host):
 
 
 def _path(number):
-    return f"/story/{_WORDS[number % 5000]}-{number:x}.html" if number else "/"
+    return f"/story/{_WORDS[number % 5000]}-{number:x}" if number else "/"
 
 
-def _page(host, number, pages_a_host, port):
+def _reply(body, content_type=b"text/html", status=b"200 OK"):
+    head = b"HTTP/1.1 %s\r\nContent-Type: %s; charset=utf-8\r\nContent-Length: %d\r\n\r\n"
+    return head % (status, content_type, len(body)) + body
+
+
+def _page(host, number, port, pages_a_host, html_every):
     chance = random.Random(number * HOSTS + host)
-    first = number * _BRANCHES + 1
-    links = ["/", *map(_path, range(first, min(first + _BRANCHES, pages_a_host)))]
+    title, *paragraphs = (" ".join(chance.choices(_WORDS, k=count)).capitalize() for count in _WORD_COUNTS)
+    if number % html_every:
+        return _reply(".\n\n".join([title, *paragraphs]).encode(), b"text/plain")
+    links = ["/", *map(_path, range(number + 1, min(number + 1 + _AHEAD, pages_a_host)))]
     links += [
         f"http://{_address(chance.randrange(HOSTS))}:{port}{_path(chance.randrange(number + 1))}"
         for _ in range(2)
     ]
-    title = " ".join(chance.choices(_WORDS, k=5)).capitalize()
-    text = "".join(
-        f"<p>{' '.join(chance.choices(_WORDS, k=_WORDS_EACH)).capitalize()}.</p>" for _ in range(_PARAGRAPHS)
-    )
     menu = "".join(f'<li><a href="{link}">{chance.choice(_WORDS)}</a></li>' for link in links)
-    return (
+    return _reply(
         f'<!doctype html><html lang="en"><head><title>{title}</title></head><body><nav><ul>{menu}</ul></nav>'
-        f"<article><h1>{title}</h1>{text}</article></body></html>"
-    ).encode()
+        f"<article><h1>{title}</h1><p>{'.</p><p>'.join(paragraphs)}.</p></article></body></html>".encode()
+    )
 
 
-def _reply(status, body):
-    head = b"HTTP/1.1 %s\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: %d\r\n\r\n"
-    return head % (status, len(body)) + body
-
-
-async def _serve(port, pages_a_host, latency, served, ready):
+async def _serve(port, pages_a_host, html_every, latency, served, ready):
     async def answer(reader, writer):
         *_, high, low = map(int, writer.get_extra_info("sockname")[0].split("."))
         try:
             while True:
                 path = (await reader.readuntil(b"\r\n\r\n")).split(b" ", 2)[1].decode()
                 if path != "/" and not path.startswith("/story/"):
-                    writer.write(_reply(b"404 Not Found", b""))
+                    writer.write(_reply(b"", status=b"404 Not Found"))
                     continue
-                number = int(path.rpartition("-")[2].removesuffix(".html"), 16) if path != "/" else 0
+                number = int(path.rpartition("-")[2], 16) if path != "/" else 0
                 if latency:
                     await asyncio.sleep(latency)
-                writer.write(_reply(b"200 OK", _page(high * 250 + low - 1, number, pages_a_host, port)))
+                writer.write(_page(high * 250 + low - 1, number, port, pages_a_host, html_every))
                 served.value += 1
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
@@ -80,12 +78,15 @@ def _run(*arguments):
 
 
 class Web:
-    """`latency` delays each page. The 404 for robots.txt comes at once."""
+    """`latency` delays each page, but not the 404 for robots.txt.
 
-    def __init__(self, pages, latency=0.0):
+    With `html_every` from 2 to 10, the pages in between are plain text, which is quicker to extract.
+    """
+
+    def __init__(self, pages, latency=0.0, html_every=1):
         context = multiprocessing.get_context("spawn")
         self._port, self._served, self._ready = free_port(), context.RawValue("q"), context.Event()
-        arguments = self._port, pages // HOSTS, latency, self._served, self._ready
+        arguments = self._port, pages // HOSTS, html_every, latency, self._served, self._ready
         self.process = context.Process(target=_run, args=arguments, daemon=True)
 
     @property
