@@ -55,7 +55,8 @@ class Frontier(ABC):
     location: str
     """Where it is, for people, without secrets."""
 
-    def _check_format(self) -> None:
+    def check_format(self) -> None:
+        """Each back end calls it when it is opened."""
         found = self.board.get("format") or self.board.claim("format", str(FORMAT))
         check_format(self.location, int(found), FORMAT)
 

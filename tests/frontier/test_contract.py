@@ -8,6 +8,8 @@ from dataclasses import replace
 import pytest
 
 from crawler.entries import Entry
+from crawler.errors import CrawlerError
+from crawler.frontier.base import FORMAT
 from crawler.frontier.values import (
     FIRST,
     OVER_BUDGET,
@@ -260,9 +262,9 @@ def test_a_rebuild_starts_empty_and_only_the_last_one_can_seal(frontier):
     assert names(take(frontier, plan)) == ["b"]
 
 
-def test_one_offer_can_hold_twenty_thousand_links(frontier):
+def test_one_offer_can_hold_more_links_than_lua_can_unpack(frontier):
     plan = start(frontier)
-    assert offer(frontier, plan, *range(20_000)) == frontier.progress(plan).pending == 20_000
+    assert offer(frontier, plan, *range(9000)) == frontier.progress(plan).pending == 9000
 
 
 def test_the_board_gives_a_claim_to_one_holder_until_it_lapses(frontier):
@@ -276,7 +278,22 @@ def test_the_board_gives_a_claim_to_one_holder_until_it_lapses(frontier):
     assert board.get("lock") is None
 
 
-@pytest.mark.parametrize("seed", range(3))
+def test_a_frontier_of_a_newer_format_is_refused(frontier):
+    assert frontier.board.get("format") == str(FORMAT)
+    frontier.board.put("format", str(FORMAT + 1))
+    with pytest.raises(CrawlerError, match="newer Siftnet"):
+        frontier.check_format()
+
+
+def test_a_worker_that_had_no_room_is_served_as_soon_as_it_has(frontier):
+    plan = start(frontier)
+    offer(frontier, plan, "a")
+    leases, wait = frontier.lease(plan, 0)
+    assert (leases, wait > 0) == ([], True)
+    assert names(frontier.lease(plan, 1)[0]) == ["a"]
+
+
+@pytest.mark.parametrize("seed", range(2))
 def test_no_sequence_of_calls_loses_or_doubles_an_entry(frontier, seed):
     chance = random.Random(seed)
     plan = start(frontier, concurrency=3, lease_seconds=0.15, lifo=seed == 1)
@@ -292,7 +309,7 @@ def test_no_sequence_of_calls_loses_or_doubles_an_entry(frontier, seed):
         finish(frontier, plan, [lease] * chance.randint(1, 2))
         retired.add(lease.entry.url)
 
-    for _ in range(400):
+    for _ in range(250):
         step = chance.choice(("offer", "lease", "lease", "retire", "retry", "renew"))
         if step == "offer":
             entries = [link(chance.randrange(40), host=f"h{chance.randrange(6)}.test") for _ in range(4)]

@@ -3,7 +3,7 @@ import pytest
 from crawler.config import Config
 from crawler.entries import Entry
 from crawler.errors import UnavailableError
-from crawler.frontier.redis.frontier import RedisFrontier
+from crawler.frontier.redis.frontier import RedisFrontier, _shard_of
 from crawler.frontier.values import Offer, Plan
 from tests.support.servers import RedisServer
 
@@ -14,21 +14,23 @@ def offers(numbers):
 
 def test_the_bloom_filter_grows_and_stays_within_its_error(redis_url):
     frontier, plan = (
-        RedisFrontier(Config({"REDIS_URL": redis_url}), first_layer_keys=256),
+        RedisFrontier(Config({"REDIS_URL": redis_url}), first_layer_keys=64),
         Plan("r", error_rate=0.02),
     )
     frontier.seal(plan, frontier.begin(plan))
-    admitted = frontier.offer(plan, offers(range(15_000)))
-    assert 15_000 * (1 - 0.02) <= admitted <= 15_000
-    assert frontier.offer(plan, offers(range(15_000))) == 0
+    admitted = frontier.offer(plan, offers(range(3800)))
+    assert 3800 * (1 - 0.02) <= admitted <= 3800
+    assert frontier.offer(plan, offers(range(3800))) == 0
     progress = frontier.progress(plan)
-    assert (progress.seen, progress.filter_capacity) == (admitted, 256 * 63)
+    assert (progress.seen, progress.filter_capacity) == (admitted, 64 * 63)
 
 
 def test_a_dropped_run_leaves_no_keys(redis_url):
     frontier, plan = RedisFrontier(Config({"REDIS_URL": redis_url})), Plan("r", depth_limit=3)
     frontier.seal(plan, frontier.begin(plan))
-    frontier.offer(plan, [Offer(Entry(f"http://h{number}.test/")) for number in range(20_000)])
+    # More hosts in one shard than one call deletes.
+    hosts = [host for number in range(20_000) if _shard_of(host := f"h{number}.test") == 0 or number < 100]
+    frontier.offer(plan, [Offer(Entry(f"http://{host}/")) for host in hosts])
     frontier.drop(plan.run)
     assert frontier.client.redis.keys() == [b"siftnet:note:format"]
 

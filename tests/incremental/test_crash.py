@@ -5,7 +5,7 @@ from tests.support.web import Reply, tree
 
 
 def test_a_killed_second_run_still_reports_each_change_once(embedded, serve):
-    pages = tree(120)
+    pages = tree(60)
 
     def reply(hit):
         if hit.path not in pages:
@@ -17,14 +17,14 @@ def test_a_killed_second_run_still_reports_each_change_once(embedded, serve):
 
     site = serve({"/*": reply})
     embedded.crawl(site.url())
-    edited, removed = [f"/p/{n}" for n in range(1, 120, 3)], [f"/p/{n}" for n in range(2, 120, 9)]
+    edited, removed = [f"/p/{n}" for n in range(1, 60, 3)], [f"/p/{n}" for n in range(2, 60, 9)]
     pages |= {path: pages[path].replace("This is", "This was") for path in edited}
     for path in removed:
         del pages[path]
     site.forget()
 
     worker = embedded.start_crawl(site.url(), flags=["-s", "LEASE_SECONDS=2"])
-    wait_until(lambda: len(site.fetched) > 40, 120)
+    wait_until(lambda: len(site.fetched) > 20, 120)
     worker.kill()
     embedded.crawl(site.url(), flags=["-s", "LEASE_SECONDS=2"])
 

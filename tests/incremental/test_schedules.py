@@ -24,12 +24,12 @@ def order(**options):
     return read_order({"seeds": SEED} | options, variables=False)
 
 
-def test_a_worker_carries_out_a_schedule_with_its_own_variables(project, serve):
+def test_a_worker_carries_out_a_schedule_with_its_own_variables(embedded, serve):
     site = serve({"/": page("Home", "/a"), "/a": page("A", "/b"), "/b": page("B")})
     options = ["--delay", 0, "--depth", 1, "--headers", "X-Key: ${KEY}"]
-    assert "No worker" in project.run("schedule", "add", site.url(), "--every", "2s", *options).stdout
-    project.start("worker", KEY="s3cret")
-    with closing(project.backends()) as backends:
+    assert "No worker" in embedded.run("schedule", "add", site.url(), "--every", "2s", *options).stdout
+    embedded.start("worker", KEY="s3cret")
+    with closing(embedded.backends()) as backends:
         wait_until(lambda: backends.store.count(RUNS, {}) >= 2, 180)
         assert "s3cret" not in json.dumps(list_schedules(backends))
         remove_schedule(backends, None)

@@ -31,13 +31,16 @@ def test_values_stay_data_whatever_they_hold(store):
 def test_put_replaces_and_add_does_not(store):
     store.put(VISITS, [visit("a", old=True)])
     store.put(VISITS, [visit("a", run=2)])
-    store.add(VISITS, [visit("a", run=3), visit("b", run=3), visit("b", run=4)])
+    assert store.add(VISITS, [visit("a", run=3), visit("b", run=3)]) == {"a"}
     assert store.find(VISITS, {"crawl": "c"}) == [visit("a", run=2), visit("b", run=3)]
 
 
-def test_a_stale_write_never_replaces_a_newer_one(store):
+@pytest.mark.parametrize("likely_new", [False, True])
+def test_a_stale_write_never_replaces_a_newer_one(store, likely_new):
     for stamp, text in (("2", "new"), ("1", "stale"), ("2", "repeated")):
-        store.put(VISITS, [visit("a", _stamp=stamp, text=text), visit(f"other {text}")])
+        store.put(
+            VISITS, [visit("a", _stamp=stamp, text=text), visit(f"other {text}")], likely_new=likely_new
+        )
         assert store.get(VISITS, ["a"])["a"]["text"] != "stale"
     assert (store.get(VISITS, ["a"])["a"]["text"], store.count(VISITS, {"crawl": "c"})) == ("repeated", 4)
 
@@ -66,9 +69,11 @@ def test_of_many_racing_writers_exactly_one_wins(open_store):
     stores[0].add(CRAWLS, [{"_id": "c", "revision": 0}])
 
     def race(number):
-        stores[number].add(HASHES, [{"_id": f"h{key}", "crawl": "c", "by": number} for key in range(50)])
+        taken = stores[number].add(HASHES, [{"_id": f"h{key}", "by": number} for key in range(50)])
         won = stores[number].update(CRAWLS, {"c": {"revision": 1}}, {"revision": 0})
-        return won, stores[number].get(HASHES, [f"h{key}" for key in range(50)])
+        view = stores[number].get(HASHES, [f"h{key}" for key in range(50)])
+        assert taken == {key for key, row in view.items() if row["by"] != number}
+        return won, view
 
     with ThreadPoolExecutor(4) as threads:
         wins, views = zip(*threads.map(race, range(4)), strict=True)
@@ -97,5 +102,5 @@ def test_a_store_keeps_its_identity_and_refuses_a_newer_format(open_store):
     store = open_store()
     assert open_store().identity == store.identity
     store.update(META, {"store": {"format": FORMAT + 1}})
-    with pytest.raises(CrawlerError, match="newer Siftnet"):
+    with pytest.raises(CrawlerError, match=f"newer Siftnet, in format {FORMAT + 1}"):
         open_store()

@@ -54,7 +54,7 @@ class RedisFrontier(Frontier):
         self.location = self.client.location
         self._first_layer_keys = first_layer_keys
         self._agendas: Recent[str, Agenda] = Recent(1000)
-        self._check_format()
+        self.check_format()
 
     def _run(self, script: str, run: str, calls: Iterable[tuple[int, Mapping[str, Any]]]) -> list[Any]:
         keyed = [(f"siftnet:{{sn{shard}}}:run:{run}", arguments) for shard, arguments in calls]

@@ -28,7 +28,7 @@ class SqliteFrontier(Frontier):
         self._boot = boot_id()
         self.board = SqliteBoard(self._database)
         self.location = str(self._database.path)
-        self._check_format()
+        self.check_format()
 
     def _counters(self, sql: Connection, plan: Plan) -> list[int]:
         """ready, admitted, retired, used, seen."""
