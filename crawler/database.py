@@ -15,15 +15,6 @@ _OLDEST_SQLITE = (3, 24, 0)
 """The first with upserts."""
 
 
-def check_format(location: str, found: int, known: int) -> None:
-    """For any store or frontier, embedded or not."""
-    if found > known:
-        raise CrawlerError(
-            f"{location} was written by a newer Siftnet, in format {found}; "
-            f"this release reads up to format {known}, so upgrade it"
-        )
-
-
 class Database:
     def __init__(self, path: Path, synchronous: Literal["NORMAL", "FULL"]) -> None:
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:

@@ -18,8 +18,8 @@ import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
-from crawler.database import check_format
 from crawler.entries import Entry
+from crawler.formats import check_format
 from crawler.frontier.values import HostProgress, Lease, Offer, Plan, Progress, Report, Settlement
 
 FORMAT = 1

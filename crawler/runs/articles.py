@@ -17,7 +17,7 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.duplicates import mark_duplicates
 from crawler.runs.jobs import Job
 from crawler.runs.pages import mark_gone, new_record, write_pages
-from crawler.runs.parts import FRESH, SETTLED, WAITING, packed, unpacked
+from crawler.runs.parts import FRESH, PLACED, WAITING, packed, unpacked
 from crawler.runs.snapshots import load_downloads
 from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import PAGES, PARTS, VISITS
@@ -87,7 +87,7 @@ def _join_series(run: ActiveRun, series: str, keep_lock: Callable[[], object], f
             place = f"part {number} of {len(article)}"
             places[row["_id"]] = {"article": url if len(article) > 1 else None, "place": place}
     store.update(PARTS, places)
-    store.update(PARTS, {key: {"state": SETTLED} for key in places}, {"state": WAITING})
+    store.update(PARTS, {key: {"state": PLACED} for key in places}, {"state": WAITING})
     if withdrawn := [row["_id"] for row in rows if row["_id"] not in places]:
         store.delete(PARTS, {"_id": AnyOf(withdrawn)})
 

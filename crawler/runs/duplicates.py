@@ -4,7 +4,7 @@
    and a few on its print's probes. A claim goes to whoever asks first. A duplicate holds none.
 2. A row is written before its claims, and a claim that was refused is looked up. So of two twins that are marked at the
    same moment, at least one sees the other.
-3. A row is `unsettled` while its mark, or a mark that names it, may be wrong. `originals.settle` puts those right.
+3. A row is `doubted` while its mark, or a mark that names it, may be wrong. `originals.correct_marks` puts those right.
 """
 
 from collections import Counter
@@ -30,7 +30,7 @@ def mark_duplicates(store: Store, crawl: str, run: int, pages: Sequence[tuple[Re
     fresh, outdated = [], []
     for record, data in pages:
         old = known.get(record["id"])
-        if old and old["hash"] == record["content_hash"] and not old.get("unsettled"):
+        if old and old["hash"] == record["content_hash"] and not old.get("doubted"):
             continue
         # Pages with no text have nothing in common.
         if not record["text"].strip():
@@ -38,14 +38,14 @@ def mark_duplicates(store: Store, crawl: str, run: int, pages: Sequence[tuple[Re
             known.pop(record["id"], None)
             continue
         row = {"_id": record["id"], "crawl": crawl, "url": record["url"], "hash": record["content_hash"]}
-        row |= {"data": data, "unsettled": bool(old), "since": [run, run], "seen": _moment()}
+        row |= {"data": data, "doubted": bool(old), "since": [run, run], "seen": _moment()}
         if old:
             # An edit does not cost a page its place before those that copied it.
             is_edit = old["hash"] == row["hash"] or _likeness(old, row)
             row |= {"since": old["since"] if is_edit else [run, old["since"][1]], "seen": old["seen"]}
             outdated.append(old)
         fresh.append(row)
-    release(store, outdated)
+    release_claims(store, outdated)
     judge(store, fresh, likely_new=not outdated)
     known |= {row["_id"]: row for row in fresh}
     for record, _ in pages:
@@ -53,10 +53,10 @@ def mark_duplicates(store: Store, crawl: str, run: int, pages: Sequence[tuple[Re
 
 
 def doubt(store: Store, ids: Collection[str]) -> None:
-    store.update(PRINTS, {key: {"unsettled": True} for key in ids})
+    store.update(PRINTS, {key: {"doubted": True} for key in ids})
 
 
-def release(store: Store, rows: Sequence[Row]) -> None:
+def release_claims(store: Store, rows: Sequence[Row]) -> None:
     """Gives up the claims that these rows hold."""
     ids = {row["_id"] for row in rows}
     claims = store.get(HASHES, [key for row in rows for key in _keys(row)])
@@ -94,7 +94,7 @@ def judge(store: Store, rows: Sequence[Row], likely_new: bool = False) -> list[R
             claims |= claimed
             owners |= claimed
         elif original["since"] > row["since"]:
-            row["unsettled"] = True
+            row["doubted"] = True
             usurpers.append(original)
     stored = [{name: value for name, value in row.items() if value not in (None, False)} for row in rows]
     store.put(PRINTS, stored, likely_new=likely_new)
@@ -106,7 +106,7 @@ def judge(store: Store, rows: Sequence[Row], likely_new: bool = False) -> list[R
 
 
 def _give_way(store: Store, rows: Sequence[Row], winners: dict[str, str]) -> None:
-    """For rows that lost a claim to another worker. Twins that each won some both give way, until settled."""
+    """For rows that lost a claim to another worker. Twins that each won some both give way, until corrected."""
     candidates = {row["_id"]: _candidates(row, _keys(row), winners) for row in rows}
     others = store.get(PRINTS, {page for pages in candidates.values() for page in pages})
     for row in rows:
@@ -115,10 +115,10 @@ def _give_way(store: Store, rows: Sequence[Row], winners: dict[str, str]) -> Non
         if winners.get(_keys(row)[0]) == row["_id"]:
             rivals = [rival for rival in rivals if rival["hash"] != row["hash"]]
         _set_original(row, _best(row, rivals))
-        row["unsettled"] = True
-    marks = ("original", "duplicate_of", "unsettled")
+        row["doubted"] = True
+    marks = ("original", "duplicate_of", "doubted")
     store.update(PRINTS, {row["_id"]: {name: row[name] for name in marks} for row in rows})
-    release(store, [row for row in rows if row["original"]])
+    release_claims(store, [row for row in rows if row["original"]])
 
 
 def _keys(row: Row) -> list[str]:

@@ -9,7 +9,7 @@ from crawler.records import now, page_id
 from crawler.runs.active import ActiveRun
 from crawler.runs.drift import note_drift
 from crawler.runs.entering import STORE_NOTE, release
-from crawler.runs.originals import settle
+from crawler.runs.originals import correct_marks
 from crawler.runs.pages import mark_gone
 from crawler.runs.retention import Retention, clean_up
 from crawler.runs.run import Run, advance
@@ -26,11 +26,12 @@ def finish(run: ActiveRun, seen: Run, progress: Progress, keep_lock: Callable[[]
     """Does nothing lasting if seeds were added since `seen` was read."""
     store = run.store
     for rows in store.batches(VISITS, {"crawl": run.crawl, "outcome": Outcome.REDIRECT}):
-        _settle_redirects(run, [visit for visit in map(Visit.from_stored, rows) if visit.run == run.number])
-    settle(store, run.crawl, keep_lock)
+        keep_lock()
+        _note_aliases(run, [visit for visit in map(Visit.from_stored, rows) if visit.run == run.number])
+    correct_marks(store, run.crawl, keep_lock)
     if run.number > 1:
         _clean_up(run, seen, keep_lock)
-    summary = summarise(store, seen, left=progress.pending) | {
+    summary = summarise(store, seen, progress.pending, keep_lock) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
     }
     note_drift(run, summary)
@@ -56,7 +57,7 @@ def _clean_up(run: ActiveRun, seen: Run, keep_lock: Callable[[], None]) -> None:
     clean_up(run.store, run.crawl, Retention.of(run.backends.config), still_drained)
 
 
-def _settle_redirects(run: ActiveRun, redirects: Sequence[Visit]) -> None:
+def _note_aliases(run: ActiveRun, redirects: Sequence[Visit]) -> None:
     """Gives each page the URLs that lead to it. That waits until now, since they are fetched in any order."""
     aliases: dict[str, list[Visit]] = defaultdict(list)
     heading = [(visit, visit.target) for visit in redirects if visit.target]

@@ -5,13 +5,13 @@ from typing import Any
 
 from crawler import limits
 from crawler.errors import BadInputError
-from crawler.inputs.seeds import parse_seed
 from crawler.records import page_id
-from crawler.redact import one_line, without_secrets
+from crawler.redact import one_line
 from crawler.runs.versions import content_of, versions_of
+from crawler.runs.why import urls_meant
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, VISITS
-from crawler.urls import take_credentials, url_key
+from crawler.urls import url_key
 
 
 def history_of(store: Store, crawl: str, typed: str, text: bool = False) -> list[dict[str, Any]]:
@@ -68,11 +68,8 @@ def _shown(row: Row) -> str:
 
 def _page(store: Store, crawl: str, typed: str) -> Row:
     """The page at this URL, or else the one that it redirects to."""
-    seed = parse_seed(typed)
-    if seed is None:
-        raise BadInputError(f"'{one_line(without_secrets(typed), 80)}' is not an http(s) URL")
-    url = take_credentials(seed.url)[0]
-    urls = [url] if "://" in typed else [url, url.replace("https://", "http://", 1)]
+    urls = urls_meant(typed)
+    url = urls[0]
     for _ in range(limits.REDIRECT_HOPS):
         ids = [page_id(crawl, url_key(spelling)) for spelling in urls]
         if pages := store.get(PAGES, ids):

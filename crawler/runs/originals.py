@@ -1,12 +1,12 @@
 """Puts duplicate marks right after originals have changed or gone, or were claimed by two workers at once.
 
-A row stays unsettled until its record is right, so the work can stop anywhere and be taken up again.
+A row stays doubted until its record is right, so the work can stop anywhere and be taken up again.
 """
 
 from collections.abc import Callable, Sequence
 
 from crawler.records import Record
-from crawler.runs.duplicates import doubt, judge, release
+from crawler.runs.duplicates import doubt, judge, release_claims
 from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import PAGES, PRINTS
 
@@ -14,10 +14,10 @@ _BATCH = 200
 _ROUNDS = 6
 
 
-def settle(store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: None) -> None:
-    unsettled = {"crawl": crawl, "unsettled": True}
+def correct_marks(store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: None) -> None:
+    in_doubt = {"crawl": crawl, "doubted": True}
     for _ in range(_ROUNDS):
-        doubted = [row["_id"] for row in store.scan(PRINTS, unsettled, 2000, ())]
+        doubted = [row["_id"] for row in store.scan(PRINTS, in_doubt, 2000, ())]
         if not doubted:
             return
         for position, page in enumerate(doubted):
@@ -26,7 +26,7 @@ def settle(store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: Non
             for copies in store.batches(PRINTS, {"original": page}, _BATCH, ()):
                 doubt(store, [row["_id"] for row in copies])
         order = []
-        for rows in store.batches(PRINTS, unsettled, _BATCH):
+        for rows in store.batches(PRINTS, in_doubt, _BATCH):
             keep_lock()
             order += [(row["since"], row["seen"], row["_id"]) for row in _follow_records(store, rows)]
         order.sort()
@@ -36,14 +36,14 @@ def settle(store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: Non
 
 
 def enrol(store: Store, records: Sequence[Record]) -> None:
-    """To be called before stored records get another text outside a run. `settle` then follows them."""
+    """To be called before stored records get another text outside a run. `correct_marks` then follows them."""
     rows: list[Row] = [
         {
             "_id": record["id"],
             "crawl": record["crawl"],
             "url": record["url"],
             "hash": "",
-            "unsettled": True,
+            "doubted": True,
             "since": [record["_changed_run"], record["_first_run"]],
             "seen": record["first_seen"],
         }
@@ -59,7 +59,7 @@ def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
     live = {key: page for key, page in pages.items() if page["change"] != "gone" and page["text"].strip()}
     dead = [row for row in rows if row["_id"] not in live]
     stale = [row for row in rows if row["_id"] in live and live[row["_id"]]["content_hash"] != row["hash"]]
-    release(store, [*dead, *stale])
+    release_claims(store, [*dead, *stale])
     if stale:
         from crawler.dedup.shingles import print_of_record
 
@@ -81,7 +81,7 @@ def _judge_again(store: Store, ids: Sequence[str]) -> None:
     usurpers = judge(store, rows)
     demoted = [row for row in rows if row["original"] and not before[row["_id"]].get("original")]
     doubt(store, [row["_id"] for row in usurpers])
-    release(store, [*usurpers, *demoted])
+    release_claims(store, [*usurpers, *demoted])
     pages = store.get(PAGES, ids, ["duplicate_of"])
     marks = {
         row["_id"]: {"duplicate_of": row["duplicate_of"]}
@@ -92,4 +92,4 @@ def _judge_again(store: Store, ids: Sequence[str]) -> None:
     # The next round takes up the copies of these, and the pages that are to replace an original.
     again = {row["_id"] for row in (*usurpers, *demoted)}
     done = [row["_id"] for row in rows if row["_id"] not in again and row["original"] not in again]
-    store.update(PRINTS, {page: {"unsettled": False} for page in done})
+    store.update(PRINTS, {page: {"doubted": False} for page in done})

@@ -3,7 +3,7 @@
 1. A part has a row in PARTS, with its own record packed in `data`. The row counts only while the page's visit
    names its series, so writing the visit is what adds or withdraws a part.
 2. Before such a visit is written, the row is `fresh` and has the visit's stamp. It is `waiting` once its series
-   has been looked at, and `settled` when the records agree with it.
+   has been looked at, and `placed` when the records agree with it.
 """
 
 import json
@@ -21,7 +21,7 @@ from crawler.store.schema import PARTS
 from crawler.urls import digest
 from crawler.visits import Outcome, Visit
 
-FRESH, WAITING, SETTLED = "fresh", "waiting", "settled"
+FRESH, WAITING, PLACED = "fresh", "waiting", "placed"
 _BESIDE_THE_DATA = (
     "url",
     "title",
@@ -88,7 +88,7 @@ def place_of(store: Store, visit: Visit) -> tuple[str | None, str | None]:
     if not visit.series:
         return None, None
     row = store.get(PARTS, [visit.part_id], ["state", "article", "place"]).get(visit.part_id)
-    if row and row["state"] != SETTLED:
+    if row and row["state"] != PLACED:
         return None, "it may be part of a longer article, and waits for the other parts or the end of the run"
     if not row or not row.get("article"):
         return None, None

@@ -11,7 +11,7 @@ from crawler.records import Record
 from crawler.runs.articles import read_again
 from crawler.runs.backends import Backends
 from crawler.runs.control import finished_run
-from crawler.runs.originals import enrol, settle
+from crawler.runs.originals import correct_marks, enrol
 from crawler.runs.rules import rules_key, rules_of
 from crawler.runs.snapshots import load_downloads
 from crawler.runs.steps import keep_results
@@ -46,7 +46,7 @@ def reprocess(
     # Or the difference between two versions would show the extractors' too.
     for rows in store.batches(VERSIONS, {"crawl": crawl}, _BATCH):
         work.redo_versions(rows)
-    settle(store, crawl)
+    correct_marks(store, crawl)
     return {**work.counts, "failures": work.failures}
 
 

@@ -1,13 +1,15 @@
 """What a run did, counted from the store, and the lines that tell it."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from crawler.redact import one_line
 from crawler.runs.run import Run
-from crawler.store.base import Store
-from crawler.store.schema import PAGES, SKIPS, VISITS
+from crawler.store.base import Row, Store, Where
+from crawler.store.schema import PAGES, SKIPS, VISITS, Table
 from crawler.urls import host_of
 from crawler.visits import ANSWERED, NOT_RENDERED, Outcome
 
@@ -15,7 +17,12 @@ _EXAMPLES = 5
 _FIELDS = ["url", "type", "outcome", "reason", "detail"]
 
 
-def summarise(store: Store, run: Run, left: int) -> dict[str, Any]:
+def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) -> dict[str, Any]:
+    def batches(table: Table, where: Where, fields: Sequence[str]) -> Iterator[list[Row]]:
+        for rows in store.batches(table, where, 2000, fields):
+            keep_lock()
+            yield rows
+
     this_run = {"crawl": run.crawl, "run": run.number}
     outcomes, failed, skipped = Counter[str](), Counter[str](), Counter[str]()
     deferred: dict[str, list[Any]] = {}
@@ -23,7 +30,7 @@ def summarise(store: Store, run: Run, left: int) -> dict[str, Any]:
     notes: list[str] = []
     cause, followed = None, False
     unrendered = Counter[str]()
-    for visit in store.scan(VISITS, this_run, 2000, _FIELDS):
+    for visit in chain.from_iterable(batches(VISITS, this_run, _FIELDS)):
         outcome, reason, url = visit["outcome"], visit.get("reason", ""), visit["url"]
         outcomes[outcome] += 1
         if visit.get("detail", "").startswith(NOT_RENDERED):
@@ -39,7 +46,7 @@ def summarise(store: Store, run: Run, left: int) -> dict[str, Any]:
             notes.append(f"The sitemap {url} {visit['detail']}.")
         if outcome not in ANSWERED and (cause is None or visit["type"] == "seed"):
             cause = f"{url}: {visit.get('detail')}"
-    for skips in store.batches(SKIPS, this_run, 2000, ["reason"]):
+    for skips in batches(SKIPS, this_run, ["reason"]):
         # A link that one page could not queue may have been reached from another.
         visited = store.get(VISITS, [skip["_id"] for skip in skips], ["run"])
         skipped.update(
@@ -62,8 +69,9 @@ def summarise(store: Store, run: Run, left: int) -> dict[str, Any]:
     if left:
         notes.append(f"Reached max_pages with {_counted(left, 'URL')} still queued.")
     fetched = any(outcomes[outcome] for outcome in (ANSWERED - {Outcome.REDIRECT}) | {Outcome.KNOWN})
+    # One count of a very large run would outlast the store's timeout, and the run could never end.
     changes = {
-        change: store.count(PAGES, {"crawl": run.crawl, "_run": run.number, "change": change})
+        change: sum(map(len, batches(PAGES, {"crawl": run.crawl, "_run": run.number, "change": change}, ())))
         for change in ("new", "changed", "unchanged", "gone")
     }
     return {

@@ -45,14 +45,18 @@ _OUTCOMES = {
 }
 
 
-def explain(backends: Backends, run: Run, typed: str) -> dict[str, Any]:
-    """`state` is an outcome, `queued` or `unseen`. For a redirect, `then` explains where the chain ends."""
+def urls_meant(typed: str) -> list[str]:
+    """One that was typed without a scheme may have been fetched with either."""
     seed = parse_seed(typed)
     if seed is None:
         raise BadInputError(f"'{one_line(without_secrets(typed), 80)}' is not an http(s) URL")
     url = take_credentials(seed.url)[0]
-    spellings = [url] if "://" in typed else [url, url.replace("https://", "http://", 1)]
-    answers = [_explain(backends, run, spelling) for spelling in spellings]
+    return [url] if "://" in typed else [url, url.replace("https://", "http://", 1)]
+
+
+def explain(backends: Backends, run: Run, typed: str) -> dict[str, Any]:
+    """`state` is an outcome, `queued` or `unseen`. For a redirect, `then` explains where the chain ends."""
+    answers = [_explain(backends, run, spelling) for spelling in urls_meant(typed)]
     first = answer = next((answer for answer in answers if answer["state"] != "unseen"), answers[0])
     for _ in range(limits.REDIRECT_HOPS):
         if not answer.get("target"):

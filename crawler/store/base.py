@@ -1,7 +1,7 @@
 """The store's contract.
 
 1. A write that has returned survives a crash of the process and of the server. A batch is not atomic.
-2. Every write can be repeated. A row with a `_stamp` never replaces one whose stamp is greater.
+2. Every write can be repeated. A row or an update with a `_stamp` never replaces a row whose stamp is greater.
 3. Values are JSON data, and stay data whatever they hold. A row that the back end can never hold raises an error
    that is no `CrawlerError`, so that it fails alone and is not waited for.
 
@@ -13,7 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from crawler.database import check_format
+from crawler.formats import check_format
 from crawler.store.schema import FORMAT, META, Table
 
 Row = dict[str, Any]

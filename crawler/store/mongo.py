@@ -10,7 +10,7 @@ from typing import Any
 from pymongo import IndexModel, MongoClient, ReadPreference, UpdateOne, WriteConcern
 from pymongo.errors import BulkWriteError, ConfigurationError, InvalidName, PyMongoError
 
-from crawler.errors import BadInputError, UnavailableError
+from crawler.errors import BadInputError, CrawlerError, UnavailableError
 from crawler.redact import one_line, without_secrets
 from crawler.store.base import Above, AnyOf, Row, Store, Where
 from crawler.store.schema import META, TABLES, Table
@@ -21,6 +21,9 @@ _UNFIT_ROW = {15, 10334, 17419, 17420}
 # A write takes its `_seq` before it becomes visible, and shards' clocks differ a little.
 _SETTLED_AFTER_MS = 10_000
 _NOW = {"_seq": {"$toLong": "$$NOW"}}
+_DELETED_AT_ONCE = 2000
+_OLDEST_WIRE_VERSION = 13
+"""MongoDB 5.0, the first to store any field name."""
 _TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 120_000}
 
 
@@ -102,7 +105,10 @@ class MongoStore(Store):
         if wanted <= set(made):
             return
         with self._guarded():
-            sharded = self._client.admin.command("hello").get("msg") == "isdbgrid"
+            hello = self._client.admin.command("hello")
+            if hello["maxWireVersion"] < _OLDEST_WIRE_VERSION:
+                raise CrawlerError(f"MongoDB at {self.location} is too old; 5.0 or later is needed")
+            sharded = hello.get("msg") == "isdbgrid"
             for table in TABLES:
                 collection = self._collections[table.name]
                 if sharded and table.large:
@@ -157,13 +163,13 @@ class MongoStore(Store):
 
     def update(self, table: Table, changes: Mapping[str, Row], expect: Row | None = None) -> int:
         expected = {name: {"$eq": value} for name, value in (expect or {}).items()}
-        operations = [
-            UpdateOne(
-                {"_id": row_id, **expected}, [{"$replaceWith": _merged(table, "$$ROOT", {"$literal": new})}]
-            )
-            for row_id, new in changes.items()
-        ]
-        return self._bulk(table, operations)
+
+        def operation(row_id: str, new: Row) -> UpdateOne:
+            not_newer = {"_stamp": {"$not": {"$gt": new["_stamp"]}}} if "_stamp" in new else {}
+            merged = _merged(table, "$$ROOT", {"$literal": new})
+            return UpdateOne({"_id": row_id, **not_newer, **expected}, [{"$replaceWith": merged}])
+
+        return self._bulk(table, [operation(*change) for change in changes.items()])
 
     def find(
         self,
@@ -186,8 +192,14 @@ class MongoStore(Store):
             return self._collections[table.name].count_documents(_query(table, where))
 
     def delete(self, table: Table, where: Where) -> None:
+        collection, query = self._collections[table.name], _query(table, where)
         with self._guarded():
-            self._collections[table.name].delete_many(_query(table, where))
+            if "_id" in where:
+                collection.delete_many(query)
+                return
+            # In parts, since one command for a large crawl would outlast the socket's timeout.
+            while ids := [row["_id"] for row in collection.find(query, ["_id"], limit=_DELETED_AT_ONCE)]:
+                collection.delete_many(query | {"_id": {"$in": ids}})
 
     def changes(
         self, table: Table, crawl: str, cursor: str | None, limit: int

@@ -48,7 +48,7 @@ SNAPSHOTS = Table("snapshots", large=True)
 HASHES = Table("hashes", (), large=True)
 """The first page seen with each content hash, and with each probe of a print. Ids start with the crawl's prefix."""
 PRINTS = Table(
-    "prints", (("crawl",), ("crawl", "unsettled"), ("original",)), large=True, rare=("unsettled", "original")
+    "prints", (("crawl",), ("crawl", "doubted"), ("original",)), large=True, rare=("doubted", "original")
 )
 """Each page's print, and which page it duplicates."""
 VERSIONS = Table("versions", (("crawl",), ("_snapshot",)), large=True)

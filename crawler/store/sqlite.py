@@ -153,6 +153,7 @@ class SqliteStore(Store):
                 row | changes[row_id]
                 for row_id, row in self.get(table, changes).items()
                 if all(row.get(name) == value for name, value in (expect or {}).items())
+                and row.get("_stamp", "") <= changes[row_id].get("_stamp", row.get("_stamp", ""))
             ]
             self._write(sql, table, rows, self._replace(table))
         return len(rows)

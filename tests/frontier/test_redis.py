@@ -60,6 +60,16 @@ def test_scrapy_redis_connection_settings_work(tmp_path):
         assert "wr0ng" not in str(raised.value)
 
 
+def test_connections_to_a_primary_that_became_a_replica_are_given_up(tmp_path, redis_server):
+    with RedisServer(tmp_path) as server:
+        frontier = RedisFrontier(Config({"REDIS_URL": server.url}))
+        before = frontier.client.redis.client_id()
+        frontier.client.redis.replicaof("127.0.0.1", redis_server.port)
+        with pytest.raises(UnavailableError, match="replica"):
+            frontier.identity()
+        assert frontier.client.redis.client_id() != before
+
+
 def test_a_server_that_evicts_is_refused(tmp_path):
     evicting = RedisServer(tmp_path, "--maxmemory", "100mb", "--maxmemory-policy", "allkeys-lru")
     with evicting as server, pytest.raises(UnavailableError, match="noeviction"):

@@ -12,7 +12,7 @@ from crawler.dedup.exact import content_hash
 from crawler.dedup.shingles import print_of
 from crawler.runs.duplicates import doubt, mark_duplicates
 from crawler.runs.mirrors import mirrors_of
-from crawler.runs.originals import settle
+from crawler.runs.originals import correct_marks
 from crawler.store.schema import PAGES, PRINTS
 from tests.support.gold import needs_gold
 from tests.support.web import prose
@@ -43,9 +43,9 @@ class Marks:
         doubt(self.store, [url])
         self.store.update(PAGES, {url: {"change": "gone"}})
 
-    def settled(self):
-        settle(self.store, "c")
-        assert not self.store.count(PRINTS, {"crawl": "c", "unsettled": True})
+    def corrected(self):
+        correct_marks(self.store, "c")
+        assert not self.store.count(PRINTS, {"crawl": "c", "doubted": True})
         pages = self.store.scan(PAGES, {"crawl": "c"})
         return {p["url"]: p["duplicate_of"] for p in pages if p["duplicate_of"] and p["change"] != "gone"}
 
@@ -77,24 +77,24 @@ def test_two_copies_at_the_same_moment_end_as_one_original_and_one_duplicate(pro
     with ThreadPoolExecutor(2) as threads:
         said = list(zip(*threads.map(work, "ab"), strict=True))
     assert all(any(pair) and (addition or not all(pair)) for pair in said)
-    settled = marks.settled()
-    assert len(settled) == 25
-    assert all(settled.get(f"a{n}") == f"b{n}" or settled.get(f"b{n}") == f"a{n}" for n in range(25))
+    corrected = marks.corrected()
+    assert len(corrected) == 25
+    assert all(corrected.get(f"a{n}") == f"b{n}" or corrected.get(f"b{n}") == f"a{n}" for n in range(25))
 
 
 def test_the_next_seen_becomes_the_original_when_one_changes_or_goes(marks):
     text = article(1)
     for url, own in {"d": text, "c": f"From the wire. {text}", "b": text, "a": text[:700]}.items():
         marks.write(url, own)
-    assert marks.settled() == dict.fromkeys("cba", "d")
+    assert marks.corrected() == dict.fromkeys("cba", "d")
     assert marks.write("d", text.replace(" ", " and ", 1), run=2) is None
-    assert marks.settled() == dict.fromkeys("cba", "d")
+    assert marks.corrected() == dict.fromkeys("cba", "d")
     marks.write("d", article(2), run=3)
     marks.write("newcomer", text, run=3)
-    assert marks.settled() == dict.fromkeys(("b", "a", "newcomer"), "c")
+    assert marks.corrected() == dict.fromkeys(("b", "a", "newcomer"), "c")
     marks.remove("c")
     marks.write("d", text, run=4)
-    assert marks.settled() == dict.fromkeys(("d", "a", "newcomer"), "b")
+    assert marks.corrected() == dict.fromkeys(("d", "a", "newcomer"), "b")
 
 
 def test_a_mirror_that_is_fetched_first_does_not_become_the_original(marks):
@@ -102,7 +102,7 @@ def test_a_mirror_that_is_fetched_first_does_not_become_the_original(marks):
     marks.write("mirror", article(1), run=2)
     marks.write("mirror", article(2), run=3)
     marks.write("site", article(2), run=3)
-    assert marks.settled() == {"mirror": "site"}
+    assert marks.corrected() == {"mirror": "site"}
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -116,12 +116,12 @@ def test_after_any_edits_each_story_has_one_living_original(embedded_marks, seed
             else:
                 stories[url] = chance.randrange(3)
                 embedded_marks.write(url, article(stories[url]) + chance.choice(["", " with a footer"]), run)
-        settled = embedded_marks.settled()
+        corrected = embedded_marks.corrected()
         assert all(
-            stories[copy] == stories[original] and original not in settled
-            for copy, original in settled.items()
+            stories[copy] == stories[original] and original not in corrected
+            for copy, original in corrected.items()
         )
-        assert len(stories) - len(settled) == len(set(stories.values()))
+        assert len(stories) - len(corrected) == len(set(stories.values()))
 
 
 @pytest.mark.parametrize("sentences", [4, 6, 15, 40, 150])

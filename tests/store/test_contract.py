@@ -43,6 +43,8 @@ def test_a_stale_write_never_replaces_a_newer_one(store, likely_new):
         )
         assert store.get(VISITS, ["a"])["a"]["text"] != "stale"
     assert (store.get(VISITS, ["a"])["a"]["text"], store.count(VISITS, {"crawl": "c"})) == ("repeated", 4)
+    assert store.update(VISITS, {"a": {"_stamp": "1", "text": "stale"}, "other new": {"_stamp": "1"}}) == 1
+    assert store.get(VISITS, ["a"])["a"]["text"] == "repeated"
 
 
 def test_rows_are_found_by_their_indexed_fields_in_order_of_id(store):

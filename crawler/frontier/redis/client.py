@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import redis
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, OutOfMemoryError, RedisClusterException, RedisError
+from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, RedisClusterException, RedisError
 from redis.retry import Retry
 
 from crawler.config import Config
@@ -89,6 +89,9 @@ class Client:
         except OutOfMemoryError:
             raise FrontierFullError(f"Redis at {self.location} is at its maxmemory") from None
         except (RedisError, RedisClusterException, OSError) as error:
+            # After a fail-over the name leads to the new primary, but open connections stay with the old one.
+            if isinstance(error, ReadOnlyError) and (pool := getattr(self.redis, "connection_pool", None)):
+                pool.disconnect(inuse_connections=False)
             raise UnavailableError(f"cannot use Redis at {self.location}: {self._explain(error)}") from None
 
     def run(self, name: str, calls: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Any]:
