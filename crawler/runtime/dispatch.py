@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 from scrapy import Request
@@ -14,6 +15,23 @@ from twisted.internet.defer import Deferred
 
 class NotSentError(Exception):
     """The engine closed, or a `request_scheduled` handler refused the request, before it was sent."""
+
+
+@contextmanager
+def engine_kept_open(crawler: Crawler) -> Iterator[None]:
+    """Closing waits for this as for a request, since a download that begins after it fails inside Scrapy.
+
+    Raises NotSentError once closing has begun. `Dispatcher.process` must not be awaited inside it.
+    """
+    slot = crawler.engine._slot
+    if slot is None or slot.closing is not None:
+        raise NotSentError
+    mark: Any = object()
+    slot.add_request(mark)
+    try:
+        yield
+    finally:
+        slot.remove_request(mark)
 
 
 class Dispatcher(BaseScheduler):

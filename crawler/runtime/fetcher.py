@@ -17,7 +17,7 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.jobs import Job
 from crawler.runs.rules import rules_key, rules_of
 from crawler.runtime.blocking import Blocking
-from crawler.runtime.dispatch import Dispatcher, NotSentError
+from crawler.runtime.dispatch import Dispatcher, NotSentError, engine_kept_open
 from crawler.runtime.download import TERMS, DownloadError, Terms
 from crawler.runtime.leases import Leases
 from crawler.runtime.listeners import engine_is_watched, items_are_watched
@@ -109,19 +109,12 @@ class Fetcher:
     async def fetch(self, job: Job, turn: Turn) -> None:
         """Returns when the job is decided and its item, if any, is through every pipeline."""
         fetch = Fetch(self, job, turn)
-        if self._robots:
-            await self._robots.obey(fetch)
-        if job.decided:
-            return
-        if self._aborted or not await self._leases.holds(job.lease):
-            job.give_back()
-            return
         self._fetches.add(fetch)
         try:
-            await self.logins.before(fetch)
+            with engine_kept_open(self._crawler):
+                await self._prepare(fetch)
             if job.decided:
                 return
-            await self.renderer.before(fetch)
             await self._send(fetch)
         except NotSentError:
             if self._crawler.engine.needs_backout():
@@ -134,6 +127,18 @@ class Fetcher:
             await self.logins.after(job)
         self._after_pipelines(fetch)
 
+    async def _prepare(self, fetch: Fetch) -> None:
+        """Leaves the job undecided if its request can go out."""
+        job = fetch.job
+        if self._robots:
+            await self._robots.obey(fetch)
+        if not job.decided and (self._aborted or not await self._leases.holds(job.lease)):
+            job.give_back()
+        if not job.decided:
+            await self.logins.before(fetch)
+        if not job.decided:
+            await self.renderer.before(fetch)
+
     async def _send(self, fetch: Fetch) -> None:
         request = self.requests.build(fetch.job.entry, {FETCH: fetch})
         fetch.terms = terms = request.meta[TERMS]
@@ -141,13 +146,17 @@ class Fetcher:
         self._ask_if_modified(fetch, request)
         if self._shortcut is None:
             await self._send_through_engine(fetch, request)
-            return
+        else:
+            with engine_kept_open(self._crawler):
+                await self._send_by(self._shortcut, fetch, request)
+
+    async def _send_by(self, shortcut: Shortcut, fetch: Fetch, request: Request) -> None:
         try:
-            response = await self._shortcut.download(request)
+            response = await shortcut.download(request)
         except Exception as error:
             self._note_download_error(fetch, error)
         else:
-            if raised := await self._shortcut.scrape(response):
+            if raised := await shortcut.scrape(response):
                 fetch.note_raised(raised)
 
     def _ask_if_modified(self, fetch: Fetch, request: Request) -> None:

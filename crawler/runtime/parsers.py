@@ -27,7 +27,7 @@ _BATCH_SECONDS, _LONGEST_BATCH_SECONDS = 0.15, 5.0
 _WATCH_SECONDS = 0.25
 # A process costs half a second of imports, and its memory. So another one starts only when calls have been waiting
 # this long: with a core to spare, with none, or behind calls that do not end.
-_BEHIND_SECONDS, _CROWDED_SECONDS, _STUCK_SECONDS = 1.0, 30.0, 1.0
+_BEHIND_SECONDS, _CROWDED_SECONDS, _STUCK_SECONDS = 1.0, 30.0, 3.0
 
 
 class _Call(NamedTuple):
