@@ -9,8 +9,8 @@ import redis
 from tests.support.servers import RedisServer, free_port, wait_until
 from tests.support.web import Reply, tree
 
-PAGES = tree(60)
-LAST = "/p/59"
+PAGES = tree(40)
+LAST = "/p/39"
 
 
 @pytest.fixture

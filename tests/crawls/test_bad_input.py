@@ -1,7 +1,10 @@
 """Bad input gets one line that names the cause, and the interface's exit status."""
 
 import pytest
+from crawler.spiders.site import SiteSpider
+from scrapy.crawler import Crawler
 
+from crawler.errors import CrawlerError
 from tests.support.servers import free_port
 from tests.support.web import Reply
 
@@ -14,6 +17,9 @@ from tests.support.web import Reply
         ({"seeds": "ftp://a.test/"}, {}, 2, "no valid seed"),
         ({}, {"CRAWLER_DATA": "kept.jsonl/below"}, 2, "cannot write to the data folder"),
         ({}, {"LEASE_SECONDS": "soon"}, 2, "bad LEASE_SECONDS"),
+        ({}, {"HOST_PATIENCE_SECONDS": "0"}, 2, "bad HOST_PATIENCE_SECONDS"),
+        ({}, {"DOWNLOAD_TIMEOUT": "0"}, 2, "bad DOWNLOAD_TIMEOUT"),
+        ({}, {"RETRY_TIMES": "1.5"}, 2, "bad RETRY_TIMES"),
         ({}, {"REDIS_URL": "redis://:hunter2@127.0.0.1:{port}"}, 1, "cannot use Redis"),
         (
             {},
@@ -23,15 +29,27 @@ from tests.support.web import Reply
         ),
     ],
 )
-def test_scrapy_crawl_refuses_it_and_touches_nothing(embedded, options, settings, status, cause):
+def test_the_spider_refuses_it(embedded, monkeypatch, options, settings, status, cause):
+    monkeypatch.chdir(embedded.folder)
+    (embedded.folder / "kept.jsonl").write_text("earlier work")
+    given = {name: value.format(port=free_port()) for name, value in settings.items()}
+    servers = dict.fromkeys(("REDIS_URL", "MONGO_URI"))
+    crawler = Crawler(SiteSpider, servers | embedded.settings | given)
+    with pytest.raises(CrawlerError) as raised:
+        SiteSpider.from_crawler(crawler, **{"seeds": "http://127.0.0.1:9/"} | options)
+    (line,) = str(raised.value).splitlines()
+    assert (cause in line, "hunter2" in line, raised.value.exit_status) == (True, False, status)
+
+
+@pytest.mark.parametrize(
+    ("setting", "status"), [("LEASE_SECONDS=soon", 2), ("REDIS_URL=redis://127.0.0.1:{port}", 1)]
+)
+def test_scrapy_crawl_says_so_in_one_line_and_touches_nothing(embedded, setting, status):
     feed = embedded.folder / "kept.jsonl"
     feed.write_text("earlier work")
-    embedded.settings |= {name: value.format(port=free_port()) for name, value in settings.items()}
-    done = embedded.crawl("http://127.0.0.1:9/", expect=status, flags=["-O", feed.name], **options)
-    (line,) = done.stderr.splitlines()
-    assert cause in line
-    assert "hunter2" not in line
-    assert feed.read_text() == "earlier work"
+    flags = ["-O", feed.name, "-s", setting.format(port=free_port())]
+    (line,) = embedded.crawl("http://127.0.0.1:9/", expect=status, flags=flags).stderr.splitlines()
+    assert (line.startswith("Error: "), feed.read_text()) == (True, "earlier work")
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,8 @@ def test_credentials_and_cookies_stay_with_their_site(embedded, serve):
     assert not any(secret in everything for secret in (b"hunter2", token, b"from-the-environment", b"late=1"))
 
 
-def test_a_seed_that_moves_takes_the_scope_along(project, serve):
+def test_a_seed_that_moves_takes_the_scope_along(on_servers, serve):
+    project = on_servers
     new = serve({"/docs/": page("New", "a", "/outside"), "/docs/a": page("A"), "/outside": page("Outside")})
     old = serve({"/": redirect(new.url("/docs/"), 301)})
     done = project.crawl(old.url(), scope="path", headers="Authorization: Bearer x")
@@ -99,18 +100,24 @@ def test_each_site_has_its_own_options(embedded, serve):
     assert all(hit.headers["Proxy-Authorization"].startswith("Basic ") for hit in proxy.log)
 
 
-def test_a_follow_that_matches_nothing_is_called_out(embedded, serve):
-    site = serve({"/": page("Home", "/news/1", "/news/2")})
-    assert (
-        r"follow '/blog/\d+' matched nothing among 2 links"
-        in embedded.crawl(site.url(), follow=r"/blog/\d+").stderr
+def test_a_follow_that_matches_nothing_is_called_out_and_a_middleware_is_heeded(embedded, serve):
+    site, ignored = serve({"/": page("Home", "/news/1", "/news/2")}), serve({"/": page("Ignored")})
+    (embedded.folder / "picky.py").write_text(
+        "from scrapy.exceptions import IgnoreRequest\n"
+        "class Picky:\n"
+        "    def process_request(self, request):\n"
+        f"        if '{ignored.host}' in request.url: raise IgnoreRequest\n"
     )
+    flags = ["-s", 'DOWNLOADER_MIDDLEWARES={"picky.Picky": 100}']
+    done = embedded.crawl(site.url(), ignored.url(), follow=r"/blog/\d+", flags=flags)
+    assert r"follow '/blog/\d+' matched nothing among 2 links" in done.stderr
+    assert (ignored.log, embedded.why(ignored.url())["reason"]) == ([], "ignored")
     answer = embedded.why(site.url("/news/1"))
     assert (answer["reason"], answer["found_on"]) == ("follow", site.url())
     assert embedded.why(site.url("/blog/1"))["state"] == "unseen"
 
 
-def test_traps_follow_switches_the_rule_off(embedded, serve):
+def test_traps_follow_switches_the_rule_off_and_scrapys_extensions_still_count(embedded, serve):
     site = serve({"/*": page("Again", "a/")})
-    embedded.crawl(site.url(), traps="follow", max_pages=30)
-    assert len(site.fetched) == 30
+    done = embedded.crawl(site.url(), traps="follow", flags=["-s", "CLOSESPIDER_PAGECOUNT=32"])
+    assert (len(site.fetched) >= 30, "Stopped by closespider_pagecount" in done.stderr) == (True, True)

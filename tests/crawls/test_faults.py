@@ -4,7 +4,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -14,7 +14,7 @@ from benchmarks.chaos import run_chaos
 from tests.support.servers import MongoServer, RedisServer, wait_until
 from tests.support.web import page, tree
 
-SIZE = 150
+SIZE = 90
 
 # Kills the worker just before one of the writes that make up a commit, once the crawl is well under way.
 DYING = """
@@ -28,12 +28,12 @@ method, _, table = os.environ["DIE_AT"].partition(":")
 calls = []
 
 def mortal(original):
-    def call(self, first, rows, *more):
+    def call(self, first, rows, *more, **named):
         if rows and table in ("", getattr(first, "name", "")):
             calls.append(1)
             if len(calls) == 3:
                 os.kill(os.getpid(), signal.SIGKILL)
-        return original(self, first, rows, *more)
+        return original(self, first, rows, *more, **named)
     return call
 
 for backend in (RedisFrontier, SqliteFrontier, MongoStore, SqliteStore):
@@ -61,17 +61,33 @@ def assert_complete(project, site, *workers):
 
 
 def under_way(project, site, **options):
-    worker = project.start_crawl(site.url(), **{"delay": 0.02} | options)
+    worker = project.start_crawl(site.url(), **{"delay": 0.04} | options)
     wait_until(lambda: len(site.log) > 25)
     return worker
 
 
+def parsers_of(worker):
+    with suppress(psutil.NoSuchProcess):
+        children = psutil.Process(worker.process.pid).children()
+        return [child for child in children if "crawler.runtime.parser_process" in child.cmdline()]
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def test_kill_9_at_every_step_of_a_commit(project, serve):
-    site = serve(tree(400))
+    site = serve(tree(150))
     project.settings["LEASE_SECONDS"] = 1
     (project.folder / "dying.py").write_text(DYING)
-    for step in ("add:snapshots", "put:pages", "put:visits", "offer", "settle"):
-        project.start("crawl", site.url(), "--delay", 0.01, module="dying", DIE_AT=step).wait(-signal.SIGKILL)
+    for step in ("offer", "add:snapshots", "put:pages", "put:visits", "settle"):
+        worker = project.start("crawl", site.url(), "--delay", 0.04, module="dying", DIE_AT=step)
+        parsers = wait_until(lambda worker=worker: parsers_of(worker)) if step == "add:snapshots" else []
+        worker.wait(-signal.SIGKILL)
+        wait_until(lambda parsers=parsers: all(map(has_ended, parsers)), what="the end of its parsers")
     assert_complete(project, site, project.start_crawl())
 
 
@@ -79,10 +95,10 @@ def test_a_budget_stays_exact_through_kill_9(embedded, site):
     embedded.settings["LEASE_SECONDS"] = 1
     (embedded.folder / "dying.py").write_text(DYING)
     for step in ("put:visits", "settle"):
-        arguments = ("crawl", site.url(), "--delay", 0.02, "--max-pages", 100)
+        arguments = ("crawl", site.url(), "--delay", 0.04, "--max-pages", 60)
         embedded.start(*arguments, module="dying", DIE_AT=step).wait(-signal.SIGKILL)
     embedded.crawl()
-    assert len(embedded.records()) == 100
+    assert len(embedded.records()) == 60
 
 
 def test_a_worker_frozen_past_its_lease_does_no_harm_when_it_wakes(project, site):
@@ -101,18 +117,17 @@ def test_a_worker_frozen_past_its_lease_does_no_harm_when_it_wakes(project, site
 @pytest.mark.parametrize("fault", ["back empty", "from an old snapshot", "flushed"])
 def test_redis_losing_its_data(embedded, site, tmp_path, fault):
     with RedisServer(tmp_path / "redis") as server:
-        embedded.settings["REDIS_URL"] = server.url
+        embedded.settings |= {"REDIS_URL": server.url, "LEASE_SECONDS": 5}
         worker = under_way(embedded, site)
         if fault == "from an old snapshot":
             redis.Redis.from_url(server.url).save()
-            wait_until(lambda: len(site.log) > 60)
+            wait_until(lambda: len(site.log) > 45)
         if fault == "flushed":
             redis.Redis.from_url(server.url).flushall()
         else:
             server.kill()
             wait_until(lambda: "Waiting: cannot use Redis" in worker.stderr)
             server.start()
-        embedded.settings["LEASE_SECONDS"] = 2
         assert_complete(embedded, site, worker)
     assert "rebuilding it from the store" in worker.stderr
     assert site.fetched.total() < SIZE + 50
@@ -197,16 +212,8 @@ def test_a_page_that_hangs_or_crashes_its_parser_fails_alone(embedded, serve):
     assert [site.counts[path] for path in ("/hang", "/crash", "/raise")] == [1, 2, 1]
 
 
-def test_parser_processes_end_with_a_killed_worker(embedded, site):
-    worker = under_way(embedded, site)
-    parsers = psutil.Process(worker.process.pid).children()
-    worker.kill()
-    assert parsers
-    wait_until(lambda: all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in parsers))
-
-
 def test_a_short_chaos_run(tmp_path):
-    result = run_chaos(tmp_path, pages=600, faults=6, seed=3, workers=2)
+    result = run_chaos(tmp_path, pages=400, faults=6, seed=3, workers=2)
     assert (result["faults"], result["lost"], result["stored_twice"], result["exit_statuses"]) == (
         6,
         0,

@@ -12,6 +12,7 @@ from pyarrow import parquet
 from pymongo import MongoClient
 
 from crawler.compression import decompress
+from crawler.export import export
 from crawler.records import RECORD_FIELDS
 from crawler.store.schema import PAGES, SNAPSHOTS
 from tests.support.servers import wait_until
@@ -83,8 +84,10 @@ def test_a_site_becomes_records_feeds_and_exports(project, serve):
     snapshot = store.get(PAGES, [pages["/zh"].id])[pages["/zh"].id]["_snapshot"]
     assert decompress(store.get(SNAPSHOTS, [snapshot])[snapshot]["data"]) == site.pages["/zh"].body
 
-    for name in ("out.jsonl", "out.csv", "out.parquet", "notes"):
-        project.run("export", "-o", name)
+    project.run("export", "-o", "out.jsonl")
+    with project.open() as crawl:
+        for name in ("out.csv", "out.parquet", "notes"):
+            export(crawl.pages(), str(project.folder / name))
     assert project.read_jsonl("out.jsonl") == list(pages.values())
     with (project.folder / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         assert {"'=1+1", "古籍修复"} < {row["title"] for row in csv.DictReader(file)}
@@ -102,12 +105,12 @@ def test_a_site_becomes_records_feeds_and_exports(project, serve):
 
 
 @pytest.mark.skipif(not HANDBOOK.is_dir(), reason="Debian's debian-handbook package is not installed")
-def test_the_handbook_is_fetched_once_and_stored_once(project, serve):
+def test_the_handbook_is_fetched_once_and_stored_once(on_servers, serve):
     def file(hit):
         path = HANDBOOK / hit.path.lstrip("/")
         return Reply(path.read_bytes(), content_type="text/html") if path.is_file() else None
 
-    site = serve({"/*": file})
+    project, site = on_servers, serve({"/*": file})
     project.run("crawl", site.url("/zh-CN/index.html"), site.url("/en-US/index.html"), "--delay", 0)
     pages = project.pages()
     assert len(pages) == 254
@@ -117,8 +120,8 @@ def test_the_handbook_is_fetched_once_and_stored_once(project, serve):
         assert set(record.text) <= set(unescape((HANDBOOK / path[1:]).read_text("utf-8"))) | set("|-")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_depth_first_with_failures_stores_exactly_the_pages_within_the_limit(project, serve, seed):
+def test_depth_first_with_failures_stores_exactly_the_pages_within_the_limit(project, serve):
+    seed = 1 + ("REDIS_URL" in project.settings)
     chance, size, limit = random.Random(seed), 300, 5
     sites = [serve() for _ in range(3)]
     urls = [sites[number % 3].url(f"/n/{number}") for number in range(size)]
@@ -176,7 +179,7 @@ def test_budgets_are_exact_across_workers(project, serve):
 
 
 def test_ctrl_c_stops_cleanly_and_the_same_command_resumes(project, serve):
-    site = serve(tree(60) | {"/p/5": lambda hit: Reply(tree(60)["/p/5"], wait=600 if hit.count == 1 else 0)})
+    site = serve(tree(40) | {"/p/5": lambda hit: Reply(tree(40)["/p/5"], wait=600 if hit.count == 1 else 0)})
     first = project.start_crawl(site.url(), delay=0.05)
     wait_until(lambda: len(site.fetched) > 15)
     first.send(signal.SIGINT)

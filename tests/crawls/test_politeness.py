@@ -85,10 +85,11 @@ def test_a_slow_host_holds_up_no_other_and_robots_txt_expires(embedded, serve):
     assert embedded.why(slow.url())["state"] == "queued"
 
 
-def test_broken_pages_at_the_head_of_the_queue_starve_no_others(project, serve):
+def test_broken_pages_at_the_head_of_the_queue_starve_no_others(on_servers, serve):
     def hang_up(hit):
         raise ConnectionResetError
 
+    project = on_servers
     project.settings["HOST_PATIENCE_SECONDS"] = 8
     odd_type = Reply(b"\0", content_type="application/\xce\xc4")
     busy = serve(tree(13, 12) | {"/p/1": Reply(status=503), "/p/2": Reply(status=503), "/p/3": odd_type})

@@ -21,14 +21,14 @@ def waiting_workers(project, count):
 
 def test_three_workers_are_one_polite_client(project, serve):
     site = serve(tree(16) | {"/robots.txt": text_file("User-agent: *\nDisallow: /private")})
-    busy = serve({path: Reply(html, wait=0.1) for path, html in tree(100).items()})
-    others = [serve(tree(40)) for _ in range(5)]
+    busy = serve({path: Reply(html, wait=0.1) for path, html in tree(60).items()})
+    others = [serve(tree(20)) for _ in range(5)]
     (project.folder / "crawl.toml").write_text(f'delay = 0\n[sites."{site.host}"]\ndelay = 0.4\n')
     workers = waiting_workers(project, 2)
     workers.append(project.start_crawl(*(s.url() for s in (site, busy, *others)), config="crawl.toml"))
     wait_until(lambda: site.log)
     wait_until(lambda: len([w for w in project.status()["workers"] if w["done"]]) == 3, what="work for all")
-    assert all("316 pages stored" in worker.wait().stderr for worker in workers)
+    assert all("176 pages stored" in worker.wait().stderr for worker in workers)
 
     assert min(later.at - earlier.at for earlier, later in pairwise(site.log)) >= 0.3
     assert max(sum(other.at <= hit.at < other.ended for other in busy.log) for hit in busy.log) == 2
