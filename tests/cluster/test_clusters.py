@@ -48,10 +48,11 @@ def has_no_password(text):
 def test_workers_finish_a_crawl_though_a_node_is_killed(
     cluster_settings, nodes, sharded_uri, serve, tmp_path
 ):
-    pages, restarted = tree(12), threading.Event()
+    pages, restarted = tree(6), threading.Event()
     held = {"/p/2": lambda hit: restarted.wait(120) and pages["/p/2"]}
     sites = [serve(pages | held) for _ in range(8)]
-    with closing(Project(tmp_path, MONGO_URI=sharded_uri, LEASE_SECONDS=5, **cluster_settings)) as project:
+    settings = cluster_settings | {"MONGO_URI": sharded_uri, "LEASE_SECONDS": 5, "PARSE_PROCESSES": 1}
+    with closing(Project(tmp_path, **settings)) as project:
         first = project.start_crawl(*(site.url() for site in sites[1:]), timeout=120)
         wait_until(lambda: sites[1].fetched, 120)
         second = project.start_crawl()

@@ -69,7 +69,7 @@ def serve_until_done(project):
         with closing(sqlite3.connect(frontier)) as sql, sql:
             sql.execute("UPDATE runs SET boot = ?", (boot_id(),))
     with closing(pages.serve(3)) as site, closing(project.backends()) as backends:
-        worker = project.start("worker")
+        worker = project.start("worker", PARSE_PROCESSES=1)
         wait_until(lambda: worker.stderr.count("finished in") == 2 or not worker.is_running, 180)
         assert [(run.number, run.state) for run in list_runs(backends.store)] == [
             (3, "finished"),

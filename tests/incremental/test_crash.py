@@ -6,6 +6,7 @@ from tests.support.web import Reply, tree
 
 def test_a_killed_second_run_still_reports_each_change_once(embedded, serve):
     pages = tree(60)
+    embedded.settings["PARSE_PROCESSES"] = 1
 
     def reply(hit):
         if hit.path not in pages:

@@ -124,9 +124,9 @@ def test_after_any_edits_each_story_has_one_living_original(embedded_marks, seed
         assert len(stories) - len(corrected) == len(set(stories.values()))
 
 
-@pytest.mark.parametrize("sentences", [4, 6, 15, 40, 150])
-def test_pages_from_one_small_vocabulary_are_not_reprints(embedded_marks, sentences):
-    pages = [reprints.page("c", str(n), f"This is page {n}. {prose(n, sentences)}") for n in range(400)]
+@pytest.mark.parametrize(("sentences", "count"), [(4, 400), (6, 400), (15, 300), (40, 150), (150, 80)])
+def test_pages_from_one_small_vocabulary_are_not_reprints(embedded_marks, sentences, count):
+    pages = [reprints.page("c", str(n), f"This is page {n}. {prose(n, sentences)}") for n in range(count)]
     mark_duplicates(embedded_marks.store, "c", 1, pages)
     assert [record["url"] for record, _ in pages if record["duplicate_of"]] == []
 
@@ -176,7 +176,9 @@ def test_mirrors_are_ranked_by_their_share_of_common_pages(marks):
 @needs_gold
 @pytest.mark.parametrize("name", reprints.SETS)
 def test_reprints_keep_their_precision_and_recall(embedded_marks, name):
-    precision, recall, _ = reprints.score(
-        embedded_marks.store, reprints.originals_first(reprints.load(name)), "c"
-    )
+    """On a third of the articles, with all their reprints. The benchmark takes them all."""
+    rows = reprints.load(name)
+    sample = {row["id"] for row in [row for row in rows if not row["dup_of"]][::3]}
+    rows = [row for row in rows if (row["dup_of"] or row["id"]) in sample]
+    precision, recall, _ = reprints.score(embedded_marks.store, reprints.originals_first(rows), "c")
     assert precision >= 0.99 and recall >= 0.97

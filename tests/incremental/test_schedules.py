@@ -28,7 +28,7 @@ def test_a_worker_carries_out_a_schedule_with_its_own_variables(embedded, serve)
     site = serve({"/": page("Home", "/a"), "/a": page("A", "/b"), "/b": page("B")})
     options = ["--delay", 0, "--depth", 1, "--headers", "X-Key: ${KEY}"]
     assert "No worker" in embedded.run("schedule", "add", site.url(), "--every", "2s", *options).stdout
-    embedded.start("worker", KEY="s3cret")
+    embedded.start("worker", KEY="s3cret", PARSE_PROCESSES=1)
     with closing(embedded.backends()) as backends:
         wait_until(lambda: backends.store.count(RUNS, {}) >= 2, 180)
         assert "s3cret" not in json.dumps(list_schedules(backends))
