@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from operator import attrgetter
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
@@ -79,9 +80,9 @@ class Entry:
             shared,
             found_on[shared:],
         ]
-        if extras := {name: value for name in _EXTRAS if (value := getattr(self, name))}:
-            packed.append(extras)
-        return json.dumps(packed, separators=(",", ":"))
+        if any(extras := _extras_of(self)):
+            packed.append({name: value for name, value in zip(_EXTRAS, extras, strict=True) if value})
+        return _encode(packed)
 
     @classmethod
     def unpack(cls, host: str, payload: str) -> "Entry":
@@ -93,3 +94,5 @@ class Entry:
 
 
 _EXTRAS = tuple(f.name for f in fields(Entry))[4:]
+_extras_of = attrgetter(*_EXTRAS)
+_encode = json.JSONEncoder(separators=(",", ":")).encode

@@ -1,6 +1,7 @@
 """Offers distinct URLs to a real Redis frontier. Each one that it does not admit is a false positive."""
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from benchmarks.scale.measuring import cpu_seconds, print_table
@@ -49,10 +50,13 @@ def _fill(urls, error_rate):
         redis, plan = frontier.client.redis, Plan("scale", error_rate=error_rate, high_water=2 * urls)
         frontier.seal(plan, frontier.begin(plan))
         empty = redis.info("memory")["used_memory"]
-        admitted = sum(
-            frontier.offer(plan, [*map(_offer, range(start, min(start + _BATCH, urls)))])
-            for start in range(0, urls, _BATCH)
-        )
+
+        def offer_from(start):
+            return frontier.offer(plan, [*map(_offer, range(start, min(start + _BATCH, urls)))])
+
+        # Redis works on one batch while the next is made.
+        with ThreadPoolExecutor(3) as threads:
+            admitted = sum(threads.map(offer_from, range(0, urls, _BATCH)))
         offering = cpu_seconds(server)
         used = redis.info("memory")["used_memory"] - empty
         in_filter = sum(redis.memory_usage(key) for key in redis.scan_iter("*:bloom:*", 10_000))

@@ -104,7 +104,8 @@ class RedisFrontier(Frontier):
             rows = defaultdict(list)
             for entry, rank, force in offers[start : start + _CHUNK]:
                 rows[entry.host].append((key_hash(plan, entry).hex(), entry.pack(), entry.depth, rank, force))
-            paced = [(host, _ms(plan.pace(host)[0]), plan.pace(host)[1], rows[host]) for host in rows]
+            paces = zip(rows, map(plan.pace, rows), strict=True)
+            paced = [(host, _ms(delay), concurrency, rows[host]) for host, (delay, concurrency) in paces]
             groups = _by_shard(paced, lambda group: group[0])
             calls = [(shard, shared | {"hosts": hosts}) for shard, hosts in groups.items()]
             replies = self._run("forced_offer" if forced else "offer", plan.run, calls)
