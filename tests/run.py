@@ -35,6 +35,8 @@ def main(arguments):
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Siftnet needs Python 3.11 or later.")
     install()
+    if subprocess.run([PYTHON, "hatch_build.py"], cwd=ROOT).returncode:
+        print("Some modules could not be compiled, so the tests run them as plain Python.")
     if arguments == ["--install-only"]:
         return 0
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ.get('PATH', '')}"}

@@ -26,11 +26,11 @@ def run(*command, **keywords):
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """A git repository of the working tree."""
+    """A git repository of the working tree. Its compiled modules are there too, but git ignores them."""
     folder = tmp_path_factory.mktemp("repository")
     for name in ("crawler", "pipelines", "settings", "spiders"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "scrapy.cfg", ".gitignore"):
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "scrapy.cfg", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     git = ("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@localhost")
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
@@ -40,6 +40,7 @@ def repository(tmp_path_factory):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_it_crawls_from_an_empty_folder(repository, tmp_path, serve, source):
+    """The wheel is compiled. The install from git finds no compiler."""
     requirement = f"git+{repository.as_uri()}"
     if source == "wheel":
         run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, repository)
@@ -56,7 +57,7 @@ def test_installed_it_crawls_from_an_empty_folder(repository, tmp_path, serve, s
     folder.mkdir()
     clean = {
         "cwd": folder,
-        "env": {name: value for name, value in os.environ.items() if name in ("PATH", "HOME")},
+        "env": {name: os.environ[name] for name in ("PATH", "HOME")} | {"CC": "no-such-compiler"},
     }
     run(
         python,
@@ -72,6 +73,9 @@ def test_installed_it_crawls_from_an_empty_folder(repository, tmp_path, serve, s
     assert run(python, "-c", "import crawler.settings as s; print(s.__file__)", **clean).startswith(
         str(packages)
     )
+
+    walk = run(python, "-c", "import crawler.extraction.body.walk as w; print(w.__file__)", **clean)
+    assert ("_built" in walk) == (source == "wheel" and any(repository.glob("**/walk*.so")))
 
     site, crawler = serve(tree(5)), tmp_path / "venv/bin/crawler"
     if source == "wheel":

@@ -10,10 +10,11 @@ from tldextract import TLDExtract
 from benchmarks.extraction.gold import Sample
 from benchmarks.extraction.manuals import MANUALS, NAVIGATION
 from benchmarks.train_extractor.labels import forgive_truncation, label
-from crawler.extraction.body.blocks import Layout, read_layout
+from crawler.extraction.body.blocks import Layout
 from crawler.extraction.body.features import Features
 from crawler.extraction.body.head import Head, read_head
 from crawler.extraction.body.headline import find_headline
+from crawler.extraction.body.walk import read_layout
 from crawler.extraction.metadata import Metadata
 
 # How much a page of each set counts. The GPL-licensed DAnIEL sets are for measuring only.

@@ -4,9 +4,10 @@ import lightgbm
 import numpy as np
 
 from benchmarks.train_extractor.examples import FOLDS, Example
-from crawler.extraction.body.context import context_rows, page_row
+from crawler.extraction.body.context import context_rows
 from crawler.extraction.body.forest import LEAVES, Forest
 from crawler.extraction.body.model import KINDS, SHARED, Model, expert_shares
+from crawler.extraction.body.overview import page_row
 
 _COMMON = {
     "objective": "cross_entropy",

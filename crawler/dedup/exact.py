@@ -1,10 +1,13 @@
 """The hash that identical texts share."""
 
-import unicodedata
+from unicodedata import normalize
 
+from crawler.parsing.strings import squeeze
 from crawler.urls import digest
 
 
 def content_hash(text: str) -> str:
     """Spacing, letter case and character width do not count."""
-    return digest(" ".join(unicodedata.normalize("NFKC", text).casefold().split()))
+    # Both steps are quick for a line in ASCII, and slow for a whole text with one other character in it.
+    lines = [normalize("NFKC", squeeze(line)).casefold() for line in text.split("\n")]
+    return digest(squeeze(" ".join(lines)))

@@ -17,11 +17,12 @@ from crawler.extraction.parsers import Parser, load_parser, parse_with
 from crawler.extraction.structured import Structure, add_structure, loaded_template
 from crawler.extraction.wechat import is_wechat_article, parse_wechat
 from crawler.parsing.page import Element, Page
+from crawler.parsing.strings import has_any
 
 __all__ = ["Document", "Page", "Parser", "extract", "extract_page", "is_thin", "kind_of", "load_parser"]
 
 THIN_CHARACTERS = 50
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufffe\uffff]")
+_CONTROLS = "".join(map(chr, (*range(9), *range(0x0E, 0x20), 0x7F, 0xFFFE, 0xFFFF)))
 
 
 def extract(
@@ -123,10 +124,10 @@ def extract_page(
 
 def _drop_controls(document: Document) -> None:
     """They show nothing, yet a terminal obeys them and XML refuses them."""
-    document.title = document.title and _CONTROLS.sub("", document.title)
-    if _CONTROLS.search(document.markdown or document.text):
-        for name in ("text", "markdown", "html"):
-            setattr(document, name, _CONTROLS.sub("", getattr(document, name)))
+    if has_any(document.title or "", _CONTROLS) or has_any(document.markdown or document.text, _CONTROLS):
+        for name in ("title", "text", "markdown", "html"):
+            if value := getattr(document, name):
+                setattr(document, name, re.sub(f"[{_CONTROLS}]", "", value))
 
 
 def is_thin(document: Document) -> bool:

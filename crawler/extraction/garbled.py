@@ -5,6 +5,7 @@ import re
 from w3lib.encoding import html_to_unicode
 
 from crawler.parsing.page import Page
+from crawler.parsing.strings import has_any
 
 _SAMPLE = 3000
 _SEARCHED_BYTES = 300_000
@@ -14,7 +15,8 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _TAG_EDGE = re.compile(rb"[<>]")
 # The lead and trail bytes of UTF-8, as Latin-1 and windows-1252 show them.
 _TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-_UTF8_AS_LATIN = re.compile(f"[ÂÃÐÑÎÏ]{_TRAIL}|[â-é]{_TRAIL}{{2}}")
+_LEADS, _LONG_LEADS = "ÂÃÐÑÎÏ", "âãäåæçèé"
+_UTF8_AS_LATIN = re.compile(f"[{_LEADS}]{_TRAIL}|[{_LONG_LEADS}]{_TRAIL}{{2}}")
 
 
 def garbling_warning(page: Page, text: str) -> str | None:
@@ -41,7 +43,7 @@ def _is_damaged(text: str, sample: str) -> bool:
     replaced = text.count("\ufffd")
     if replaced > 1 and 4 * replaced > len(text) - len(text.encode("ascii", "ignore")):
         return True
-    misread = len(_UTF8_AS_LATIN.findall(sample))
+    misread = len(_UTF8_AS_LATIN.findall(sample)) if has_any(sample, _LEADS + _LONG_LEADS) else 0
     return misread > 1 and 5 * misread > len(_NON_ASCII.findall(sample))
 
 

@@ -38,8 +38,10 @@ def find_links(page: Page, *, nofollow: bool = False) -> tuple[list[Link], bool]
         else:
             href = element.get("src")
         if href is not None:
-            # The "#" stays, since spaces before it are part of the URL.
-            href = href[: href.find("#") + 1] or href
+            if "#" in href:
+                # Spaces before a "#" are part of the URL, but not those at its end.
+                href = href.partition("#")[0]
+                href += "#" if href[-1:] <= " " else ""
             hrefs[href] = hrefs.get(href, False) or not (nofollow or "nofollow" in rels)
 
     urls: dict[str, bool] = {}

@@ -1,19 +1,23 @@
 """A downloaded page, decoded and parsed at most once however many readers it has."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from crawler import limits
 from crawler.errors import PageError
+from crawler.parsing.sniff import declared_type
 from crawler.urls import resolve
 
 Element = etree._Element
 
 # Browsers carry on in <body> after these tags; libxml2 drops what follows them.
-_EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+_EARLY_END = re.compile(rb"</[BbHh](?i:(?<=b)ody|(?<=h)tml)\s*>")
+# A link that leads to the same place from every page of a folder. Most of a page's links were on the page before.
+_FROM_FOLDER = re.compile(r"(?:https?://|[./]|[\w-]++(?![\w+.\t\n\r-]*+:)).{0,300}")
+_resolve_again = lru_cache(maxsize=8192)(resolve)
 
 
 class Page:
@@ -38,7 +42,7 @@ class Page:
     @property
     def media_type(self) -> str:
         """The Content-Type header in lower case without its parameters; empty if there was none."""
-        return (self.content_type or "").partition(";")[0].strip().lower()
+        return declared_type(self.content_type)
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:
@@ -54,7 +58,7 @@ class Page:
         except BaseException as error:  # w3lib's Rust core panics, and a panic is no Exception
             raise PageError(f"the page cannot be decoded ({error})") from None
 
-    @property
+    @cached_property
     def encoding(self) -> str:
         return self._decoded[0]
 
@@ -84,4 +88,10 @@ class Page:
 
     def absolute(self, href: str) -> str | None:
         """The http(s) URL that a link on this page leads to, or None."""
+        if self._folder and _FROM_FOLDER.fullmatch(href):
+            return _resolve_again(href, self._folder, self.encoding)
         return resolve(href, self.base_url, self.encoding)
+
+    @cached_property
+    def _folder(self) -> str | None:
+        return resolve("./", self.base_url) if self.base_url and len(self.base_url) < 300 else None

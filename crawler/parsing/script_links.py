@@ -33,10 +33,10 @@ def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shel
 
 
 def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
-    found = _HANDLERS(page.tree)
+    found = _HANDLERS(page.tree) if any(map(page.text.__contains__, ("nclick", "nClick", "NCLICK"))) else []
     assert isinstance(found, list)
     codes = [str(code) for code in found]
-    if _IN_HREF.search(page.text):
+    if "cript:" in page.text and _IN_HREF.search(page.text):
         codes += [href for link in page.tree.iter("a") if "cript:" in (href := link.get("href", ""))]
     if in_scripts:
         codes += [script.text or "" for script in page.tree.iter("script")]

@@ -56,13 +56,14 @@ _JSON_FEED = re.compile(
     r'|"items"\s*:\s*\[.{0,1000}"content_(?:html|text)"\s*:',
     re.DOTALL,
 )
+_MEDIA_TYPE = re.compile(r"\s*([\w.+*-]{1,60}/[\w.+*-]{1,120})", re.ASCII)
 _PATH_LINE = re.compile(r"/(?![/*])[^\s<>]*")
 _URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
 
 
 def declared_type(content_type: str | None) -> str:
     """Empty for a header that names no media type."""
-    found = re.match(r"\s*([\w.+*-]{1,60}/[\w.+*-]{1,120})", content_type or "", re.ASCII)
+    found = _MEDIA_TYPE.match(content_type or "")
     return found[1].lower() if found else ""
 
 
@@ -77,12 +78,14 @@ def needs_a_look(declared: str, content_types: Sequence[str]) -> bool:
 
 def media_type_of(declared: str, head: bytes) -> str:
     """The declared type, unless the bytes plainly say otherwise or nothing was declared."""
-    for signature, media_type in _SIGNATURES:
+    for signature, media_type in () if head.startswith(b"<") else _SIGNATURES:
         if signature.match(head):
             return declared if media_type == "application/zip" and declared == DOCX else media_type
+    if declared not in (*_UNTOLD, "application/xml", "text/xml"):
+        return declared
     text = _as_text(head)
     root = _ROOT.match(text)
-    if declared in (*_UNTOLD, "application/xml", "text/xml") and root and root[1].lower() == "html":
+    if root and root[1].lower() == "html":
         return "text/html"
     if declared not in _UNTOLD:
         return declared

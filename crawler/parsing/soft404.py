@@ -2,6 +2,8 @@
 
 import re
 
+from crawler.parsing.strings import squeeze
+
 _LONGEST_TEXT = 600
 _LONGEST_WITH_TWO_SIGNS = 1000
 _THING = r"(?:page|file|article|post|document|content|product|item|url|resource)"
@@ -19,6 +21,36 @@ _NOT_FOUND = re.compile(
     r"|(?:die )?(?:seite )?(?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada"
     r"|página não encontrada|pagina non trovata|pagina niet gevonden|nie znaleziono strony|страница не найдена"
 )
+# "404", and a piece of everything that _NOT_FOUND matches: most short pages are let off by these alone.
+_CLUES = (
+    *(
+        "404",
+        "found",
+        "no such",
+        " exist",
+        "no longer",
+        "removed",
+        "deleted",
+        "t find",
+        "gefunden",
+        "trouv",
+        "encontrada",
+    ),
+    *(
+        "trovata",
+        "gevonden",
+        "znaleziono",
+        "найдена",
+        "見つかり",
+        "찾을",
+        "不存在",
+        "找",
+        "删除",
+        "刪除",
+        "丢",
+        "不见",
+    ),
+)
 _FILLER = re.compile(
     r"\b(?:oops|whoops|sorry|we're|we are|but|error|erreur|fehler|http|ошибка)\b|(?<!\d)(?:404|410)(?!\d)"
     r"|很?抱歉|对不起|對不起|错误|錯誤|出错[了啦]|哎呀|提示|[\W_]"
@@ -29,6 +61,8 @@ def is_soft_404(titles: list[str], text: str) -> bool:
     """True where a short page's title, headline or first sentence says that and nothing else."""
     if len(text) > _LONGEST_WITH_TWO_SIGNS:
         return False
+    if not any(map(_plain(f"{' '.join(titles)} {text}").__contains__, _CLUES)):
+        return False
     parts = [part for title in titles for part in re.split(r"\s[-–—·]\s|[|_]|--", title[:300])]
     # "Acme: Page not found" is one, and "Page not found: why links rot" is not.
     endings = [re.split(r"[:：-]", part)[-1] for part in parts]
@@ -37,12 +71,11 @@ def is_soft_404(titles: list[str], text: str) -> bool:
     opening = next((sentence for sentence in sentences[:2] if _FILLER.sub("", sentence.lower())), "")
     clause = next((part for part in re.split(r"[,，;；]", opening) if _FILLER.sub("", part.lower())), "")
     in_text = _says_not_found(opening) or _names_what_is_missing(clause)
-    mentioned = bool(_NOT_FOUND.search(text.lower().replace("’", "'")))
     if len(text) > _LONGEST_TEXT:
         return in_title and (in_text or "404" in " ".join(titles))
     # A bare "404" is also a room, a bus line and a page number, so the text has to agree.
     is_404 = any(re.fullmatch(r"\W*(?:error )?404(?: error)?\W*", part.lower()) for part in parts)
-    return in_title or in_text or (is_404 and (len(text) < 5 or mentioned))
+    return in_title or in_text or (is_404 and (len(text) < 5 or bool(_NOT_FOUND.search(_plain(text)))))
 
 
 def _names_what_is_missing(phrase: str) -> bool:
@@ -55,5 +88,9 @@ def _names_what_is_missing(phrase: str) -> bool:
 
 
 def _says_not_found(phrase: str) -> bool:
-    rest, found = _NOT_FOUND.subn("", " ".join(phrase.lower().replace("’", "'").split()))
+    rest, found = _NOT_FOUND.subn("", _plain(phrase))
     return bool(found) and not _FILLER.sub("", rest)
+
+
+def _plain(text: str) -> str:
+    return squeeze(text.lower().replace("’", "'"))

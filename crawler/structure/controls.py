@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from crawler.parsing.page import Element
+from crawler.parsing.strings import squeeze
 from crawler.structure.labels import ARROWS, HINT, OPENINGS
-from crawler.structure.nodes import squeeze
 from crawler.structure.numbers import NUMBER
 
 _COUNTS_OR_ASKS = re.compile(r"[\d?]")

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from lxml import etree
 
 from crawler.parsing.page import Element
+from crawler.parsing.strings import squeeze
 
 UNSEEN = frozenset({"script", "style", "noscript", "template", "head", "svg", "select", "textarea", "iframe"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -14,10 +15,6 @@ BLOCKS = HEADINGS | frozenset(
     "hr li main nav ol option p pre section summary table td th tr ul".split()
 )
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-
-
-def squeeze(text: str) -> str:
-    return " ".join(text.split())
 
 
 def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:

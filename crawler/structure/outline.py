@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from crawler.parsing.page import Element
+from crawler.parsing.strings import squeeze
 from crawler.structure.nodes import is_hidden, visible
 
 _WIDE = re.compile(r"[\u2e80-\ud7ff]+")
@@ -20,9 +21,7 @@ _LAYOUT = re.compile(r"(?:has|with|no|is)[-_]")
 
 def size_of(text: str | None) -> int:
     """Length in Latin letters: a Chinese, Japanese or Korean character counts for two and a half."""
-    if not text or not (text := text.strip()):
-        return 0
-    text = " ".join(text.split())
+    text = squeeze(text) if text else ""
     return len(text) if text.isascii() else len(text) + sum(map(len, _WIDE.findall(text))) * 3 // 2
 
 

@@ -9,9 +9,10 @@ from functools import cached_property
 from itertools import islice
 
 from crawler.parsing.page import Element, Page
+from crawler.parsing.strings import squeeze
 from crawler.structure.controls import controls_of
 from crawler.structure.labels import ARROWS, Label, label_of
-from crawler.structure.nodes import names_of, squeeze
+from crawler.structure.nodes import names_of
 from crawler.structure.numbers import Row, rows_of
 from crawler.structure.steps import Kind, Step, step
 from crawler.structure.titles import names_page
@@ -85,11 +86,16 @@ class Pager:
                 scores.setdefault(url, _ENOUGH + row.marked)
         counted = set(scores)
         for link, text in self._controls:
+            url = self._page.absolute(link.get("href", ""))
+            # Every page of a manual has such links, and reading their labels is the costly part.
+            if not url or (
+                not self._rows and self._is_manual and self._step(url, forward).kind is not Kind.NAMED
+            ):
+                continue
             label = label_of(link, text, forward)
             if label is Label.ANOTHER or not (label or text.endswith(tuple(ARROWS[forward]))):
                 continue
-            url = self._page.absolute(link.get("href", ""))
-            if url and (score := self._score(link, label, url, forward)) >= _ENOUGH:
+            if (score := self._score(link, label, url, forward)) >= _ENOUGH:
                 scores[url] = max(scores.get(url, 0), score + 3 * (url in counted))
         return max(scores, key=scores.__getitem__, default=None)
 

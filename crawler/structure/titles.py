@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.structure.nodes import squeeze
+from crawler.parsing.strings import squeeze
 
 _PAGE_MARK = re.compile(
     r"(?:\b(?:page|part|seite|teil|página|страница|p\.) ?\d+(?: ?(?:of|von|de|sur|из|/) ?\d+)?"

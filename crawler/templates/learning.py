@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from crawler.errors import BadInputError
 from crawler.parsing.page import Page
-from crawler.structure.nodes import squeeze
+from crawler.parsing.strings import squeeze
 from crawler.templates.candidates import COUNTED, NAMED, bare, candidates, form_of, places_of
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector

@@ -12,7 +12,8 @@ from parsel import css2xpath
 
 from crawler.errors import BadInputError
 from crawler.parsing.page import Element
-from crawler.structure.nodes import squeeze, text_of
+from crawler.parsing.strings import squeeze
+from crawler.structure.nodes import text_of
 from crawler.templates.texts import Scope, label_key
 
 _LOOKS_LIKE_XPATH = re.compile(

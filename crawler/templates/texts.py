@@ -7,7 +7,8 @@ from functools import cached_property
 from lxml import etree
 
 from crawler.parsing.page import Element
-from crawler.structure.nodes import UNSEEN, lines_of, squeeze
+from crawler.parsing.strings import squeeze
+from crawler.structure.nodes import UNSEEN, lines_of
 
 COLONS = ":："
 LONGEST_LABEL = 40

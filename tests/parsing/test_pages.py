@@ -109,3 +109,15 @@ def test_what_a_body_is(declared, head, media_type):
 )
 def test_a_soft_404_says_so_and_little_else(title, text, expected):
     assert is_soft_404([title], text) is expected
+
+
+@given(
+    st.lists(st.sampled_from([*"a/.?#:\\ \t\n-+", "http", "https://", "..", "é", "h\tt"]), max_size=6).map(
+        "".join
+    ),
+    st.sampled_from(
+        ["http://a.test", "http://a.test/b/c?q=/#f", "https://a.test/b/..", "http://a.test\\b\\c"]
+    ),
+)
+def test_a_remembered_link_leads_where_a_fresh_one_does(href, url):
+    assert Page(b"", url).absolute(href) == resolve(href, url)

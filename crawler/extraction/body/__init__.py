@@ -4,7 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from crawler.extraction.body.blocks import Block, Layout, read_layout
+from crawler.compiled import prefer_compiled
+
+prefer_compiled(__path__)
+
+from crawler.extraction.body.blocks import Block, Layout
 from crawler.extraction.body.fallback import by_containers, by_trafilatura, shown_boxes
 from crawler.extraction.body.features import Features
 from crawler.extraction.body.head import read_head
@@ -12,7 +16,9 @@ from crawler.extraction.body.headline import find_headline
 from crawler.extraction.body.model import load_model
 from crawler.extraction.body.page_type import is_link_list, is_multimedia, type_by_text
 from crawler.extraction.body.pictures import chosen_pictures
+from crawler.extraction.body.rows import where
 from crawler.extraction.body.selection import Selection
+from crawler.extraction.body.walk import read_layout
 from crawler.extraction.body.writer import Writer
 from crawler.parsing.page import Element, Page
 
@@ -56,7 +62,7 @@ def find_body(
     if extractor == "trafilatura" or (unsure and len(layout.boxes) <= _MOST_BOXES):
         body = _by_trafilatura(page, headline, furniture) or _by_containers(page, layout, headline)
     else:
-        blocks = [layout.blocks[place] for place in selection.kept.nonzero()[0].tolist()]
+        blocks = [layout.blocks[place] for place in where(selection.kept)]
         pictures = chosen_pictures(layout, selection)
         del features, selection
         body = _write(page, layout, blocks, pictures, headline, "blocks")

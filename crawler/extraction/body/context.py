@@ -1,114 +1,124 @@
-"""What the first scores say about a block's surroundings, and about the page as a whole."""
+"""What the first scores say about a block's surroundings: the features that the second scoring adds."""
 
 import numpy as np
 
-from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES
-from crawler.extraction.body.features import Features, distance, stack
-from crawler.extraction.body.letters import DIGIT
-from crawler.extraction.body.outline import ABSENT, Array, running, shifted, windows
+from crawler.extraction.body.features import Features
+from crawler.extraction.body.outline import running
+from crawler.extraction.body.rows import Array, Rows
+
+_NOWHERE = 1000  # blocks beyond the page's ends
 
 
-def best_box(features: Features, scores: Array) -> tuple[int, Array]:
-    """The innermost box that best matches the scored content, and each box's F1 against that content."""
-    wanted = features.outline.totals(scores * features.size)
-    match = 2 * wanted / (features.totals[0] + wanted[0] + 1)
-    return len(match) - 1 - int(match[::-1].argmax()), match
+def context_rows(features: Features, scores: Array, kinds: Array) -> Array:
+    wanted = scores * features.size
+    sums = running(wanted)
+    in_boxes = sums[features.outline.ends] - sums[features.outline.starts]
+    # Each box's F1 against the scored content. Of equal boxes, the innermost is the best.
+    match = 2 * in_boxes / (features.totals[0] + in_boxes[0] + 1)
+    best = len(match) - 1 - int(match[::-1].argmax())
+    total = sums[-1] + 1
+    of_page = [[total], [match[best]], [(wanted * scores).sum() / total]]
+    return np.concatenate(
+        (
+            _nearby(features, scores.data, sums.data, scores.max()),
+            _in_boxes(features, wanted.data, in_boxes.data, match, best, total),
+            _along_page(
+                features, scores.data, sums.data, running(features.size - wanted).data, in_boxes.data
+            ),
+            np.array([*kinds.tolist(), 1 - kinds.sum()])[:, None].repeat(len(scores), axis=1),
+            _among_alike(features, scores, wanted, total),
+            np.array(of_page).repeat(len(scores), axis=1),
+        ),
+        dtype=np.float32,
+    )
 
 
-def context_rows(features: Features, scores: Array, types: Array) -> Array:
-    """The features of the second scoring, which sees those of the first too."""
-    outline, size = features.outline, features.size
-    place = outline.place
-    wanted = scores * size
-    sums = running(np.array((wanted, size, size - wanted)))
-    total = sums[0, -1] + 1
-    in_boxes = outline.totals(wanted)
-    best, match = best_box(features, scores)
-    around = in_boxes[outline.levels]
-    good = scores > 0.5
-    last_good = shifted(np.maximum.accumulate(np.where(good, place, -1000)), -1)
-    next_good = shifted(np.minimum.accumulate(np.where(good, place, len(place) + 1000)[::-1])[::-1], 1)
-    # Gains minus losses, summed along the page, rise through the content and fall outside it.
-    gain = sums[0] - sums[2]
-    end = int((gain - np.minimum.accumulate(gain)).argmax())
-    start = int(gain[: end + 1].argmin())
-    onward = (gain[:-1] - gain[features.anchor]) * (place > features.anchor)
-    peak = np.maximum.accumulate(onward)
-    heading = np.maximum.accumulate(place * features.is_heading)
-    path_wanted = outline.by_path(wanted)
-    return stack(
-        len(place),
-        scores,
-        scores / scores.max(),
-        *(shifted(scores, step) for step in (-2, -1, 1, 2)),
-        *(part[0] / (part[1] + 1) for width in (3, 10) for part in windows(sums[:2], width)),
-        (around - wanted) / (features.totals[0][outline.levels] - size + 1),
-        around / total,
-        outline.inherit(match, np.maximum)[outline.box] / (match[best] + 1e-6),
-        distance(place, outline.starts[best], outline.ends[best]),
-        outline.depths[outline.box] - outline.depths[best],
-        distance(place, start, end),
-        place - last_good,
-        next_good - place,
-        sums[0, :-1] / total,
-        (total - sums[0, 1:]) / total,
-        (sums[:, :-1] - sums[:, features.anchor, None])[::2],
-        peak,
-        peak - onward,
-        in_boxes[features.inner_ring],
-        in_boxes[features.inner_ring] / total,
-        in_boxes[features.ring] / total,
-        types[:, None],
-        1 - types.sum(),
-        path_wanted / outline.by_path(size),
-        path_wanted / total,
+def _nearby(features: Array, scores: Array, wanted: Array, highest: float) -> Array:
+    sums, count = features.sums.data, len(scores)
+    rows = Rows(count)
+    for at in range(count):
+        rows.put(scores[at])
+        rows.put(scores[at] / highest)
+        for other in (at - 2, at - 1, at + 1, at + 2):
+            rows.put(scores[other] if 0 <= other < count else -1)
+        for width in (3, 10):
+            start, end = max(at - width, 0), min(at + 1 + width, count)
+            rows.put((wanted[at] - wanted[start]) / (sums[0, at] - sums[0, start] + 1))
+            rows.put((wanted[end] - wanted[at + 1]) / (sums[0, end] - sums[0, at + 1] + 1))
+    return rows.matrix()
+
+
+def _in_boxes(
+    features: Array, wanted: Array, in_boxes: Array, match: Array, best: int, total: float
+) -> Array:
+    outline, size, totals = features.outline, features.size.data, features.totals.data
+    levels, depths, box = outline.levels.data, outline.depths.data, outline.box.data
+    nearest, start, end = outline.highest(match).data, outline.starts[best], outline.ends[best]
+    best_match = match[best]
+    rows = Rows(len(box))
+    for at in range(len(box)):
+        for level in range(len(levels)):
+            around = levels[level, at]
+            rows.put((in_boxes[around] - wanted[at]) / (totals[0, around] - size[at] + 1))
+        for level in range(len(levels)):
+            rows.put(in_boxes[levels[level, at]] / total)
+        rows.put(nearest[box[at]] / (best_match + 1e-6))
+        rows.put_distance(at, start, end)
+        rows.put(depths[box[at]] - depths[best])
+    return rows.matrix()
+
+
+def _along_page(features: Array, scores: Array, wanted: Array, unwanted: Array, in_boxes: Array) -> Array:
+    """`wanted` and `unwanted` are running sums. Their difference rises through the content and falls outside it."""
+    anchor, ring, inner_ring, count = (
+        features.anchor,
+        features.ring.data,
+        features.inner_ring.data,
+        len(scores),
+    )
+    start = end = lowest = 0
+    rise = 0.0
+    for at in range(count + 1):
+        gain, least = wanted[at] - unwanted[at], wanted[lowest] - unwanted[lowest]
+        if gain < least:
+            lowest = at
+        elif gain - least > rise:
+            start, end, rise = lowest, at, gain - least
+    total, peak = wanted[count] + 1, 0.0
+    last_good, next_good = -_NOWHERE, 0
+    rows = Rows(count)
+    for at in range(count):
+        while next_good < count and (next_good <= at or scores[next_good] <= 0.5):
+            next_good += 1
+        onward = (wanted[at] - unwanted[at]) - (wanted[anchor] - unwanted[anchor]) if at > anchor else 0.0
+        peak = max(peak, onward)
+        rows.put_distance(at, start, end)
+        rows.put(at - (last_good if at else -1))
+        rows.put((-1 if at == count - 1 else next_good if next_good < count else count + _NOWHERE) - at)
+        rows.put(wanted[at] / total)
+        rows.put((total - wanted[at + 1]) / total)
+        rows.put(wanted[at] - wanted[anchor])
+        rows.put(unwanted[at] - unwanted[anchor])
+        rows.put(peak)
+        rows.put(peak - onward)
+        rows.put(in_boxes[inner_ring[at]])
+        rows.put(in_boxes[inner_ring[at]] / total)
+        rows.put(in_boxes[ring[at]] / total)
+        if scores[at] > 0.5:
+            last_good = at
+    return rows.matrix()
+
+
+def _among_alike(features: Array, scores: Array, wanted: Array, total: float) -> Array:
+    """How the blocks on the same path, under the same heading and of the same text were scored."""
+    outline, size, first_copy = features.outline, features.size, features.first_copy
+    heading = np.maximum.accumulate(outline.place * features.is_heading)
+    on_path = outline.by_path(wanted)
+    return (
+        on_path / outline.by_path(size),
+        on_path / total,
         np.bincount(heading, wanted)[heading] / np.bincount(heading, size)[heading],
         scores[heading],
-        np.bincount(features.first_copy, scores)[features.first_copy] - scores,
+        np.bincount(first_copy, scores)[first_copy] - scores,
         size / total,
-        total,
-        match[best],
-        (wanted * scores).sum() / total,
     )
-
-
-def page_row(features: Features, scores: Array) -> Array:
-    """One column that describes the page, for telling its type."""
-    outline, size = features.outline, features.size
-    wanted = scores * size
-    total = wanted.sum() + 1
-    kinds = np.bincount(features.tag, wanted, len(TAG_CODES) + 1) / total
-    cued = features.reach[: CUE["headline"]] < ABSENT
-    long_links = (features.link > 0.7) & (size > 30)
-    below = outline.place >= features.anchor
-    stamped = (features.letters.counts[DIGIT] > 0) & (size < 70) & (size > 8) & below
-    page = np.array(
-        (
-            total,
-            total / features.totals[0, 0],
-            np.bincount(outline.levels[0], wanted).max() / total,
-            np.bincount(outline.levels[1], wanted).max() / total,
-            np.bincount(outline.path, size * long_links).max() / total,
-            np.bincount(outline.path, long_links).max(),
-            np.bincount(outline.path, features.is_heading & (features.link > 0.7)).max(),
-            (size * long_links * below).sum() / total,
-            (wanted * scores).sum() / total,
-            wanted.max() / total,
-            features.pictures.sum() / total,
-            size[features.anchor],
-            *features.hints,
-            # What stands below the headline, scored or not: an article has a long run of prose there.
-            np.bincount(outline.levels[0], features.prose * below * (1 - features.link)).max(),
-            np.bincount(outline.path, features.prose)[outline.path[(features.prose * below > 60).argmax()]],
-            (features.prose * below > 60).argmax() - features.anchor,
-            features.repeats.max(),
-            np.bincount(outline.path, stamped).max(),
-            (stamped & (shifted(scores, 1) + shifted(scores, 2) > 0.6)).sum(),
-            # Replies, which the first scores may have taken for comments.
-            (cued[CUE["comment"]] * features.prose).sum() / total,
-            (cued[CUE["author"]][1:] > cued[CUE["author"]][:-1]).sum(),
-        )
-    )
-    phrases = np.bincount(features.phrase, minlength=len(PHRASES) + 1)
-    means = np.einsum("ij,j->i", features.rows, (wanted / total).astype(np.float32))
-    return np.concatenate((page, kinds, phrases, cued.mean(axis=1), means), dtype=np.float32)[:, None]

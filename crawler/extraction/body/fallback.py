@@ -5,7 +5,8 @@ from copy import deepcopy
 
 from lxml import etree
 
-from crawler.extraction.body.blocks import Layout, read_layout
+from crawler.extraction.body.blocks import Layout
+from crawler.extraction.body.walk import read_layout
 from crawler.parsing.page import Element, Page
 
 _AROUND_CONTENT = ("nav", "aside", "footer", "dialog", "noscript")

@@ -1,204 +1,135 @@
 """What the model is told about each block before anything is scored. A row is a feature."""
 
-from collections import Counter
-
 import numpy as np
 
 from crawler.extraction.body.blocks import Layout
+from crawler.extraction.body.characters import COMMA, STOP
 from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, count_link_words, read_name, read_phrase
 from crawler.extraction.body.head import Head
-from crawler.extraction.body.letters import COMMA, QUOTE, STOP, Letters
-from crawler.extraction.body.outline import Array, Outline, running, shifted, unpack, windows
+from crawler.extraction.body.letters import Letters
+from crawler.extraction.body.outline import ABSENT, Outline, running
+from crawler.extraction.body.rows import Array, Rows
+from crawler.extraction.body.surroundings import ancestors, look_alikes, neighbours, position, rings
 
 _OWN_CUES = [CUE[name] for name in ("meta", "author", "title", "control", "caption", "summary", "tags")]
-_PAGE_CUES = [
-    CUE[name] for name in ("forum", "reply", "comment", "product", "card", "manual", "<article>", "<main>")
-]
+_PAGE_CUES = np.array(
+    [CUE[name] for name in ("forum", "reply", "comment", "product", "card", "manual", "<article>", "<main>")]
+)
 _ELLIPSES = ("...", "…", "…]", "...]", " more", " More", "»", "→")
-_PHRASE_KINDS = np.arange(1, len(PHRASES) + 1)[:, None]
 
 
 class Features:
-    """`rows` holds the features; the other attributes are the measures that later steps use again."""
+    """`rows` holds the features; the other attributes are the measures that later steps use again.
+
+    `link` is the share of a block that is in links. `sums` are the running sums of size, linked size and prose,
+    and `totals` the same three for each box. `anchor` is the headline's block, or else the highest heading's.
+    """
 
     def __init__(self, layout: Layout, headlines: list[int], headline: str, head: Head) -> None:
         self.head = head
-        description = head.description
         self.hints = (*head.hints, *count_link_words(layout.hrefs))
-        texts, _, _, _, linked, emphasised, names = zip(*layout.blocks, strict=True)
+        texts = [block.text for block in layout.blocks]
         self.outline = outline = Outline(layout)
         self.letters = letters = Letters(texts)
         self.size = size = letters.size
         self.tag = outline.tags[outline.box]
-        self.link, emphasis = np.minimum(np.array((linked, emphasised)) / letters.lengths, 1)
-        punctuated = letters.counts[STOP] + letters.counts[COMMA] > 0
-        self.prose = np.maximum(size * (1 - self.link) - 40, 0) * np.where(punctuated, 1, 0.3)
-        self.measures = np.array((size, size * self.link, self.prose))
-        self.sums = running(self.measures)
-        self.totals = outline.totals(self.measures)
-        self.phrase = np.array(list(map(read_phrase, texts)))
         self.is_heading = self.tag <= TAG_CODES["h6"]
-
-        described = np.array([len(text) > 24 and text[:24] in description for text in texts])
         self.anchor = headlines[0] if headlines else int(self.tag.argmin())
-        bits = outline.bits | outline.holding(self.anchor).astype(np.int64) << CUE["headline"]
-        if described.any():
-            opening = int((described * size).argmax())
-            bits |= outline.holding(opening).astype(np.int64) << CUE["description"]
-        self.reach = outline.cue_reach(bits, self.totals[0] / self.totals[0, 0])
-        own = np.array([read_name("", name)[0] if name else 0 for name in names], np.int64)
-        own |= outline.bits[outline.box]
-
-        copies = Counter(texts)
-        firsts = dict(zip(texts[::-1], range(len(texts) - 1, -1, -1), strict=True))
-        self.first_copy = np.array([firsts[text] for text in texts])
+        self.phrase = np.array(list(map(read_phrase, texts)), np.int64)
+        self.link, self.prose, emphasis = _shares(layout.blocks, letters)
+        self.measures = (size, size * self.link, self.prose)
+        self.sums = np.array(list(map(running, self.measures)))
+        self.totals = self.sums.take(outline.ends, axis=1) - self.sums.take(outline.starts, axis=1)
+        firsts: dict[str, int] = {}
+        self.first_copy = np.array([firsts.setdefault(text, at) for at, text in enumerate(texts)], np.int64)
         self.pictures = np.bincount([place for place, _ in layout.pictures], minlength=len(texts) + 1)
-        self.rows = stack(
-            len(texts),
-            size,
-            self.link,
-            emphasis,
-            self.prose,
-            self.tag,
-            self.tag == TAG_CODES["p"],
-            letters.counts[: STOP + 1] / letters.sampled,
-            letters.counts[[COMMA, STOP]],
-            letters.opening,
-            letters.closing,
-            self.phrase == _PHRASE_KINDS,
-            np.array([copies[text] for text in texts]),
-            outline.place - self.first_copy,
-            letters.overlap(headline),
-            letters.overlap(description),
-            described,
-            unpack(own).T[_OWN_CUES],
-            self.pictures[:-1],
+
+        described = np.array([len(text) > 24 and text[:24] in head.description for text in texts])
+        self.reach = self._reach(described)
+        self.ring, self.inner_ring, around_headline = rings(self)
+        self.repeats, alike = look_alikes(self)
+        parts = (
+            _own(self, layout.blocks, emphasis.data, described.data, headline),
             self.reach,
-            *self._position(),
-            *self._around_headline(),
-            np.array([text.endswith(_ELLIPSES) for text in texts]),
-            *self._neighbours(),
-            *self._ancestors(),
-            *self._look_alikes(),
-            len(headlines),
-            self.totals[2, 0],
-            self.totals[1, 0] / self.totals[0, 0],
-            np.count_nonzero(self.tag == TAG_CODES["pre"]),
-            np.count_nonzero(self.phrase == len(PHRASES)),
-            ((self.reach[_PAGE_CUES] < 255) * size).sum(axis=1, keepdims=True) / self.totals[0, 0],
+            position(self),
+            around_headline,
+            [[text.endswith(_ELLIPSES) for text in texts]],
+            neighbours(self),
+            ancestors(self),
+            alike,
+            self._of_page(len(headlines))[:, None].repeat(len(texts), axis=1),
         )
+        self.rows = np.empty((sum(map(len, parts)), len(texts)), np.float32)
+        np.concatenate(parts, out=self.rows)
 
-    def _position(self) -> list[Array]:
-        place, sums = self.outline.place, self.sums
-        heading = np.maximum.accumulate(place * self.is_heading)
-        closers = running(
-            (self.phrase == np.array([[1], [2], [3]])) & (self.size < 40) & (place > self.anchor)
-        )
-        return [
-            place / len(place),
-            sums[2, :-1] / (sums[2, -1] + 1),
-            sums[2, -1] - sums[2, 1:],
-            place - self.anchor,
-            sums[1:, :-1] - sums[1:, self.anchor, None],
-            place - heading,
-            self.phrase[heading],
-            self.tag[heading],
-            self.link[heading],
-            closers[:, 1:],
-            self.outline.depths[self.outline.box] - self.outline.depths[self.outline.box[self.anchor]],
-        ]
-
-    def _around_headline(self) -> list[Array]:
-        """The boxes around the headline are rings. Text beyond one full of prose is seldom wanted."""
+    def _reach(self, described: Array) -> Array:
         outline = self.outline
-        rings = np.flatnonzero(outline.holding(self.anchor))
-        inward = np.minimum(
-            outline.starts[rings].searchsorted(outline.place, "right"),
-            (-outline.ends[rings]).searchsorted(-outline.place),
+        bits = outline.bits.copy()
+        bits[outline.boxes_around(self.anchor, self.anchor)] |= 1 << CUE["headline"]
+        opening = int((described * self.size).argmax())
+        if described[opening]:
+            bits[outline.boxes_around(opening, opening)] |= 1 << CUE["description"]
+        return outline.cue_reach(bits, self.totals[0] / self.totals[0, 0])
+
+    def _of_page(self, headlines: int) -> Array:
+        size, linked, prose = self.totals[:, 0].tolist()
+        cued = ((self.reach[_PAGE_CUES] < ABSENT) * self.size).sum(axis=1) / size
+        code, forum = self.tag.tolist().count(TAG_CODES["pre"]), self.phrase.tolist().count(len(PHRASES))
+        return np.array([headlines, prose, linked / size, code, forum, *cued.tolist()], np.float32)
+
+
+def _shares(blocks: Array, letters: Letters) -> Array:
+    """Each block's share in links, its amount of prose, and its share in bold or italics."""
+    table: Array = np.empty((3, len(blocks)))
+    cells, size, counts, lengths = table.data, letters.size.data, letters.counts.data, letters.lengths.data
+    comma, stop = COMMA, STOP
+    for at in range(len(blocks)):
+        linked, emphasised = blocks[at].linked, blocks[at].emphasised
+        cells[0, at] = link = min(linked / lengths[at], 1.0)
+        cells[1, at] = max(size[at] * (1 - link) - 40, 0.0) * (
+            1 if counts[at, stop] + counts[at, comma] else 0.3
         )
-        self.ring = rings[inward - 1]
-        self.inner_ring = rings.take(inward, mode="clip")
-        prose = self.totals[2]
-        numbers = np.arange(len(prose))
-        article = outline.inherit(numbers * (outline.tags == TAG_CODES["article"]), np.maximum)[outline.box]
-        titles = running(self.tag == TAG_CODES["h1"])[1:]
-        return [
-            prose[self.inner_ring],
-            prose[self.inner_ring] / (prose[self.ring] + 1),
-            prose[self.ring] / (prose[0] + 1),
-            self.totals[1, self.ring] / self.totals[0, self.ring],
-            outline.depths[outline.box] - outline.depths[self.ring],
-            (article == article[self.anchor]) * 2 + (article > 0),
-            titles - titles[self.anchor],
-        ]
-
-    def _neighbours(self) -> list[Array]:
-        own = np.array((self.size, self.link, self.tag, self.letters.closing >= QUOTE))
-        rows = [shifted(own, -1), shifted(own, 1), shifted(own[:2], -2), shifted(own[:2], 2)]
-        for width in (3, 10):
-            for size, linked, prose in windows(self.sums, width):
-                rows += [linked / (size + 1), prose]
-        return rows
-
-    def _ancestors(self) -> list[Array]:
-        outline = self.outline
-        size, linked, prose = self.totals
-        # The box with most prose directly in it, or in its children, usually is the article.
-        gathered: Array = np.bincount(outline.levels[0], self.prose, len(size))
-        gathered += np.bincount(outline.levels[1], self.prose, len(size)) / 2
-        gathered *= 1 - linked / (size + 1)
-        best = gathered.argmax()
-        gathered /= gathered[best] + 1
-        boxes = np.array(
-            (
-                size,
-                linked / (size + 1),
-                prose / (prose[0] + 1),
-                size / np.maximum(outline.counts, 1),
-                outline.counts,
-                gathered,
-            ),
-            np.float32,
-        )
-        return [
-            boxes.take(outline.levels, axis=1).reshape(-1, len(outline.box)),
-            outline.place - outline.starts[outline.levels[:2]],
-            outline.ends[outline.levels[:2]] - outline.place,
-            outline.inherit(gathered, np.maximum)[outline.box],
-            distance(outline.place, outline.starts[best], outline.ends[best]),
-            outline.tags[outline.parents[outline.box]],
-        ]
-
-    def _look_alikes(self) -> list[Array]:
-        outline = self.outline
-        count = outline.by_path(np.ones(len(outline.box)))
-        size, linked, prose = map(outline.by_path, self.measures)
-        # Posts, comments and cards are boxes of several blocks that repeat.
-        several = outline.counts > 2
-        repeats = np.bincount(outline.paths, several)[outline.paths] * several
-        self.repeats = outline.inherit(repeats, np.maximum)[outline.box]
-        return [
-            count,
-            size / count,
-            linked / size,
-            prose / (self.totals[2, 0] + 1),
-            outline.by_path(self.first_copy != outline.place) / count,
-            self.repeats,
-            repeats[outline.levels[:2]],
-        ]
+        cells[2, at] = min(emphasised / lengths[at], 1.0)
+    return table
 
 
-def distance(place: Array, start: int, end: int) -> Array:
-    """How many blocks lie between each block and a range: negative before it, 0 inside it."""
-    return np.minimum(place - start, 0) + np.maximum(place - (end - 1), 0)
-
-
-def stack(width: int, *parts: Array | float | np.number) -> Array:
-    """One matrix from numbers, rows and matrices, each stretched to `width` columns."""
-    heights = [len(part) if isinstance(part, np.ndarray) and part.ndim == 2 else 1 for part in parts]
-    rows = np.empty((sum(heights), width), np.float32)
-    top = 0
-    for part, height in zip(parts, heights, strict=True):
-        rows[top : top + height] = part
-        top += height
-    return rows
+def _own(features: Array, blocks: Array, emphasis: Array, described: Array, headline: str) -> Array:
+    """What a block is like in itself."""
+    letters, size, link, prose = features.letters, features.size.data, features.link.data, features.prose.data
+    tag, phrase, first_copy = features.tag.data, features.phrase.data, features.first_copy.data
+    counts, sampled = letters.counts.data, letters.sampled.data
+    opening, closing = letters.opening.data, letters.closing.data
+    in_headline, in_description = (
+        letters.overlap(headline).data,
+        letters.overlap(features.head.description).data,
+    )
+    copies: Array = np.bincount(features.first_copy).data
+    pictures, box_cues = features.pictures.data, features.outline.bits[features.outline.box].data
+    paragraph, comma, stop, phrases = TAG_CODES["p"], COMMA, STOP, len(PHRASES)
+    rows = Rows(len(blocks))
+    for at in range(len(blocks)):
+        rows.put(size[at])
+        rows.put(link[at])
+        rows.put(emphasis[at])
+        rows.put(prose[at])
+        rows.put(tag[at])
+        rows.put(tag[at] == paragraph)
+        for kind in range(stop + 1):
+            rows.put(counts[at, kind] / sampled[at])
+        rows.put(counts[at, comma])
+        rows.put(counts[at, stop])
+        rows.put(opening[at])
+        rows.put(closing[at])
+        for kind in range(1, phrases + 1):
+            rows.put(phrase[at] == kind)
+        rows.put(copies[first_copy[at]])
+        rows.put(at - first_copy[at])
+        rows.put(in_headline[at])
+        rows.put(in_description[at])
+        rows.put(described[at])
+        name = blocks[at].name
+        cues = read_name("", name)[0] if name else 0
+        for cue in _OWN_CUES:
+            rows.put((cues | box_cues[at]) >> cue & 1)
+        rows.put(pictures[at])
+    return rows.matrix()

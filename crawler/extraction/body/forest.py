@@ -1,13 +1,13 @@
-"""Boosted trees, evaluated for all blocks at once with numpy alone."""
+"""Boosted trees, as the arrays that `scoring` reads."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from crawler.extraction.body.outline import Array
+from crawler.extraction.body.rows import Array
+from crawler.extraction.body.scoring import log_odds
 
 LEAVES = 16
-_COLUMNS = 256  # blocks at a time, so that the work stays in the processor's cache
 
 
 def _first_open_leaf() -> Array:
@@ -21,11 +21,6 @@ _FIRST_OPEN_LEAF = _first_open_leaf()
 
 
 class Forest(NamedTuple):
-    """Every split is tried, and one that goes right rules out the leaves on its left.
-
-    The leftmost leaf that remains is the one that a descent would have reached (the QuickScorer method).
-    """
-
     features: Array  # for each distinct test
     thresholds: Array  # tests x 1
     tests: Array  # splits x trees
@@ -34,16 +29,7 @@ class Forest(NamedTuple):
 
     def log_odds(self, rows: Array) -> Array:
         """A row for each output, a column for each column of `rows`."""
-        offsets = np.arange(0, self.values.size, LEAVES)[:, None]
-        sums = []
-        for start in range(0, rows.shape[1], _COLUMNS):
-            right = rows[:, start : start + _COLUMNS].take(self.features, axis=0) > self.thresholds
-            ruled_out = right.astype(np.uint16).take(self.tests, axis=0)
-            ruled_out *= self.ruled_out
-            closed = np.bitwise_or.reduce(ruled_out, axis=0)
-            values = self.values.take(_FIRST_OPEN_LEAF.take(closed) + offsets)
-            sums.append(values.reshape(*self.values.shape[:2], -1).sum(axis=1))
-        return np.concatenate(sums, axis=1, dtype=np.float64)
+        return log_odds(self, rows, _FIRST_OPEN_LEAF)
 
     def probabilities(self, rows: Array) -> Array:
         return probability(self.log_odds(rows))

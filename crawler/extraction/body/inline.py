@@ -1,16 +1,23 @@
 """One block's text with its links, images and emphasis, in Markdown and in HTML."""
 
 import re
-from html import escape
-from typing import NamedTuple
 from urllib.parse import quote
 
 from crawler.extraction.body import blocks
-from crawler.extraction.body.blocks import FLAGS, LINE_BREAK, LINK_SHIFT, Block, Layout
-from crawler.extraction.body.markup import SEAM, code_span, destination, escape_text
+from crawler.extraction.body.blocks import LINE_BREAK, Block, Layout
+from crawler.extraction.body.markup import (
+    SEAM,
+    code_span,
+    destination,
+    escape_attribute,
+    escape_html,
+    escape_text,
+)
 from crawler.extraction.body.media import read_media
 from crawler.parsing.page import Page
+from crawler.parsing.strings import squeeze
 
+_FLAGS, _LINK_SHIFT = blocks.FLAGS, blocks.LINK_SHIFT  # C numbers when compiled
 _TAGS = {
     blocks.CODE: "code",
     blocks.ITALIC: "em",
@@ -24,9 +31,10 @@ _HTML_MARKS = [
         "".join(f"<{tag}>" for flag, tag in reversed(_TAGS.items()) if flags & flag),
         "".join(f"</{tag}>" for flag, tag in _TAGS.items() if flags & flag),
     )
-    for flags in range(FLAGS + 1)
+    for flags in range(_FLAGS + 1)
 ]
 _EMPHASIS = {blocks.BOLD: "**", blocks.ITALIC: "*", blocks.BOLD | blocks.ITALIC: "***", blocks.STRUCK: "~~"}
+_PLAIN_FRAGMENT = re.compile(r"[\w.-]*", re.ASCII)
 _SPACES = re.compile("  +")
 _BREAKS = re.compile(" ?\x00[ \x00]*")
 
@@ -37,7 +45,6 @@ class Inlines:
     def __init__(self, page: Page, layout: Layout) -> None:
         self._page = page
         self._layout = layout
-        self._urls: dict[str, str | None] = {}
         self.links: dict[str, dict[str, str]] = {}
         self.media: dict[str, dict[str, str]] = {}
         self._last_shown = ""
@@ -46,27 +53,28 @@ class Inlines:
         """Markdown and HTML, in which a newline stands for a line break."""
         styles = self._layout.styles[block.start : block.end]
         if not any(styles):
-            return escape_text(block.text), escape(block.text, quote=False)
+            return escape_text(block.text), escape_html(block.text)
         # Runs of one style make a span. The spans are tidied and escaped together, then taken apart.
         parts, span_styles, current = [], [0], 0
-        for style, run in zip(styles, self._layout.runs[block.start : block.end], strict=True):
+        runs = self._layout.runs[block.start : block.end]
+        for place, style in enumerate(styles):
             if style != current:
                 parts.append(SEAM)
-                span_styles.append(current := style)
-            parts.append(run)
-        text = " ".join("".join(parts).split()) + SEAM
-        spans = _Spans(text.split(SEAM), escape_text(text).split(SEAM), escape(text, quote=False).split(SEAM))
+                span_styles.append(style)
+                current = style
+            parts.append(runs[place])
+        spans = _Spans(squeeze("".join(parts)) + SEAM)
         span_styles.append(0)
         opened = 0
         for place, style in enumerate(span_styles):
             if style < 0:
                 spans.markdown[place], spans.html[place] = self._media(-style)
             elif style:
-                if style & FLAGS:
-                    spans.mark(place, style & FLAGS)
-                if link := style >> LINK_SHIFT:
+                if style & _FLAGS:
+                    spans.mark(place, style & _FLAGS)
+                if link := style >> _LINK_SHIFT:
                     opened = opened or place
-                    if span_styles[place + 1] >> LINK_SHIFT != link:
+                    if span_styles[place + 1] >> _LINK_SHIFT != link:
                         if url := self._link(link, "".join(spans.text[opened : place + 1])):
                             spans.link(opened, place, url)
                         opened = 0
@@ -74,17 +82,17 @@ class Inlines:
 
     def _link(self, number: int, text: str) -> str | None:
         href, _, fragment = self._layout.elements[number].get("href", "").strip().partition("#")
-        text = " ".join(text.replace(LINE_BREAK, " ").split())
+        text = squeeze(text.replace(LINE_BREAK, " "))
         if not href or not text:
             return None
-        if href not in self._urls:
-            self._urls[href] = self._page.absolute(href)
-        url = self._urls[href]
+        url = self._page.absolute(href)
         if url is None:
             return None
         if url not in self.links:
             self.links[url] = {"url": url, "text": text}
-        return f"{url}#{quote(fragment, safe='%/=&:,+@!?')}" if fragment else url
+        if not _PLAIN_FRAGMENT.fullmatch(fragment):
+            fragment = quote(fragment, safe="%/=&:,+@!?")
+        return f"{url}#{fragment}" if fragment else url
 
     def _media(self, number: int) -> tuple[str, str]:
         found = read_media(self._page, self._layout.elements[number])
@@ -99,24 +107,26 @@ class Inlines:
             alt = found["alt"]
             return (
                 f"![{escape_text(alt)}]({destination(url)})",
-                f'<img src="{escape(url)}" alt="{escape(alt)}">',
+                f'<img src="{escape_attribute(url)}" alt="{escape_attribute(alt)}">',
             )
         label = found["alt"] or found["type"]
         return (
             f" [{escape_text(label)}]({destination(url)}) ",
-            f' <a href="{escape(url)}">{escape(label)}</a> ',
+            f' <a href="{escape_attribute(url)}">{escape_attribute(label)}</a> ',
         )
 
 
-class _Spans(NamedTuple):
+class _Spans:
     """A block in pieces, three times over. The first and the last piece have no style."""
 
-    text: list[str]
-    markdown: list[str]
-    html: list[str]
+    def __init__(self, whole: str) -> None:
+        markdown, html = escape_text(whole), escape_html(whole)
+        self.text = whole.split(SEAM)
+        self.markdown = self.text[:] if markdown is whole else markdown.split(SEAM)
+        self.html = self.text[:] if html is whole else html.split(SEAM)
 
     def mark(self, place: int, flags: int) -> None:
-        text, markdown, html = self
+        text, markdown, html = self.text, self.markdown, self.html
         span = text[place]
         core = span.strip(" \x00")
         if not core:
@@ -127,7 +137,7 @@ class _Spans(NamedTuple):
             html[place] = f"{opening}{html[place]}{closing}"
         else:
             left, _, right = span.partition(core)
-            html[place] = f"{left}{opening}{escape(core, quote=False)}{closing}{right}"
+            html[place] = f"{left}{opening}{escape_html(core)}{closing}{right}"
         before = left[-1:] or markdown[place - 1][-1:] or _last_character(markdown, place)
         if flags & blocks.CODE:
             if before == "`":  # two code spans in a row would read as one
@@ -145,7 +155,7 @@ class _Spans(NamedTuple):
             self.markdown[first - 1] += " "  # or the link would turn into an image
         for pieces, opening, closing in (
             (self.markdown, "[", f"]({destination(url)})"),
-            (self.html, f'<a href="{escape(url)}">', "</a>"),
+            (self.html, f'<a href="{escape_attribute(url)}">', "</a>"),
         ):
             piece = pieces[first]
             pieces[first] = f" {opening}{piece[1:]}" if piece[:1] == " " else opening + piece

@@ -1,21 +1,34 @@
-"""Markdown's syntax: how crawled text is kept from being read as markup."""
+"""Markdown's syntax, and how crawled text is kept from being read as Markdown or HTML."""
 
 import re
+from html import escape
+
+from crawler.parsing.strings import has_any
 
 # Stands between pieces of text that are escaped together. Parsed text never has a lone surrogate.
 SEAM = "\ud800"
 # Only what could start markup is escaped, so that snake_case and "a < b" stay readable.
-_CANDIDATE = re.compile(r"[\\`*\[\]~_<&]")
+_CANDIDATES = "\\`*[]~_<&"
+_CANDIDATE = re.compile(f"[{re.escape(_CANDIDATES)}]")
 _LINE_START = re.compile(r"^(?:[#>+=|:-]|\d{1,9}[.)](?=\s|$))", re.MULTILINE)
 _TAG = re.compile(rf"<(?:[A-Za-z/!?]|[^\s<>@]{{0,64}}[@{SEAM}])")
 _ENTITY = re.compile(rf"&#?\w{{0,32}}[;{SEAM}]")
 _BACKTICKS = re.compile("`+")
 _IN_DESTINATION = str.maketrans({c: f"%{ord(c):02X}" for c in ' <>\\|`"'} | {"(": "\\(", ")": "\\)"})
-_NOT_IN_DESTINATION = re.compile(r'[ <>\\|`"()]')
+_NOT_IN_DESTINATION = "".join(map(chr, _IN_DESTINATION))
 
 
 def escape_text(text: str) -> str:
-    return _CANDIDATE.sub(_escaped, text)
+    return _CANDIDATE.sub(_escaped, text) if has_any(text, _CANDIDATES) else text
+
+
+def escape_html(text: str) -> str:
+    """For an element's content."""
+    return escape(text, quote=False) if has_any(text, "&<>") else text
+
+
+def escape_attribute(text: str) -> str:
+    return escape(text) if has_any(text, "&<>\"'") else text
 
 
 def _escaped(match: re.Match[str]) -> str:
@@ -32,7 +45,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 def escape_line_starts(markdown: str) -> str:
     """Keeps the lines of a paragraph from opening a heading, a quote, a list or a table."""
-    if "\n" not in markdown and markdown[0].isalpha():
+    if "\n" not in markdown and (markdown[0].isalpha() or markdown[0] in "[`*"):
         return markdown
     return _LINE_START.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", markdown)
 
@@ -62,4 +75,4 @@ def _fence(code: str, least: int) -> str:
 
 
 def destination(url: str) -> str:
-    return url.translate(_IN_DESTINATION) if _NOT_IN_DESTINATION.search(url) else url
+    return url.translate(_IN_DESTINATION) if has_any(url, _NOT_IN_DESTINATION) else url

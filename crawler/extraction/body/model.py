@@ -6,10 +6,11 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from crawler.extraction.body.context import context_rows, page_row
+from crawler.extraction.body.context import context_rows
 from crawler.extraction.body.features import Features
 from crawler.extraction.body.forest import Forest, probability
-from crawler.extraction.body.outline import Array
+from crawler.extraction.body.overview import page_row
+from crawler.extraction.body.rows import Array
 
 MODEL_FILE = files(__package__) / "model.npz"
 # Raise this with any change to the features: a model is only right for the rows it was fitted on.

@@ -4,6 +4,7 @@ import numpy as np
 
 from crawler.extraction.body.blocks import Block, Layout
 from crawler.extraction.body.cues import mask
+from crawler.extraction.body.rows import where
 from crawler.extraction.body.selection import FURNITURE, Selection
 
 _ELSEWHERE = FURNITURE | mask("author signature hidden")
@@ -14,7 +15,7 @@ def chosen_pictures(layout: Layout, selection: Selection) -> list[tuple[int, Blo
     """Those from the headline to the end of the text, in the box around both."""
     features = selection.features
     outline = features.outline
-    places = np.flatnonzero(selection.kept).tolist()
+    places = where(selection.kept)
     if selection.headline is not None and (not places or 0 < places[0] - selection.headline <= _LEAD):
         places.insert(0, selection.headline)
     if not places:
@@ -27,10 +28,10 @@ def chosen_pictures(layout: Layout, selection: Selection) -> list[tuple[int, Blo
     if first == last:
         around = int(outline.parents[around])
     numbers = np.arange(len(outline.parents))
-    inside = outline.inherit(numbers == around, np.logical_or) | (around == 0)
-    inside &= ~outline.inherit((outline.bits & _ELSEWHERE != 0) & (numbers > around), np.logical_or)
+    inside = outline.inside(numbers == around)
+    inside &= ~outline.inside((outline.bits & _ELSEWHERE != 0) & (numbers > around))
     # A picture goes with the text nearest to it, so a teaser's picture is dropped with its link.
-    nearest = outline.inherit(numbers * (outline.counts > 0), np.maximum)
+    nearest = outline.highest(numbers * (outline.counts > 0)).astype(int)
     dropped_links = outline.totals(features.size * features.link * ~selection.kept)
     inside &= (2 * dropped_links <= features.totals[0])[nearest] | (nearest == around)
     return [picture for picture in nearby if inside[picture[1].box]]

@@ -8,7 +8,8 @@ from crawler.extraction.body.blocks import Layout
 from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, mask, read_name
 from crawler.extraction.body.features import Features
 from crawler.extraction.body.model import Verdict
-from crawler.extraction.body.outline import ABSENT, Array
+from crawler.extraction.body.outline import ABSENT
+from crawler.extraction.body.rows import Array, where
 from crawler.extraction.body.teasers import teaser_rows
 
 FURNITURE = mask(
@@ -18,6 +19,7 @@ _FRAME = mask("<nav> footer <footer> legal")
 _HEADER = mask("header <header>")
 _FOOTER = mask("footer")
 _COMMENTS = mask("comment")
+_HIDDEN = mask("hidden")
 _MAIN = mask("main <main> content")
 _LEGAL = PHRASES.index("legal") + 1
 _COUNTER = re.compile(r"counter|(?<![a-z])(?:(?:page)?views|view.?count|visit(?:or)?s|hits)(?![a-z])", re.I)
@@ -60,7 +62,7 @@ class Selection:
         self.barred = self._barred(layout)
         self._is_link = features.link >= _LINK
         is_bare = bool((~self._is_link).sum() < _FEW_BLOCKS)
-        if (is_bare or self._is_manual) and not features.head.is_manual:
+        if (is_bare or self._is_manual) and not features.head.is_manual and features.outline.cues & _COMMENTS:
             self.barred |= self._closing_comments(layout)
         if is_bare:
             self.barred |= self._counters(layout)
@@ -95,26 +97,28 @@ class Selection:
     def _under(self, cues: int, among: Array) -> Array:
         """The blocks inside those of the boxes `among` that have one of the cues."""
         outline = self.features.outline
-        return outline.inherit((outline.bits & cues != 0) & among, np.logical_or)[outline.box]
+        if not outline.cues & cues:
+            return np.zeros(len(outline.box), bool)
+        return outline.inside((outline.bits & cues != 0) & among)[outline.box]
 
     def _barred(self, layout: Layout) -> Array:
         """What is hidden, unless the content itself is; comments; footers; requests for JavaScript."""
         features, outline = self.features, self.features.outline
         wanted = self._scores * features.size
         barred = features.reach[CUE["hidden"]] < ABSENT
-        if (wanted * barred).sum() > 4 * (wanted * ~barred).sum() + _ARTICLE:
-            barred = np.zeros_like(barred)
-        if self.kinds["forum"] < _THREAD and not self._is_manual:
+        if outline.cues & _HIDDEN and (wanted * barred).sum() > 4 * (wanted * ~barred).sum() + _ARTICLE:
+            barred = np.zeros(len(barred), bool)
+        if outline.cues & _COMMENTS and self.kinds["forum"] < _THREAD and not self._is_manual:
             among = self._apart & (outline.bits & _COMMENTS != 0) & (outline.tags > TAG_CODES["h6"])
-            for box in np.flatnonzero(among):  # papers have a section of this name too
+            for box in where(among):  # papers have a section of this name too
                 among[box] = "discussion" not in layout.boxes[box].name.lower()
             comments = self._under(_COMMENTS, among)
             barred |= comments & ((wanted * ~comments).cumsum() > _ARTICLE)
-        for box in np.flatnonzero((outline.bits & _FOOTER != 0) & self._minor):
+        for box in where((outline.bits & _FOOTER != 0) & self._minor):
             inside = slice(outline.starts[box], outline.ends[box])
             if "footer" in layout.boxes[box].name.lower() and wanted[inside].sum() < _NOTICE:
                 barred[inside] = True
-        for place in np.flatnonzero((features.reach[CUE["<noscript>"]] < ABSENT) & (features.size < _NOTICE)):
+        for place in where((features.reach[CUE["<noscript>"]] < ABSENT) & (features.size < _NOTICE)):
             barred[place] |= "javascript" in layout.blocks[place].text.lower()
         return barred
 
@@ -123,7 +127,7 @@ class Selection:
         features, outline = self.features, self.features.outline
         among = self._apart & (outline.bits & _COMMENTS != 0) & (outline.tags > TAG_CODES["h6"])
         has_code = (features.tag == TAG_CODES["pre"]).any()
-        for box in np.flatnonzero(among):
+        for box in where(among):
             element, _, name, *_ = layout.boxes[box]
             # In a manual, an id is the title of a section.
             names = element.get("class", "") if has_code else name
@@ -139,8 +143,8 @@ class Selection:
 
     def _counters(self, layout: Layout) -> Array:
         """Lines that change with no edit: a count of visits, and a closing copyright line."""
-        found = np.zeros_like(self.barred)
-        for place in np.flatnonzero((self.features.size < _LINE) & (self.features.tag > TAG_CODES["pre"])):
+        found = np.zeros(len(self.barred), bool)
+        for place in where((self.features.size < _LINE) & (self.features.tag > TAG_CODES["pre"])):
             block = layout.blocks[place]
             if place > self.features.anchor and any(map(str.isdigit, block.text)):
                 is_alone = self.features.outline.counts[block.box] == 1
@@ -177,7 +181,7 @@ class Selection:
     def _trim_ends(self) -> None:
         """On a bare page the model may take the links and furniture around the text for more text."""
         features, place = self.features, self.features.outline.place
-        text = np.flatnonzero(self.kept & self._plain)
+        text = where(self.kept & self._plain)
         if len(text):
             outside = (place < text[0]) | (place > text[-1])
             links = outside & (features.link > 0.8) & (features.tag != TAG_CODES["p"])
@@ -205,7 +209,7 @@ class Selection:
         """Blocks are scored one by one, but a text with holes in it, or without its headings, reads wrong."""
         features, kept = self.features, self.kept
         outline, size = features.outline, features.size
-        first, last = np.flatnonzero(kept)[[0, -1]]
+        first, last = kept.argmax(), len(kept) - 1 - kept[::-1].argmax()
         if self._is_manual:
             self._keep_manual(first, last)
         between = (first <= outline.place) & (outline.place <= last)
@@ -231,7 +235,7 @@ class Selection:
         """A manual's page has no teasers or advertisements: all that stands with its text belongs to it."""
         outline = self.features.outline
         inside = outline.blocks_of(outline.around(first, last))
-        mains = np.flatnonzero(outline.holding(first) & outline.holding(last) & (outline.bits & _MAIN != 0))
+        mains = where(outline.holding(first) & outline.holding(last) & (outline.bits & _MAIN != 0))
         if len(mains):
             inside |= outline.blocks_of(mains[-1]) & (outline.place > self.features.anchor)
         self.kept |= inside & ~(self.furniture & (self._scores < 0.2))

@@ -7,7 +7,7 @@ import numpy as np
 from crawler.extraction.body.blocks import FLAGS, LINK_SHIFT, Layout
 from crawler.extraction.body.cues import TAG_CODES
 from crawler.extraction.body.features import Features
-from crawler.extraction.body.outline import Array
+from crawler.extraction.body.rows import Array, where
 
 _MOST_BLOCKS = 200  # the model knows longer pages well
 _FEWEST_ROWS = 3
@@ -26,7 +26,7 @@ def teaser_rows(layout: Layout, features: Features, own: Array, titled: bool) ->
     groups: dict[int, dict[str, int]] = {}
     # A paragraph of prose may open with a link too.
     linked = features.link > np.where(features.tag == TAG_CODES["p"], _TITLE, 0)
-    for at in np.flatnonzero(own & linked & (features.is_heading | (not titled))).tolist():
+    for at in where(own & linked & (features.is_heading | (not titled))):
         if href := _opening_link(layout, at):
             groups.setdefault(features.outline.path[at], {}).setdefault(href, at)
     for group in groups.values():

@@ -5,12 +5,11 @@ The HTML is built from a fixed set of tags and from escaped text: nothing of the
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from html import escape
 
 from crawler.extraction.body import markup
 from crawler.extraction.body.blocks import CODE_TAGS, HEADINGS, Block, Layout
 from crawler.extraction.body.inline import Inlines
+from crawler.extraction.body.markup import escape_html
 from crawler.extraction.body.tables import Table, read_table
 from crawler.parsing.page import Page
 
@@ -21,12 +20,11 @@ _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-
 _NO_LANGUAGE = ("default", "none", "text", "plaintext")
 
 
-@dataclass(slots=True, eq=False)
 class _Frame:
-    tag: str
-    table: Table | None = None
-    count: int = 0  # of a list: its last item's number
-    indent: str = ""
+    def __init__(self, tag: str, table: Table | None = None, count: int = 0) -> None:
+        self.tag, self.table = tag, table
+        self.count = count  # of a list: its last item's number
+        self.indent = ""
 
 
 class Writer:
@@ -41,7 +39,7 @@ class Writer:
         self._frames_by_box: dict[int, tuple[_Frame, ...]] = {0: ()}
         if headline := " ".join((headline or "").split()):
             self._add(
-                (), "", markup.heading(1, markup.escape_text(headline)), f"<h1>{escape(headline, False)}</h1>"
+                (), "", markup.heading(1, markup.escape_text(headline)), f"<h1>{escape_html(headline)}</h1>"
             )
         frames = self._frames(0)
         for block in blocks:
@@ -87,7 +85,8 @@ class Writer:
 
     def _end_table(self, frames: tuple[_Frame, ...]) -> None:
         if self._table is not None:
-            self._add(frames[:-1], *self._table.written())
+            text, markdown, html = self._table.written()
+            self._add(frames[:-1], text, markdown, html)
             self._table = None
 
     def _write(self, block: Block, frames: tuple[_Frame, ...]) -> None:
@@ -95,7 +94,7 @@ class Writer:
         if tag in CODE_TAGS and block.text:
             language = self._language(block.box)
             marked = f' class="language-{language}"' if language else ""
-            html = f"<pre><code{marked}>{escape(block.text, quote=False)}</code></pre>"
+            html = f"<pre><code{marked}>{escape_html(block.text)}</code></pre>"
             self._add(frames, block.text, markup.code_block(block.text, language), html)
             return
         markdown, html = self.inlines.write(block)
@@ -113,10 +112,10 @@ class Writer:
     def _language(self, number: int) -> str:
         boxes = self._layout.boxes
         box = boxes[number]
-        code = box.element.find("code")
+        code = next(box.element.iterchildren("code"), None)
         inner = "" if code is None else code.get("class", "")
         names = f"{inner} {box.name} {boxes[box.parent].name} {boxes[boxes[box.parent].parent].name}"
-        found = _LANGUAGE.search(names)
+        found = _LANGUAGE.search(names) if "-" in names or ":" in names else None
         return found[1] if found and found[1] not in _NO_LANGUAGE else ""
 
     def _add(self, frames: tuple[_Frame, ...], text: str, markdown: str, html: str) -> None:

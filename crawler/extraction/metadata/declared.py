@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from crawler.extraction.metadata.nearby import squeeze, text_of
+from crawler.extraction.metadata.nearby import text_of
 from crawler.parsing.page import Element, Page
+from crawler.parsing.strings import squeeze
 
 _VALUE_CHARACTERS = 2000
 _LINKED_DATA_CHARACTERS = 500_000

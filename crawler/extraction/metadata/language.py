@@ -1,11 +1,11 @@
 """A text's language and its length in words."""
 
 import re
-import string
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from itertools import filterfalse
+
+from crawler.parsing import strings
 
 CJK = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _CJK_RUN = re.compile(f"[{CJK}]+")
@@ -13,31 +13,38 @@ _KANA = re.compile("[\u3041-\u30fa]")
 # Dashes, quotes and symbols; not the apostrophe, which stands inside words.
 _MARKS = "\xa0-\xa9\xab\xb0\xb6\xb7\xbb\xd7\u2000-\u200a\u2012-\u2018\u201a-\u205e\u2190-\u2bff\ufe0f"
 _WIDE_MARKS = "\u3000-\u303f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65\U0001f000-\U0001faff"
-_NOT_SPACED = re.compile(f"([{CJK}{_MARKS}{_WIDE_MARKS}]+)")
-_PUNCTUATION = string.punctuation.encode()
 _TAG = re.compile(r"[a-z]{2,3}(?![a-z])")
 _ISO_CODES = {"iw": "he", "jw": "jv", "wuu": "zh", "yue": "zh", "nb": "no"}
 _SAMPLE = 300
 _FEW_CHARACTERS = 40
 
 
+def _kinds() -> bytes:
+    kinds = bytearray([strings.LETTER]) * 0x110000
+    for kind, ranges in (
+        (strings.IGNORED, "!-/:-@[-`{-~\ud800-\udfff"),
+        (strings.GAP, f"\t-\r {_MARKS}{_WIDE_MARKS}"),
+        (strings.WORD, CJK),
+    ):
+        for first, last in re.findall("(.)(?:-(.))?", ranges):
+            start, end = ord(first), ord(last or first) + 1
+            kinds[start:end] = bytes([kind]) * (end - start)
+    return bytes(kinds)
+
+
+_KINDS = _kinds()
+
+
 def count_words(text: str) -> int:
     """Each Chinese or Japanese character is a word, as word processors count; punctuation is not."""
-    characters = 0
-    if not text.isascii():
-        # Most lines of a Western text are ASCII, and need no search.
-        lines = text.split("\n")
-        parts = _NOT_SPACED.split(" ".join(filterfalse(str.isascii, lines)))
-        characters = sum(map(len, _CJK_RUN.findall("".join(parts[1::2]))))
-        text = " ".join([*filter(str.isascii, lines), *parts[::2]])
-    return characters + len(text.encode("utf-8", "ignore").translate(None, _PUNCTUATION).split())
+    return strings.count_words(text, _KINDS)
 
 
 def find_language(text: str, declared: str = "") -> str | None:
     """The ISO 639 code of the text's language. `declared` counts only when the text is too short to tell."""
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[len(text) * third // 3 :][:_SAMPLE] for third in range(3))
-    text = " ".join(text.split())
+    text = strings.squeeze(text)
     wide = len(text) - len(text.encode("latin-1", "ignore"))
     han = sum(map(len, _CJK_RUN.findall(text))) if wide > 0.1 * len(text) else 0
     # Technical Chinese is full of Latin letters, and one character says as much as several of them.

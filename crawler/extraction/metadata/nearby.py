@@ -1,13 +1,13 @@
 """Bounded reading of the tree around the headline, where the byline and the date stand."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
 
 from crawler.parsing.page import Element, Page
+from crawler.parsing.strings import squeeze
 
 _UNREAD = frozenset(
     {"script", "style", "svg", "noscript", "template", "select", "textarea", "head", "pre", "button"}
@@ -30,10 +30,6 @@ class Line(NamedTuple):
     text: str
     element: Element
     cues: str
-
-
-def squeeze(text: str) -> str:
-    return " ".join(text.split())
 
 
 def text_of(element: Element, limit: int = 400, gap: str = "") -> str:
@@ -95,22 +91,35 @@ def lines_after(start: Element) -> list[Line]:
     """The short lines from `start` on, until the prose is well under way."""
     lines = []
     prose = 0
-    for event, element in islice(chain.from_iterable(_walks(start)), 2 * _ELEMENTS_AFTER):
-        if event == "end":
-            text, cues = (element.tail or "").strip(), ""
+    element: Element | None = start
+    closing = False
+    for _ in range(2 * _ELEMENTS_AFTER):
+        if element is None:
+            break
+        here, tag = element, element.tag
+        closing = closing or tag in _UNREAD or tag == "code"
+        if closing:
+            text, cues = (here.tail or "").strip(), ""
+            is_prose = False
+            following = here.getnext()
+            element = here.getparent() if following is None else following
         else:
-            text, cues = (element.text or "").strip(), cues_of(element)
+            text, cues = (here.text or "").strip(), cues_of(here)
+            is_prose = tag == "p" and len(text) > 60  # and so holds no byline
+            following = None if is_prose else next(iter(here), None)
+            element = here if following is None else following
+        is_tail, closing = closing, following is None
         if len(text) > 30:
             text = squeeze(text[:1000])
             # Text that runs on after a tag is a sentence, however short its pieces.
-            prose += len(text) if len(text) > 60 or event == "end" else 0
-            prose += _PIECE_CHARACTERS * len(element) if event == "start" and _is_prose(element) else 0
+            prose += len(text) if len(text) > 60 or is_tail else 0
+            prose += _PIECE_CHARACTERS * len(here) if is_prose else 0
             if prose > _PROSE_CHARACTERS:
                 break
             if len(text) > _LINE_CHARACTERS:
                 continue
-        if text or cues or element.tag == "time":
-            lines.append(Line(text, element, cues))
+        if text or cues or tag == "time":
+            lines.append(Line(text, here, cues))
     return lines
 
 
@@ -132,30 +141,3 @@ def lines_before(start: Element) -> list[Line]:
                     if 0 < len(tail) <= _LINE_CHARACTERS:
                         lines.append(Line(tail, element, ""))
     return lines
-
-
-def _walks(start: Element) -> Iterator[Iterable[tuple[str, Element]]]:
-    """The "start" and "end" of each element in document order, from `start` to the page's end."""
-    yield _walk(start)
-    for level in chain([start], start.iterancestors()):
-        if level is not start:
-            yield [("end", level)]
-        yield from map(_walk, level.itersiblings())
-
-
-def _walk(root: Element) -> Iterator[tuple[str, Element]]:
-    walk = etree.iterwalk(root, events=("start", "end"))
-    for event, element in walk:
-        if event == "end":
-            yield event, element
-        elif element.tag in _UNREAD or element.tag == "code":
-            walk.skip_subtree()
-        else:
-            if _is_prose(element):
-                walk.skip_subtree()
-            yield event, element
-
-
-def _is_prose(element: Element) -> bool:
-    """A paragraph that opens with a long run of text holds no byline."""
-    return element.tag == "p" and len((element.text or "").strip()) > 60

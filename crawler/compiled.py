@@ -1,0 +1,28 @@
+"""Finds the compiled forms of a package's modules. Installation builds them where there is a C compiler.
+
+`name.pxd` beside `name.py` gives that module C types, and has it compiled as it stands. `name.pyx` is a twin that
+takes its place: a few loops over characters or numbers, which give what `name.py` gets from numpy or `str`.
+The libraries lie in a folder named after a hash of these files, so an old build never hides an edit.
+"""
+
+import zlib
+from pathlib import Path
+
+BUILT = "_built"
+
+
+def sources_in(package: Path) -> list[Path]:
+    """What Cython is given, one file for each compiled module."""
+    return sorted([*package.glob("*.pyx"), *(types.with_suffix(".py") for types in package.glob("*.pxd"))])
+
+
+def folder_for(package: Path) -> Path:
+    files = [file for source in sources_in(package) for file in sorted(package.glob(f"{source.stem}.*"))]
+    return package / BUILT / f"{zlib.crc32(b''.join(map(Path.read_bytes, files))):08x}"
+
+
+def prefer_compiled(search_path: list[str]) -> None:
+    """A package calls this with its `__path__`, before it imports its modules."""
+    folder = folder_for(Path(search_path[0]))
+    if folder.is_dir():
+        search_path.insert(0, str(folder))

@@ -1,0 +1,43 @@
+# cython: boundscheck=False, wraparound=False
+"""The twin of hashing.py."""
+
+from libc.stdint cimport uint32_t, uint64_t
+
+import numpy as np
+
+from crawler.dedup import characters
+
+cdef uint32_t[::1] described = characters.CHARACTERS
+cdef uint32_t GAP = characters.GAP, LETTER = characters.LETTER, IDEOGRAPH = characters.IDEOGRAPH
+
+
+def shingle_hashes(str text not None):
+    hashes = np.empty(len(text) + 1, np.uint64)
+    cdef uint64_t[::1] tokens = hashes
+    cdef unsigned char[::1] is_ideograph = bytearray(len(text) + 1)
+    cdef Py_ssize_t count = 0, at
+    cdef uint32_t code, now, before = GAP
+    cdef uint64_t shingle
+    cdef Py_UCS4 character
+    for character in text:
+        code = character
+        if not described[code]:
+            described[code] = characters.describe(code)
+        now = described[code]
+        if now & 3 == LETTER and before & 3 == LETTER:
+            tokens[count - 1] += _mix(<uint64_t>now << 24 | before)
+        elif now & 3 != GAP:
+            tokens[count], is_ideograph[count] = _mix(<uint64_t>now << 24), now & 3 == IDEOGRAPH
+            count += 1
+        before = now
+    for at in range(count - 3):
+        shingle = _mix(_mix(_mix(tokens[at]) + tokens[at + 1]) + tokens[at + 2])
+        tokens[at] = _mix(shingle + tokens[at + 3]) if is_ideograph[at] else shingle
+    return hashes[: max(count - 3, 0)]
+
+
+cdef inline uint64_t _mix(uint64_t value) noexcept:
+    value *= 0x9E3779B97F4A7C15ULL
+    value ^= value >> 32
+    value *= 0xD6E8FEB86659FD93ULL
+    return value ^ value >> 29

@@ -1,0 +1,108 @@
+"""Compiled or not, the modules give the same answers."""
+
+import json
+import random
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import crawler
+from crawler import compiled
+from crawler.dedup import hashing
+from crawler.extraction.body import letters, scoring
+from crawler.extraction.body.forest import _FIRST_OPEN_LEAF
+from crawler.extraction.body.model import load_model
+from crawler.extraction.metadata.language import _KINDS
+from crawler.parsing import strings
+
+PACKAGE = Path(crawler.__file__).parent
+pytestmark = pytest.mark.skipif(compiled.BUILT not in strings.__file__, reason="run python hatch_build.py")
+
+
+def plain(module):
+    return runpy.run_path(str(PACKAGE.parent.joinpath(*module.__name__.split(".")).with_suffix(".py")))
+
+
+STRINGS, HASHING, LETTERS, SCORING = map(plain, (strings, hashing, letters, scoring))
+TEXTS = st.one_of(
+    st.text(st.characters(exclude_categories=())),
+    st.text("ab Z9 07\n\t\x1c\x85\xa0é.,&", max_size=400),
+    st.text("ab 12\u3000\u2003。，汉字體ア한ß\ud800\uffff😀𠀀", max_size=400),
+)
+
+
+def test_every_module_with_types_or_a_twin_is_compiled():
+    for package in {path.parent for path in PACKAGE.glob("**/*.p[xy][dx]")}:
+        for source in compiled.sources_in(package):
+            name = ".".join(source.relative_to(PACKAGE.parent).with_suffix("").parts)
+            assert compiled.BUILT in __import__(name, fromlist=["*"]).__file__
+
+
+@given(TEXTS, st.sampled_from(["&<>", "\x00\uffff", "é汉", "^]\\-", "😀"]))
+def test_the_twins_agree_on_a_text(text, characters):
+    assert strings.squeeze(text) == STRINGS["squeeze"](text)
+    assert strings.has_any(text, characters) == STRINGS["has_any"](text, characters)
+    assert strings.count_words(text, _KINDS) == STRINGS["count_words"](text, _KINDS)
+    assert hashing.shingle_hashes(text).tolist() == HASHING["shingle_hashes"](text).tolist()
+
+
+@given(st.lists(TEXTS.filter(len), min_size=1, max_size=5), TEXTS)
+def test_the_twins_agree_on_blocks(texts, other):
+    ours, theirs = letters.Letters(texts), LETTERS["Letters"](texts)
+    for name in ("lengths", "counts", "sampled", "size", "opening", "closing"):
+        assert getattr(ours, name).tolist() == getattr(theirs, name).tolist()
+    for text in (other, texts[0]):
+        assert ours.overlap(text).tolist() == theirs.overlap(text).tolist()
+
+
+@pytest.mark.parametrize("columns", [1, 7, 128, 300])
+def test_the_twins_agree_on_scores(columns):
+    for forest in load_model():
+        rows = np.random.default_rng(columns).exponential(3, (forest.features.max() + 1, columns))
+        arguments = forest, rows.astype(np.float32), _FIRST_OPEN_LEAF
+        assert np.allclose(scoring.log_odds(*arguments), SCORING["log_odds"](*arguments), atol=1e-4)
+
+
+def tangle(choose, depth):
+    if depth == 0 or choose.random() < 0.15:
+        words = [
+            "Tide",
+            "mills, 1787.",
+            "潮汐磨坊。",
+            "a_b",
+            "*x*",
+            "&lt;i>",
+            "\xa0",
+            "<br>",
+            "<img src=a.png>",
+            "Read more",
+        ]
+        return " ".join(choose.choices(words, k=choose.choice([1, 3, 40])))
+    tags = "div div p p ul ol li h1 h2 pre code b em a a span table tr td blockquote nav article button x-y"
+    tag = choose.choice(tags.split())
+    name = choose.choice(["", "", "content", "comment", "sidebar", "post", "footer", "sr-only"])
+    inner = "".join(tangle(choose, depth - 1) for _ in range(choose.randint(0, 4)))
+    return f'<{tag} class="{name}" href="/p/{choose.randrange(9)}#s">{inner}</{tag}>'
+
+
+def test_an_uncompiled_copy_extracts_the_same_and_an_edit_is_not_hidden(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "crawler", ignore=shutil.ignore_patterns("web", "cli", "runtime"))
+    for name in ("parsing/strings", "extraction/body/walk"):
+        with (tmp_path / f"crawler/{name}.py").open("a") as source:
+            source.write("IS_EDITED = True\n")
+    pages = ["".join(tangle(random.Random(seed * 9 + part), 5) for part in range(3)) for seed in range(60)]
+    script = """if True:
+        import crawler, json, sys
+        from crawler.extraction.body.walk import IS_EDITED
+        json.dump([crawler.extract(page, "http://a.test/").to_dict() for page in json.load(sys.stdin)], sys.stdout)
+    """
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, input=json.dumps(pages), cwd=tmp_path, text=True, stdout=subprocess.PIPE)
+    assert json.loads(done.stdout) == [crawler.extract(page, "http://a.test/").to_dict() for page in pages]
