@@ -103,8 +103,8 @@ class Analyser:
     def _dictionary_tag(self, word: str) -> str:
         if has_han(word):
             tagged = self._jieba.tag(word, False)
-            # A word that the dictionary lacks is most often a name of some kind.
-            return tagged[0][1] if len(tagged) == 1 else "n"
+            # A word that the dictionary lacks, or that a user added without a tag, is most often a name of some kind.
+            return (len(tagged) == 1 and tagged[0][1]) or "n"
         return "m" if word[0].isdigit() else "eng" if RUN.match(word) else "x"
 
     def _spelling(self, word: str) -> str:

@@ -21,6 +21,8 @@ def make_app(service: Service) -> ASGIApp:
         # FastAPI's own viewers load their scripts from other hosts.
         docs_url=None,
         redoc_url=None,
+        # Behind a proxy that speaks TLS, that redirect would lead to http://.
+        redirect_slashes=False,
         max_body_size=BODY_BYTES,
         responses={"default": {"model": Failure, "description": "The cause, in one line."}},
         generate_unique_id_function=lambda route: route.name,

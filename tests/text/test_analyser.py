@@ -142,3 +142,7 @@ def test_a_cell_that_would_shift_the_columns_is_refused():
     assert parse_abbreviations("short,full,\n工行,工商银行,a note")["工行"] == ["工商银行"]
     with pytest.raises(BadInputError, match="line 2: it has more cells"):
         parse_abbreviations("short,full\n工行\tICBC,工商银行")
+
+
+def test_a_users_word_without_a_tag_is_a_noun():
+    assert make_analyser(parse_dictionary("云原生")).tag("云原生") == [("云原生", "n")]
