@@ -7,6 +7,7 @@ import pytest
 from crawler import CrawlerError
 from crawler.crawl import CrawlSource
 from crawler.search import Searcher
+from tests.support.commands import printed_by
 from tests.support.servers import wait_until
 from tests.support.web import page, prose
 
@@ -30,14 +31,16 @@ def site(serve):
     )
 
 
-def test_search_works_straight_after_a_crawl_and_ends_with_it(project, site):
-    project.crawl(site.url())
-    answer = json.loads(project.run("search", "工行", "贷款", "--json", "--facets").stdout)
+def test_search_works_straight_after_a_crawl_follows_the_next_run_and_ends_with_the_crawl(embedded, site):
+    """On MongoDB, the console's tests do the same."""
+    embedded.settings["PARSE_PROCESSES"] = 1
+    embedded.crawl(site.url())
+    answer = json.loads(printed_by(embedded, "search", "工行", "贷款", "--json", "--facets"))
     (hit,) = answer["hits"]
     assert (hit["title"], hit["duplicates"], answer["facets"]["lang"]) == ("房貸利率下調", 1, {"zh": 2})
     assert hit["snippet"][slice(*hit["snippet_spans"][0])] == "中國工商銀行"
 
-    with project.open() as crawl:
+    with embedded.open() as crawl:
         (hit,) = crawl.search("otter swims", limit=5)
         assert (hit.url, hit.title) == (site.url("/otters"), "Otters")
         assert hit.score > 0
@@ -45,14 +48,8 @@ def test_search_works_straight_after_a_crawl_and_ends_with_it(project, site):
         for query, more in ((None, {}), ("otter", {"limit": "5"}), ("otter", {"filters": "lang:zh"})):
             with pytest.raises(CrawlerError):
                 crawl.search(query, **more)
-        crawl.delete()
-    assert not (project.folder / "crawl-data/search/default/index").exists()
-    assert "no crawl" in project.run("search", "otter", expect=2).stderr
 
-
-def test_a_follower_indexes_the_next_run_and_the_screen_shows_only_text(embedded, site):
-    embedded.crawl(site.url())
-    shown = embedded.run("search", "otters swiming").stdout
+    shown = printed_by(embedded, "search", "otters swiming")
     assert "Did you mean: otters swimming" in shown
     assert f"1. Otters\n   {site.url('/otters')}" in shown
     assert "\x1b" not in shown
@@ -66,3 +63,9 @@ def test_a_follower_indexes_the_next_run_and_the_screen_shows_only_text(embedded
         assert not searcher.search("otter").hits
     follower.send(signal.SIGTERM)
     assert "has 4 pages" in follower.wait().stdout
+
+    with embedded.open() as crawl:
+        crawl.delete()
+    assert not (embedded.folder / "crawl-data/search/default/index").exists()
+    with pytest.raises(CrawlerError, match="no crawl"):
+        printed_by(embedded, "search", "otter")

@@ -104,7 +104,7 @@ class Archive:
         sent = hit.body.decode() if hit.method == "POST" else urlsplit(hit.path).query
         fields = dict(parse_qsl(sent, encoding=self.encoding))
         visitor, word, subject = self._visitor(hit), fields.get("kw", ""), fields.get("lm", "")
-        is_forged = self.tokens is not None and self.tokens.pop(visitor, None) != fields.get("csrf", "")
+        is_forged = self.tokens is not None and self.tokens.get(visitor) != fields.get("csrf", "")
         if is_forged or fields.get("lib") != "news" or hit.method != self.method:
             self.refused += 1
             return Reply("refused", 403)

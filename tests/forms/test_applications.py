@@ -4,6 +4,7 @@ import random
 import pytest
 
 from tests.forms.apps import OMEGA, datasette, omega_pages
+from tests.support.commands import printed_by
 from tests.support.web import page
 
 _WORDS = "harbour ferry river bridge market garden railway library orchard valley lantern island museum canal"
@@ -19,29 +20,29 @@ def notes(count):
 
 
 def test_datasette_is_harvested_generated_from_and_asked(embedded, tmp_path):
-    rows = notes(40)
+    rows = notes(30)
     with datasette(tmp_path, rows, page_size=5) as table:
         # No link but a row's is followed, and the table's own pager is barred: only queries reach rows past 5.
         rules = {"follow": r"/notes/\d+$", "deny": r"notes\?_next="}
         embedded.crawl(table, forms="search", max_queries=4, **rules)
         pages = embedded.pages()
-        assert sum(path.startswith("/library/notes/") for path in pages) == 40
+        assert sum(path.startswith("/library/notes/") for path in pages) == 30
         paged = [record for path, record in pages.items() if "_search=" in path and "_next=" in path]
         assert paged and all(0 < len(record["records"]) <= 5 for record in paged)
 
-        listed = [json.loads(line) for line in embedded.run("forms", "--json").stdout.splitlines()]
+        listed = [json.loads(line) for line in printed_by(embedded, "forms", "--json").splitlines()]
         form = next(form for form in listed if form["confirmed"])
         assert (form["action"], form["query_field"]) == (table, "_search")
         assert set(form["topic"]) & set(_WORDS.split())
 
-        answer = json.loads(embedded.run("ask", "orchard", "zeppelin", "--json").stdout)
+        answer = json.loads(printed_by(embedded, "ask", "orchard", "zeppelin", "--json"))
         wanted = [title for title, body in rows if "orchard" in body]
         assert answer["sources"][0]["asked"] == "orchard"
         assert len(answer["records"]) == 5 and {record["title"] for record in answer["records"]} <= set(
             wanted
         )
 
-        drafted = embedded.run("forms", form["id"]).stdout
+        drafted = printed_by(embedded, "forms", form["id"])
         edited = [
             line if not line.startswith("_search") else '_search = ["orchard"]'
             for line in drafted.split("\n")

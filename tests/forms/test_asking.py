@@ -11,6 +11,7 @@ from crawler.forms.matching import merged, shorter
 from crawler.runs.control import existing_run
 from tests.forms.sites import Archive, chinese_articles
 from tests.login.members import PASSWORD, Members
+from tests.support.commands import printed_by
 from tests.support.project import Project
 from tests.support.web import Reply, Site, redirect, text_file
 
@@ -27,7 +28,7 @@ def world(tmp_path_factory):
         Archive(sport, about="足球和篮球的资料。"),
     ]
     sites = [Site(dict(archive.pages)) for archive in archives]
-    project = Project(tmp_path_factory.mktemp("asking"))
+    project = Project(tmp_path_factory.mktemp("asking"), PARSE_PROCESSES=1)
     project.crawl(*(site.url() for site in sites), headers="Accept-Language: zh")
     with closing(project.backends()) as backends:
         yield project, backends.store, existing_run(backends, "default"), archives, sites
@@ -46,7 +47,7 @@ def test_the_forms_that_fit_are_asked_and_their_answers_merged_and_cached(world)
     assert sites[0].log[-1].headers["Accept-Language"] == "zh"
 
     requests = [len(site.log) for site in sites]
-    again = json.loads(project.run("ask", "银行", "--json").stdout)
+    again = json.loads(printed_by(project, "ask", "银行", "--json"))
     assert again["records"] == answer["records"] and all(source["cached"] for source in again["sources"])
     assert requests == [len(site.log) for site in sites]
 
@@ -94,7 +95,7 @@ def test_the_proxy_variables_and_long_headers_are_taken_as_in_a_crawl(world, ser
 
 def test_a_probe_confirms_the_searches_and_no_other_form_can_be_asked(world):
     project, store, run, archives, _ = world
-    listed = [json.loads(line) for line in project.run("forms", "--probe", "--json").stdout.splitlines()]
+    listed = [json.loads(line) for line in printed_by(project, "forms", "--probe", "--json").splitlines()]
     assert [form["confirmed"] for form in listed] == [True] * 3 + [None] * 3
     with pytest.raises(BadInputError, match="not a search form"):
         asking.ask(store, run, "银行", forms=[listed[-1]["id"]])

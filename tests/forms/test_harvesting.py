@@ -4,6 +4,7 @@ from contextlib import closing
 
 from crawler.store.schema import FORMS
 from tests.forms.sites import Archive, chinese_articles
+from tests.support.commands import printed_by
 from tests.support.web import text_file
 
 
@@ -12,7 +13,7 @@ def articles_in(project):
 
 
 def forms_of(project, *flags):
-    return [json.loads(line) for line in project.run("forms", "--json", *flags).stdout.splitlines()]
+    return [json.loads(line) for line in printed_by(project, "forms", "--json", *flags).splitlines()]
 
 
 def test_600_articles_behind_a_gbk_form_are_reached_and_the_comment_form_is_never_touched(embedded, serve):

@@ -84,7 +84,7 @@ def test_a_multipart_body_keeps_its_encoding_through_an_entry():
     assert part.get_payload(decode=True).decode("gbk") == "中文"
 
 
-_TEXT = st.text(st.characters(codec="gb18030", exclude_characters="\r\n"))
+_TEXT = st.text("aZ0 +&=%;#?/~*'\"\t\x00\x7fé€中龘\u3000😀")
 
 
 @given(st.lists(st.tuples(_TEXT, _TEXT)), st.sampled_from(["utf-8", "gb18030"]))

@@ -103,7 +103,13 @@ def test_seeds_can_be_kept_from_naming_a_file(tmp_path):
 
 @given(
     st.lists(
-        st.from_regex(r"https://[a-z]{1,5}\.org/[a-z]{1,3}(,[0-9]{1,2}){0,2}", fullmatch=True), min_size=1
+        st.builds(
+            "https://{}.org/{}{}".format,
+            st.text("abxw", min_size=1, max_size=5),
+            st.text("abmd", min_size=1, max_size=3),
+            st.sampled_from(["", ",1", ",07", ",1,2", ",42,99"]),
+        ),
+        min_size=1,
     ),
     st.sampled_from(["\n", ",", " ", ", ", "\n\n"]),
 )

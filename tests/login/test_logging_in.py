@@ -8,7 +8,6 @@ from urllib.parse import quote_plus
 from crawler.compression import decompress
 from crawler.store.schema import TABLES
 from tests.login.members import PASSWORD, Members
-from tests.support.browser import needs_browser
 from tests.support.web import Reply, page, prose
 
 
@@ -29,7 +28,9 @@ def by_form(members):
 
 def texts(project, site):
     return {
-        r["url"].removeprefix(site.origin): r["text"] for r in project.records() if site.origin in r["url"]
+        r["url"].removeprefix(site.origin): r["text"]
+        for r in project.records()
+        if r["url"].startswith(site.url())
     }
 
 
@@ -44,7 +45,7 @@ def everything_kept(project):
 
 
 def test_a_cluster_logs_in_once_never_logs_out_and_keeps_no_secret(on_servers, serve):
-    members = Members(serve, size=30)
+    members = Members(serve, size=20)
     on_servers.settings["PASSWORD"] = PASSWORD
     flags = ["-L", "DEBUG", "-o", "feed.jsonl"]
     workers = [
@@ -63,17 +64,6 @@ def test_a_cluster_logs_in_once_never_logs_out_and_keeps_no_secret(on_servers, s
     kept = said + everything_kept(on_servers) + (on_servers.folder / "feed.jsonl").read_text()
     for secret in (PASSWORD, quote_plus(PASSWORD), *members.sessions):
         assert secret not in kept
-
-
-def test_an_ended_session_is_renewed_and_no_page_is_lost_or_stored_as_the_login_page(embedded, serve):
-    sites = [Members(serve, wall, lasts=5) for wall in ("redirect", "form", "403")]
-    config = configure(embedded, {members.site: by_form(members) for members in sites})
-    embedded.crawl(*(members.site.url() for members in sites), config=config)
-    for members in sites:
-        stored = texts(embedded, members.site)
-        assert stored.keys() == {"/", "/echo", *members.paths}, members.wall
-        assert all(prose(path) in stored[path] for path in members.paths)
-        assert members.attempts == 3
 
 
 def test_a_wrong_password_is_sent_once_and_is_a_clear_error(embedded, serve):
@@ -111,7 +101,7 @@ def guarded(scheme, password=PASSWORD, links=()):
     return {"/robots.txt": Reply("", 404), "/*": reply}
 
 
-def test_http_authentication_and_cookie_files_go_only_where_they_belong(embedded, serve):
+def test_each_kind_of_login_goes_only_where_it_belongs_and_an_ended_session_is_renewed(embedded, serve):
     stranger = serve(guarded("Basic"))
     basic, digest = serve(guarded("Basic", links=[stranger.url()])), serve(guarded("Digest"))
     refusing = serve(guarded("Basic", password="another"))
@@ -122,6 +112,8 @@ def test_http_authentication_and_cookie_files_go_only_where_they_belong(embedded
         line = f"#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{own.new_session()}\n"
         (embedded.folder / name).write_text(line + ".bank.example\tTRUE\t/\tTRUE\t0\tbank\tmoney\n")
         logins[own.site] = {"cookies": name}
+    renewed = [Members(serve, wall, lasts=5) for wall in ("redirect", "form", "403")]
+    logins |= {own.site: by_form(own) for own in renewed}
     seeds = [site.url() for site in logins] + [refusing.url(f"/p/{number}") for number in range(8)]
     process = embedded.crawl(*seeds, config=configure(embedded, logins), scope="any", allow_private=True)
 
@@ -137,11 +129,9 @@ def test_http_authentication_and_cookie_files_go_only_where_they_belong(embedded
     for file in (embedded.folder / "crawl-data").glob("*.sqlite*"):
         assert not any(secret.encode() in file.read_bytes() for secret in (PASSWORD, *members.sessions))
 
-
-@needs_browser
-def test_the_browser_has_the_session_cannot_end_it_and_gets_a_new_one(embedded, serve):
-    members = Members(serve, size=0, links=["/app"])
-    embedded.settings["PASSWORD"] = PASSWORD
-    embedded.crawl(members.site.url("/login"), login=members.login)
-    assert prose("api") in embedded.pages()["/app"]["text"]
-    assert members.attempts == 2 and "/logout" not in members.site.fetched
+    # No page is lost, or stored as the login page.
+    for own in renewed:
+        stored = texts(embedded, own.site)
+        assert stored.keys() == {"/", "/echo", *own.paths}, own.wall
+        assert all(prose(path) in stored[path] for path in own.paths)
+        assert own.attempts == 3

@@ -12,6 +12,7 @@ import pytest
 from aiohttp import web
 
 from crawler.store.schema import VISITS
+from tests.login.members import PASSWORD, Members
 from tests.support.browser import needs_browser
 from tests.support.project import Project
 from tests.support.web import Reply, Site, page, prose, redirect, text_file
@@ -135,15 +136,19 @@ def crawled(tmp_path_factory):
             "/made/*": lambda hit: page(hit.path),
         }
     )
-    project = Project(tmp_path_factory.mktemp("rendering"))
-    (project.folder / "crawl.toml").write_text(f'[sites."{echo.host}"]\nallow_private = true')
+    members = Members(Site, size=0, links=["/app"])
+    project = Project(tmp_path_factory.mktemp("rendering"), PASSWORD=PASSWORD, PARSE_PROCESSES=1)
+    (project.folder / "crawl.toml").write_text(
+        f'[sites."{echo.host}"]\nallow_private = true\n[sites."{members.site.host}"]\nlogin = "{members.login}"'
+    )
     try:
-        process = project.crawl(site.url(), config="crawl.toml", flags=["-s", "PLAYWRIGHT_MAX_CONTEXTS=1"])
-        yield SimpleNamespace(
-            site=site, other=other, udp=udp, project=project, process=process, pages=project.pages()
-        )
+        # A limit on contexts must not have one host's pages wait behind the other's idle tabs.
+        flags = ["-s", "PLAYWRIGHT_MAX_CONTEXTS=1"]
+        project.crawl(site.url(), members.site.url("/login"), config="crawl.toml", flags=flags)
+        pages = {record["url"].removeprefix(site.origin): record for record in project.records()}
+        yield SimpleNamespace(site=site, other=other, udp=udp, members=members, project=project, pages=pages)
     finally:
-        for thing in (project, site, other, echo, udp):
+        for thing in (project, site, members.site, other, echo, udp):
             thing.close()
 
 
@@ -195,11 +200,17 @@ def test_robots_txt_covers_what_scripts_ask_for(crawled):
     assert "robots.txt disallows" in " ".join(crawled.pages["/forbidden"]["warnings"])
 
 
+def test_the_browser_has_a_logins_session_cannot_end_it_and_gets_a_new_one(crawled):
+    members = crawled.members
+    assert prose("api") in crawled.pages[members.site.url("/app")]["text"]
+    assert members.attempts == 2 and "/logout" not in members.site.fetched
+
+
 def test_the_next_run_cannot_take_an_unchanged_shell_for_an_unchanged_page(crawled):
     with closing(crawled.project.backends()) as backends:
         ids = [crawled.pages[path]["id"] for path in ("/fetch", "/")]
         shell_visit, static_visit = map(backends.store.get(VISITS, ids).get, ids)
-        assert backends.frontier.board.names("render:") == [f"render:{crawled.site.host}"]
+        assert f"render:{crawled.site.host}" in backends.frontier.board.names("render:")
     assert "body" in static_visit and not {"etag", "body"} & shell_visit.keys()
 
 

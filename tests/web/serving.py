@@ -2,10 +2,16 @@
 
 import re
 import signal
+import time
 
 import httpx
 
 from tests.support.servers import wait_until
+
+
+def poll(condition):
+    """Slowly, since each look costs the server some work."""
+    return wait_until(lambda: time.sleep(0.2) or condition())
 
 
 class Server(httpx.Client):
@@ -33,7 +39,7 @@ class Server(httpx.Client):
             status = self.get(f"/api/crawls/{crawl}").json()
             return (status.get("run"), status.get("state")) == (run, "finished")
 
-        wait_until(is_over)
+        poll(is_over)
         return self.ask(f"/api/crawls/{crawl}")
 
     def page_id(self, crawl, url):

@@ -9,10 +9,10 @@ import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.servers import MongoServer, wait_until
+from tests.support.servers import MongoServer
 from tests.support.web import Reply, page, tree
 from tests.web.gazette import gazette
-from tests.web.serving import Server, refusal
+from tests.web.serving import Server, poll, refusal
 
 CRAWL = "/api/crawls/gazette"
 
@@ -27,7 +27,7 @@ def test_status_and_why_are_what_the_commands_say(server, site):
         site.url("/lost"),
         site.url("/forbidden"),
     }
-    wait_until(lambda: any(rate["urls_a_second"] for rate in server.ask(f"{CRAWL}/throughput")["items"]))
+    poll(lambda: any(rate["urls_a_second"] for rate in server.ask(f"{CRAWL}/throughput")["items"]))
 
 
 @pytest.mark.parametrize("limit", [1, 4, 16, 200])
@@ -167,6 +167,7 @@ def test_a_live_query_goes_through_the_forms_found(server, archive):
         ("GET", f"{CRAWL}/export?format=exe", None, 400, "bad format"),
         ("GET", f"{CRAWL}/export?since=soon", None, 400, "bad since"),
         ("GET", "/api/nothing", None, 404, "Not Found"),
+        ("GET", f"{CRAWL}/", None, 404, "Not Found"),
         ("PUT", "/api/crawls", None, 405, "Not Allowed"),
         ("POST", f"{CRAWL}/pause", None, 400, "no unfinished run"),
         ("POST", f"{CRAWL}/ask", '{"query": "a"}', 400, "no search form"),
@@ -212,7 +213,7 @@ def test_on_servers_it_steers_and_counts_the_workers_of_a_cluster(on_servers, se
             assert server.send_json("/api/crawls/港口/pause")["state"] == "paused"
             assert not psutil.Process(server.process.process.pid).children()
             on_servers.start("worker")
-            wait_until(lambda: figures(server)["siftnet_crawl_workers", "港口"] == 1)
+            poll(lambda: figures(server)["siftnet_crawl_workers", "港口"] == 1)
             assert not site.fetched and figures(server)["siftnet_state", "港口", "paused"] == 1
             server.send_json("/api/crawls/港口/resume")
             assert server.finished("港口")["pages"] == figures(server)["siftnet_pages", "港口"] == 15
@@ -231,6 +232,7 @@ def test_on_servers_it_steers_and_counts_the_workers_of_a_cluster(on_servers, se
             assert len(server.get(f"/api{crawl}/export").content.splitlines()) == 15
             assert server.delete(f"/api{crawl}").status_code == 204
             assert server.ask("/api/crawls")["items"] == []
+            assert not (on_servers.folder / "crawl-data/search/港口/queries.jsonl").exists()
 
             assert server.ask("/healthz") == {"status": "ok"}
             mongo.kill()

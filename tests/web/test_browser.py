@@ -27,17 +27,26 @@ def browser():
         yield browser
 
 
-@pytest.fixture
-def tab(browser, server):
-    """In every test, no script may fail, no dialog open, and nothing be fetched from another host."""
-    context = browser.new_context(base_url=server.origin, locale="en-GB")
+@pytest.fixture(scope="module")
+def one_tab(browser, server):
+    """A new context for each test would cost more than most of them do."""
+    context = browser.new_context(base_url=server.origin, locale="en-GB", reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_MS)
     tab, faults = context.new_page(), []
     tab.on("pageerror", faults.append)
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     context.on("response", lambda answer: answer.url.startswith(server.origin) or faults.append(answer.url))
+    return tab, faults
+
+
+@pytest.fixture
+def tab(one_tab):
+    """In every test, no script may fail, no dialog open, and nothing be fetched from another host."""
+    tab, faults = one_tab
+    faults.clear()
+    tab.context.clear_cookies()
+    tab.set_viewport_size({"width": 1100, "height": 720})
     yield tab
-    context.close()
     assert not faults
 
 

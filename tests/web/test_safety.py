@@ -14,6 +14,8 @@ from crawler.runs.entering import submit
 from crawler.web.access import SESSION_SECONDS, Access
 from crawler.web.guard import BODY_BYTES
 from crawler.web.orders import OPEN_OPTIONS
+from tests.support.commands import printed_by
+from tests.support.project import Project
 from tests.support.servers import wait_until
 from tests.support.web import page, tree
 from tests.web.serving import Server, refusal
@@ -38,7 +40,8 @@ def test_any_other_address_needs_a_token(host):
 
 
 def test_the_command_refuses_in_one_line(embedded, server):
-    assert "needs a token" in embedded.run("serve", "--allow-host=crawl.example", expect=2).stderr
+    with pytest.raises(BadInputError, match="needs a token"):
+        printed_by(embedded, "serve", "--allow-host=crawl.example")
     taken = embedded.run("serve", f"--port={server.base_url.port}", expect=2).stderr
     assert "in use" in taken and taken.count("\n") == 1
 
@@ -165,34 +168,38 @@ def test_every_option_has_been_judged():
     assert {*Options.model_fields, *COMMAND_OPTIONS} - OPEN_OPTIONS == {"crawl", "config", "login"}
 
 
-def test_with_a_token_only_health_and_the_way_in_are_open(embedded):
-    with closing(
-        Server(embedded, "--workers=0", "--allow-host=Crawl.Example:443", CRAWLER_TOKEN=TOKEN)
-    ) as server:
-        bearer = {"Authorization": f"Bearer {TOKEN}"}
-        closed = [
-            (m, path)
-            for path, methods in server.get("/openapi.json", headers=bearer).json()["paths"].items()
-            for m in methods
-        ]
-        closed += [("GET", "/"), ("GET", "/openapi.json"), ("GET", "/static/%2e%2e/api/crawls")]
-        for wrong in ({}, {"Authorization": "Bearer é".encode()}, {"Cookie": f"siftnet_session={TOKEN}"}):
-            answers = {
-                path: server.request(method, path, headers=wrong).status_code for method, path in closed
-            }
-            assert {path: status for path, status in answers.items() if status not in (401, 404)} == {
-                "/healthz": 200
-            }
-        assert server.get("/", headers=bearer | {"Host": "crawl.example"}).status_code == 200
-        assert server.get("/", headers=bearer | {"Host": "evil.example"}).status_code == 403
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    """A server with a token. The last test kills it."""
+    project = Project(tmp_path_factory.mktemp("locked"), CRAWLER_TOKEN=TOKEN, PARSE_PROCESSES=1)
+    with closing(project), closing(Server(project, "--allow-host=Crawl.Example:443")) as server:
+        yield server
 
-        assert 'name="token"' in server.get("/new", headers=HTML).text
-        assert refusal(server.post("/sign-in", json={"token": "a guess"}))[0] == 401
-        cookie = server.post("/sign-in", json={"token": TOKEN}).headers["set-cookie"]
-        assert "HttpOnly" in cookie and "SameSite" in cookie and TOKEN not in cookie
-        assert server.get("/api/crawls").status_code == 200
-        server.post("/sign-out")
-        assert server.get("/api/crawls").status_code == 401
+
+def test_with_a_token_only_health_and_the_way_in_are_open(locked):
+    server = locked
+    bearer = {"Authorization": f"Bearer {TOKEN}"}
+    closed = [
+        (m, path)
+        for path, methods in server.get("/openapi.json", headers=bearer).json()["paths"].items()
+        for m in methods
+    ]
+    closed += [("GET", "/"), ("GET", "/openapi.json"), ("GET", "/static/%2e%2e/api/crawls")]
+    for wrong in ({}, {"Authorization": "Bearer é".encode()}, {"Cookie": f"siftnet_session={TOKEN}"}):
+        answers = {path: server.request(method, path, headers=wrong).status_code for method, path in closed}
+        assert {path: status for path, status in answers.items() if status not in (401, 404)} == {
+            "/healthz": 200
+        }
+    assert server.get("/", headers=bearer | {"Host": "crawl.example"}).status_code == 200
+    assert server.get("/", headers=bearer | {"Host": "evil.example"}).status_code == 403
+
+    assert 'name="token"' in server.get("/new", headers=HTML).text
+    assert refusal(server.post("/sign-in", json={"token": "a guess"}))[0] == 401
+    cookie = server.post("/sign-in", json={"token": TOKEN}).headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite" in cookie and TOKEN not in cookie
+    assert server.get("/api/crawls").status_code == 200
+    server.post("/sign-out")
+    assert server.get("/api/crawls").status_code == 401
     assert TOKEN not in server.process.stdout + server.process.stderr
 
 
@@ -205,15 +212,15 @@ def test_a_session_ends_with_its_time_or_its_token(monkeypatch):
     assert not Access(TOKEN).is_session(session)
 
 
-def test_no_process_outlives_a_killed_server(embedded, serve):
-    with closing(Server(embedded, PARSE_PROCESSES=1)) as server:
-        server.send_json("/api/crawls", seeds=serve(tree(1)).url(), delay=0)
-        server.finished("default")
-        assert server.ask("/api/search", q="page")["hits"]
-        children = psutil.Process(server.process.process.pid).children(recursive=True)
-        assert len(children) >= 3
-        server.process.send(signal.SIGKILL)
-        server.process.process.wait()
+def test_no_process_outlives_a_killed_server(locked, serve):
+    locked.headers["Authorization"] = f"Bearer {TOKEN}"
+    locked.send_json("/api/crawls", seeds=serve(tree(1)).url(), delay=0)
+    locked.finished("default")
+    assert locked.ask("/api/search", q="page")["hits"]
+    children = psutil.Process(locked.process.process.pid).children(recursive=True)
+    assert len(children) >= 3
+    locked.process.send(signal.SIGKILL)
+    locked.process.process.wait()
 
     def is_alive(process):
         try:
