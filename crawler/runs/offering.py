@@ -17,7 +17,7 @@ from crawler.store.schema import SKIPS, VISITS
 from crawler.urls import host_of, url_key
 from crawler.visits import Outcome, Visit
 
-_CACHED_LINKS = 200_000
+_CACHED_LINKS = 100_000
 
 
 def rank_of(run: ActiveRun, depth: int) -> int:
