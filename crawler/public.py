@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from crawler import forms, limits, structure, templates
-from crawler.errors import BadInputError, PageError, check_type
-from crawler.parsing.page import Page
+from crawler import forms, structure, templates
+from crawler.errors import BadInputError, check_type
+from crawler.parsing.page import Page, check_page
 from crawler.urls import resolve
 
 
@@ -101,9 +101,6 @@ class Template:
 
 
 def _page(html: bytes | str, url: str | None) -> Page:
-    check_type("a page", html, bytes | str, "bytes or str")
-    check_type("url", url, str | None, "text")
-    if len(html) > limits.BODY_BYTES:
-        raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")
+    check_page(html, url)
     # What is no http(s) URL, such as a file's name, resolves no link.
     return Page(html, resolve(url) if url else None)

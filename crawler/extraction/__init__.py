@@ -5,9 +5,8 @@ from collections.abc import Collection, Sequence
 
 from w3lib.encoding import resolve_encoding
 
-from crawler import limits
 from crawler.document import Document
-from crawler.errors import BadInputError, CrawlerError, PageError
+from crawler.errors import BadInputError, CrawlerError, PageError, check_type
 from crawler.extraction.body import find_body, render_body
 from crawler.extraction.files.plain import literal_html, literal_markdown, parse_text
 from crawler.extraction.garbled import garbling_warning
@@ -16,7 +15,7 @@ from crawler.extraction.metadata import Metadata, describe_text
 from crawler.extraction.parsers import Parser, load_parser, parse_with
 from crawler.extraction.structured import Structure, add_structure, loaded_template
 from crawler.extraction.wechat import is_wechat_article, parse_wechat
-from crawler.parsing.page import Element, Page
+from crawler.parsing.page import Element, Page, check_page
 from crawler.parsing.strings import has_any
 
 __all__ = ["Document", "Page", "Parser", "extract", "extract_page", "is_thin", "kind_of", "load_parser"]
@@ -39,10 +38,8 @@ def extract(
     `content_type` is the Content-Type header, and `encoding` overrides the charset that the page declares.
     """
     check_options(extractor, encoding, parsers)
-    if not isinstance(html, bytes | str):
-        raise BadInputError(f"a page is bytes or str, not {type(html).__name__}")
-    if len(html) > limits.BODY_BYTES:
-        raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")
+    check_page(html, url)
+    check_type("content_type", content_type, str | None, "text")
     try:
         return extract_structured(Page(html, url or None, content_type, encoding), extractor, parsers)[0]
     except CrawlerError:
@@ -54,9 +51,10 @@ def extract(
 def check_options(extractor: str, encoding: str | None, parsers: Sequence[str]) -> None:
     if extractor not in ("auto", "trafilatura"):
         raise BadInputError(f"the extractor is 'auto' or 'trafilatura', not {extractor!r}")
+    check_type("encoding", encoding, str | None, "a name")
     if encoding and resolve_encoding(encoding) is None:
         raise BadInputError(f"{encoding!r} is not an encoding that browsers know")
-    if isinstance(parsers, str) or not all(isinstance(path, str) for path in parsers):
+    if not isinstance(parsers, list | tuple) or not all(isinstance(path, str) for path in parsers):
         raise BadInputError("parsers is a list of import paths, such as ['myproject.parsers.Recipes']")
     for path in parsers:
         load_parser(path)

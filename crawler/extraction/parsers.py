@@ -35,7 +35,7 @@ def load_parser(path: str) -> Parser:
     try:
         found = resolve_name(path.strip())
         if not (isinstance(found, type) and issubclass(found, Parser)):
-            raise TypeError("it is not a subclass of crawler.extraction.Parser")
+            raise TypeError("it is not a subclass of crawler.Parser")
         parser = found()
         re.compile(parser.urls)
     except Exception as error:

@@ -7,7 +7,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from crawler import limits
-from crawler.errors import PageError
+from crawler.errors import PageError, check_type
 from crawler.parsing.sniff import declared_type
 from crawler.urls import resolve
 
@@ -95,3 +95,11 @@ class Page:
     @cached_property
     def _folder(self) -> str | None:
         return resolve("./", self.base_url) if self.base_url and len(self.base_url) < 300 else None
+
+
+def check_page(html: bytes | str, url: str | None) -> None:
+    """For what a caller of the Python API passes."""
+    check_type("a page", html, bytes | str, "bytes or str")
+    check_type("url", url, str | None, "text")
+    if len(html) > limits.BODY_BYTES:
+        raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")

@@ -4,20 +4,9 @@
 """
 
 from crawler.structure.merging import merge_parts
-from crawler.structure.paging import Pager, find_next_page
+from crawler.structure.paging import Pager
 from crawler.structure.parts import Part, find_part, join_parts, same_article
 from crawler.structure.record import Record
-from crawler.structure.records import find_records, records_of
+from crawler.structure.records import records_of
 
-__all__ = [
-    "Pager",
-    "Part",
-    "Record",
-    "find_next_page",
-    "find_part",
-    "find_records",
-    "join_parts",
-    "merge_parts",
-    "records_of",
-    "same_article",
-]
+__all__ = ["Pager", "Part", "Record", "find_part", "join_parts", "merge_parts", "records_of", "same_article"]

@@ -3,22 +3,11 @@
 import re
 from datetime import date
 
-_MONTH_NAMES = (
-    "jan(?:uary|uar|vier|v|eiro|uari)?|jänner|ene(?:ro)?|gen(?:naio)?|янв(?:аря)?",
-    "feb(?:ruary|ruar|rero|braio|ruari)?|f[ée]v(?:rier|r|ereiro)?|фев(?:раля)?",
-    "mar(?:ch|s|zo|ço)?|märz?|mrz|maart|мар(?:та)?",
-    "apr(?:il|ile)?|avr(?:il)?|abr(?:il)?|апр(?:еля)?",
-    "may|mayo|maio?|mag(?:gio)?|mei|мая",
-    "jun(?:e|i|io|ho)?|juin|giu(?:gno)?|июня?",
-    "jul(?:y|i|io|ho)?|juil(?:let)?|lug(?:lio)?|июля?",
-    "aug(?:ust|ustus)?|août|agosto|авг(?:уста)?",
-    "sep(?:t|tember|tembre|tiembre)?|set(?:tembre|embro)|сен(?:тября)?",
-    "o[ck]t(?:ober|obre|ubre)?|ott(?:obre)?|outubro|окт(?:ября)?",
-    "nov(?:ember|embre|iembre|embro)?|ноя(?:бря)?",
-    "de[cz](?:ember|embro)?|déc(?:embre)?|dic(?:iembre|embre)?|дек(?:абря)?",
-)
-_MONTHS = [re.compile(names, re.IGNORECASE) for names in _MONTH_NAMES]
-_MONTH = rf"(?:{'|'.join(_MONTH_NAMES)})(?![^\W\d])"
+from crawler.parsing.months import MONTHS
+
+# Here a date may lack its year, and "5 out" or "2 ago" is none.
+_MONTHS = {name: month for name, month in MONTHS.items() if name not in ("ago", "out", "set")}
+_MONTH = r"[^\W\d]{3,12}+(?![^\W\d])"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"((?:1[5-9]|20)\d\d)(?!\d)"
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])\.?m\b\.?)?"
@@ -29,6 +18,7 @@ _DAY_MONTH = re.compile(
     rf"(?<![\d:]){_DAY}[- ](?:de |of )?({_MONTH})\.?(?:,?[- ](?:de )?{_YEAR})?", re.IGNORECASE
 )
 _MONTH_DAY = re.compile(rf"\b({_MONTH})\.? {_DAY}(?![\d:])(?:,? {_YEAR})?", re.IGNORECASE)
+_MONTH_YEAR = re.compile(rf"\b({_MONTH}) {_YEAR}")
 _UNIT = (
     r"(?:sec(?:ond)?s?|min(?:ute)?[sn]?|h(?:ou)?rs?|days?|weeks?|months?|years?|sekunden?|stunden?|"
     r"tag(?:en?)?|"
@@ -38,15 +28,13 @@ _VAGUE = re.compile(
     rf"\b(?:\d+|an?|one) ?(?:{_UNIT}|[smhdwy])(?:,? \d+ {_UNIT})? (?:ago|her)\b|\b(?:vor|il y a|"
     rf"hace) (?:\d+|eine[mr]) {_UNIT}\b"
     rf"|\b\d+ {_UNIT},? \d+ {_UNIT}\b|\d+ ?(?:秒|分[钟鐘]|小[时時]|天|[个個]月|周|年)前|\d\d?月\d\d?日|"
-    rf"\b{_MONTH} {_YEAR}"
-    rf"|(?:\b(?:today|yesterday|heute|gestern|hier|ayer|hoy|[a-z]{{3,6}}day)|[今昨前]天)(?:,| at| um|"
+    rf"(?:\b(?:today|yesterday|heute|gestern|hier|ayer|hoy|[a-z]{{3,6}}day)|[今昨前]天)(?:,| at| um|"
     rf" à)? ?{_CLOCK}",
     re.IGNORECASE,
 )
 _THEN_CLOCK = re.compile(rf"(?:T|,? ?(?:at |um |à |- )?){_CLOCK}(?:\.\d+)?(Z|[+-]\d\d:\d\d)?", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{3,}")
-_ANY_MONTH = re.compile("|".join(_MONTH_NAMES))
 _MAY_BE_VAGUE = re.compile(r" ago| her|vor |il y a |hace |前|月|:\d\d|\d \w{2,9},? \d")
 
 
@@ -58,10 +46,20 @@ def _first(text: str) -> re.Match[str] | None:
     for pattern in (_YEAR_FIRST, _YEAR_LAST):
         if found := pattern.search(text):
             return found
-    if any(_ANY_MONTH.fullmatch(word) for word in _WORD.findall(lower)):
-        named = [found for pattern in (_DAY_MONTH, _MONTH_DAY) if (found := pattern.search(text))]
-        return max(named, key=lambda found: found[3] is not None) if named else _VAGUE.search(text)
+    if not _MONTHS.keys().isdisjoint(_WORD.findall(lower)):
+        if named := [*_with_month(_DAY_MONTH, 2, text), *_with_month(_MONTH_DAY, 1, text)]:
+            return max(named, key=lambda found: found[3] is not None)
+        vague = filter(None, [_VAGUE.search(text), *_with_month(_MONTH_YEAR, 1, text)])
+        return min(vague, key=re.Match.start, default=None)
     return _VAGUE.search(text) if _MAY_BE_VAGUE.search(lower) else None
+
+
+def _with_month(pattern: re.Pattern[str], group: int, text: str) -> list[re.Match[str]]:
+    """The first match, if any, whose group names a month."""
+    found = pattern.search(text)
+    while found and found[group].lower() not in _MONTHS:
+        found = pattern.search(text, found.end(group))
+    return [found] if found else []
 
 
 def find_date(text: str) -> str | None:
@@ -100,7 +98,7 @@ def _year_month_day(found: re.Match[str]) -> tuple[int, int, int] | None:
         if found[2] != "." and (len(found[4]) == 2 or (a != b and max(a, b) <= 12)):
             return None
         return (year, b, a) if b <= 12 else (year, a, b)
-    if found.re is _VAGUE or found[3] is None:
+    if found.re in (_VAGUE, _MONTH_YEAR) or found[3] is None:
         return None
     day, name = (found[1], found[2]) if found.re is _DAY_MONTH else (found[2], found[1])
-    return int(found[3]), next(n for n, month in enumerate(_MONTHS, 1) if month.fullmatch(name)), int(day)
+    return int(found[3]), _MONTHS[name.lower()], int(day)

@@ -5,9 +5,10 @@ from typing import Any
 
 from crawler.parsing.page import Element, Page
 from crawler.parsing.strings import squeeze
+from crawler.parsing.visibility import is_hidden
 from crawler.structure.dates import find_date, iso_date
 from crawler.structure.lists import LinkList, title_of
-from crawler.structure.nodes import is_hidden, lines_of, names_of, text_of
+from crawler.structure.nodes import lines_of, names_of, text_of
 from crawler.structure.outline import Outline
 from crawler.structure.posts import Marks, Thread, beside
 from crawler.structure.record import Record

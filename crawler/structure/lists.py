@@ -7,7 +7,8 @@ from statistics import median
 
 from crawler.parsing.page import Element, Page
 from crawler.parsing.strings import squeeze
-from crawler.structure.nodes import HEADINGS, names_of, text_of
+from crawler.parsing.visibility import HEADINGS
+from crawler.structure.nodes import names_of, text_of
 from crawler.structure.outline import Outline, size_of
 from crawler.structure.paging import Pager
 from crawler.structure.posts import is_author

@@ -7,14 +7,13 @@ from lxml import etree
 
 from crawler.parsing.page import Element
 from crawler.parsing.strings import squeeze
+from crawler.parsing.visibility import HEADINGS
 
 UNSEEN = frozenset({"script", "style", "noscript", "template", "head", "svg", "select", "textarea", "iframe"})
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | frozenset(
     "address article aside blockquote br dd details div dl dt fieldset figcaption figure footer form header "  # noqa: SIM905
     "hr li main nav ol option p pre section summary table td th tr ul".split()
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
 def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
@@ -58,11 +57,6 @@ def visible(root: Element) -> Iterator[Element]:
 def names_of(element: Element) -> str:
     """What the site's authors call the element, in lower case."""
     return f"{element.get('class', '')} {element.get('id', '')} {element.get('itemprop', '')}".lower()
-
-
-def is_hidden(element: Element) -> bool:
-    style = element.get("style")
-    return element.get("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
 
 
 def field_name(label: str) -> str:

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from crawler.parsing.page import Element
 from crawler.parsing.strings import squeeze
-from crawler.structure.nodes import is_hidden, visible
+from crawler.parsing.visibility import is_hidden
+from crawler.structure.nodes import visible
 
 _WIDE = re.compile(r"[\u2e80-\ud7ff]+")
 _FURNITURE_TAGS = frozenset({"nav", "aside", "footer"})

@@ -173,11 +173,3 @@ def _states_position(link: Element) -> bool:
         _POSITION.search(squeeze(" ".join(map(str, islice(node.itertext(), 40))))[:400])
         for node in islice(link.iterancestors(), 2)
     )
-
-
-def find_next_page(html: bytes | str, url: str | None = None) -> str | None:
-    """The absolute URL of the next page of this list, thread or article, or None.
-
-    The next article, or a manual's next chapter, is not a next page.
-    """
-    return Pager(Page(html, url)).next

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from crawler.document import Document
 from crawler.parsing.page import Page
-from crawler.structure.nodes import HEADINGS
+from crawler.parsing.visibility import HEADINGS
 from crawler.structure.paging import Pager
 from crawler.structure.steps import Kind, Step, same_page, step
 from crawler.structure.titles import headline_key

@@ -13,13 +13,8 @@ from crawler.structure.record import Record
 from crawler.structure.tables import main_table, table_fields
 
 
-def find_records(html: bytes | str, url: str | None = None) -> list[Record]:
-    """The records of the page's main list, table or thread, in page order; none if it has only menus."""
-    return records_of(Page(html, url))
-
-
 def records_of(page: Page) -> list[Record]:
-    """`find_records` for a parsed page. It costs several parses, so call it only on lists and threads."""
+    """In page order; none if it has only menus. It costs several parses, so call it only on lists and threads."""
     outline = Outline(page.tree)
     links = main_list(page, outline)
     if links and links.in_furniture and links.score < 60:

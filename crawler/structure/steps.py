@@ -84,6 +84,7 @@ def same_page(one: str, other: str) -> bool:
     return _address(one) == _address(other)
 
 
+@lru_cache(maxsize=64)
 def step(here: str, there: str) -> Step:
     a, b = _address(here), _address(there)
     if a == b:

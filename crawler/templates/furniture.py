@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crawler.parsing.page import Element
-from crawler.structure.nodes import BLOCKS, HEADINGS, text_of, visible
+from crawler.parsing.visibility import HEADINGS
+from crawler.structure.nodes import BLOCKS, text_of, visible
 from crawler.structure.outline import size_of
 from crawler.templates.paths import css_paths, literal, normalized
 from crawler.templates.selectors import Selector

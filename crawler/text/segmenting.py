@@ -1,11 +1,20 @@
 """Plain words, by the built-in dictionary."""
 
+import re
+
 from crawler.text.folding import simplify
 from crawler.text.scripts import HAN_RUN, RUN, has_han
+
+# What RUN finds in ASCII, in a third of the time.
+_ASCII_WORD = re.compile(
+    r"[A-Za-z0-9]++(?:(?<=\d)\.(?=\d)[A-Za-z0-9]++)*+(?:(?<=[A-Za-z])(?:\+\+|#)(?![A-Za-z0-9]))?"
+)
 
 
 def words(text: str) -> list[str]:
     """The words of `text` in order and as written, without punctuation."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
     if not has_han(text):
         return RUN.findall(text)
     import rjieba

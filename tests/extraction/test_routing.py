@@ -187,3 +187,11 @@ def test_control_characters_are_left_out():
 
 def test_a_page_cut_off_in_a_meta_tag_is_read_quietly(capfd):
     assert (extract(b"<p>Hello</p><META").text, capfd.readouterr().err) == ("Hello", "")
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"encoding": 5}, {"parsers": None}, {"url": 5}, {"content_type": b"text/html"}]
+)
+def test_an_argument_of_the_wrong_type_is_named(wrong):
+    with pytest.raises(BadInputError, match=next(iter(wrong))):
+        extract("<p>Tide</p>", **wrong)

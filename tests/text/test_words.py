@@ -6,6 +6,7 @@ import pytest
 
 from crawler.text import fold, is_stop_word, words
 from crawler.text.folding import fold_aligned
+from crawler.text.scripts import RUN
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,10 @@ def test_western_text_loads_no_dictionary():
         "sys.exit(bool({'rjieba', 'opencc'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_ascii_text_is_cut_like_any_other():
+    choose = random.Random(1)
+    for _ in range(2000):
+        text = "".join(choose.choices("aZ19._+# -", k=12))
+        assert words(text) == RUN.findall(text)

@@ -11,7 +11,6 @@ BOLD, ITALIC, STRUCK, CODE, RAISED, LOWERED = 1, 2, 4, 8, 16, 32
 LINK_SHIFT = 6
 FLAGS = (1 << LINK_SHIFT) - 1
 LINE_BREAK = "\x00"  # the one character that lxml never hands over
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 CODE_TAGS = frozenset({"pre", "xmp", "listing", "plaintext"})
 CELLS = ("td", "th")
 

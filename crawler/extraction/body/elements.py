@@ -1,7 +1,5 @@
 """What an element is to the walk that cuts a page into blocks, by its tag, classes and style."""
 
-import re
-from collections.abc import Collection
 from functools import lru_cache
 from itertools import islice
 
@@ -36,7 +34,6 @@ KINDS = {
     "br": BREAK,
     "embed": MEDIA,
 }
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # Classes of what is no part of the text: screen readers' hints, permalinks, line numbers, edit links.
 _UNREAD_CLASSES = """
     sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only headerlink copiable-link
@@ -53,12 +50,6 @@ _MENU_NAMES = """
     site-footer contentinfo listbox onetrust-consent-sdk CybotCookiebotDialog
 """
 _MENUS = frozenset(_MENU_NAMES.split())
-
-
-def is_hidden(element: Element, keys: Collection[object]) -> bool:
-    if "hidden" in keys:
-        return element.get("hidden") != "until-found"
-    return "style" in keys and _HIDING_STYLE.search(element.get("style", "")) is not None
 
 
 @lru_cache(maxsize=8192)

@@ -2,28 +2,30 @@
 
 import re
 
-from crawler.extraction.body.blocks import HEADINGS, Layout
+from crawler.extraction.body.blocks import Layout
+from crawler.parsing.visibility import HEADINGS
 
-_NOT_WORD = re.compile(r"[\W_]+")
+NOT_WORD = re.compile(r"[\W_]+")
 
 
-def fold(text: str) -> str:
-    return _NOT_WORD.sub("", text).casefold()
+def key(text: str) -> str:
+    """What two spellings of one title have in common."""
+    return NOT_WORD.sub("", text).casefold()
 
 
 def find_headline(layout: Layout, headline: str | None) -> list[int]:
     """The blocks that say the headline and nothing else, the likeliest first."""
-    wanted = fold(headline or "")
+    wanted = key(headline or "")
     if not headline or not wanted:
         return []
     shortest, longest = len(wanted), len(headline) + 8
-    probe = max(_NOT_WORD.split(headline), key=len).casefold()
+    probe = max(NOT_WORD.split(headline), key=len).casefold()
     found = [
         (layout.boxes[block.box].tag, block.linked > 0, place)
         for place, block in enumerate(layout.blocks)
         if shortest <= len(block.text) <= longest
         and probe in block.text.casefold()
-        and fold(block.text) == wanted
+        and key(block.text) == wanted
     ]
     found.sort(key=lambda match: (match[0] != "h1", match[0] not in HEADINGS, match[1]))
     return [place for _, _, place in found]

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from crawler.extraction.body import blocks
 from crawler.extraction.body.blocks import LINE_BREAK, Block, Layout
-from crawler.extraction.body.markup import (
+from crawler.extraction.body.media import read_media
+from crawler.extraction.markup import (
     SEAM,
     code_span,
     destination,
@@ -13,7 +14,6 @@ from crawler.extraction.body.markup import (
     escape_html,
     escape_text,
 )
-from crawler.extraction.body.media import read_media
 from crawler.parsing.page import Page
 from crawler.parsing.strings import squeeze
 

@@ -5,17 +5,11 @@ from collections.abc import Collection, Sequence
 from lxml import etree
 
 from crawler.extraction.body import blocks, elements
-from crawler.extraction.body.blocks import CELLS, HEADINGS, LINE_BREAK, Block, Box, Layout
-from crawler.extraction.body.elements import (
-    FLAG_TAGS,
-    KINDS,
-    holds_no_content,
-    is_hidden,
-    is_menu,
-    kind_by_class,
-)
+from crawler.extraction.body.blocks import CELLS, LINE_BREAK, Block, Box, Layout
+from crawler.extraction.body.elements import FLAG_TAGS, KINDS, holds_no_content, is_menu, kind_by_class
 from crawler.parsing.page import Element
 from crawler.parsing.strings import squeeze
+from crawler.parsing.visibility import HEADINGS, is_hidden
 
 # Named again so that they are C numbers when compiled.
 _BOX, _PRE, _INLINE, _LINK = elements.BOX, elements.PRE, elements.INLINE, elements.LINK
@@ -91,7 +85,7 @@ class _Walk:
                     elif len(element) and "line" in element[0].get("class", ""):
                         tag, kind = "pre", _PRE
             if not _TELLING.isdisjoint(keys):
-                hidden = is_hidden(element, keys)
+                hidden = ("style" in keys or "hidden" in keys) and is_hidden(element)
                 if kind == _BOX and not self.in_code:
                     for key in ("id", "role", "itemprop"):
                         if key in keys:

@@ -6,12 +6,13 @@ The HTML is built from a fixed set of tags and from escaped text: nothing of the
 import re
 from collections.abc import Sequence
 
-from crawler.extraction.body import markup
-from crawler.extraction.body.blocks import CODE_TAGS, HEADINGS, Block, Layout
+from crawler.extraction import markup
+from crawler.extraction.body.blocks import CODE_TAGS, Block, Layout
 from crawler.extraction.body.inline import Inlines
-from crawler.extraction.body.markup import escape_html
 from crawler.extraction.body.tables import Table, read_table
+from crawler.extraction.markup import escape_html
 from crawler.parsing.page import Page
+from crawler.parsing.visibility import HEADINGS
 
 _FRAMES = frozenset({"ul", "ol", "li", "blockquote", "dl", "dt", "dd", "table"})
 _LISTS = ("ul", "ol")

@@ -4,11 +4,11 @@ import re
 from html import escape
 
 from crawler.document import Document
+from crawler.extraction.markup import escape_line_starts, escape_text, heading
 from crawler.parsing.page import Page
+from crawler.parsing.strings import squeeze
 
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
-_INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w{1,32};)")
-_LINE_MARKUP = re.compile(r"^(\d{1,9}(?=[.)])|(?=[-+#=]))", re.M)
 _TITLE_LENGTH = 120
 
 
@@ -35,12 +35,8 @@ def split_title(text: str) -> tuple[str | None, str]:
 
 def literal_markdown(title: str | None, text: str) -> str:
     # Indentation would open a code block, in which the backslashes would show.
-    body = "\n".join(line.strip() for line in text.splitlines())
-    body = _LINE_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", body))
-    if not title:
-        return body
-    headline = _INLINE_MARKUP.sub(r"\\\g<0>", " ".join(title.split())).replace("#", r"\#")
-    return f"# {headline}\n\n{body}".rstrip()
+    body = escape_line_starts(escape_text("\n".join(line.strip() for line in text.splitlines())))
+    return f"{heading(1, escape_text(squeeze(title)))}\n\n{body}".rstrip() if title else body
 
 
 def literal_html(title: str | None, text: str) -> str:

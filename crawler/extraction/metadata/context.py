@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from crawler.extraction.body.headline import key
 from crawler.extraction.metadata.declared import Declared, listed
 from crawler.extraction.metadata.nearby import Line, cues_of, text_of, with_class
-from crawler.extraction.metadata.title import Site, key, segments
+from crawler.extraction.metadata.title import Site, segments
 from crawler.parsing.page import Element, Page
 
 RELATED_LINKS = 50

@@ -3,31 +3,9 @@
 import re
 from datetime import date, timedelta
 
-_MONTH_NAMES = (
-    "january jan januar jänner janvier janv enero ene janeiro gennaio gen januari stycznia января січня ocak"
-    " ιανουαρίου ledna ianuarie tammikuuta gener",
-    "february feb februar février févr fevrier febrero fevereiro fev febbraio februari lutego февраля лютого"
-    " şubat φεβρουαρίου února februarie helmikuuta febrer",
-    "march mar märz mär mrz maerz mars marzo março maart maret marts marca марта березня mart μαρτίου března"
-    " martie maaliskuuta març",
-    "april apr avril avr abril abr aprile kwietnia апреля квітня nisan απριλίου dubna aprilie huhtikuuta",
-    "may mai mayo maio maggio mag mei maj maja мая травня mayıs μαΐου května toukokuuta maig",
-    "june jun juni juin junio junho giugno giu czerwca июня червня haziran ιουνίου června iunie"
-    " kesäkuuta juny",
-    "july jul juli juillet juil julio julho luglio lug lipca июля липня temmuz ιουλίου července iulie"
-    " heinäkuuta juliol",
-    "august aug août aout agosto ago augustus agustus augusti sierpnia августа серпня ağustos αυγούστου srpna"
-    " elokuuta agost",
-    "september sep sept septembre septiembre setembro set settembre września сентября вересня eylül"
-    " σεπτεμβρίου září septembrie syyskuuta setembre",
-    "october oct oktober okt octobre octubre outubro out ottobre ott października октября жовтня ekim"
-    " οκτωβρίου října octombrie lokakuuta",
-    "november nov novembre noviembre novembro listopada ноября листопада kasım νοεμβρίου listopadu noiembrie"
-    " marraskuuta",
-    "december dec dezember dez décembre déc diciembre dic dezembro dicembre desember grudnia декабря грудня"
-    " aralık δεκεμβρίου prosince decembrie joulukuuta desembre",
-)
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+from crawler.parsing.months import MONTHS
+from crawler.parsing.strings import squeeze
+
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 _NAME = r"(?P<month>[^\W\d_]{3,12})"
@@ -56,7 +34,7 @@ def read_date(text: str, lang: str = "") -> str | None:
     """The first date in `text`, as YYYY-MM-DD. `lang` is the page's language tag, which orders 01/02/2024."""
     if not _HAS_YEAR.search(text):
         return None
-    text = " ".join(text.split())
+    text = squeeze(text)
     if "年" in text:
         text = _REPUBLIC.sub(lambda m: f"{int(m[1]) + 1911}年", text)
         text = _NUMERALS.sub(_in_digits, text).translate(_DIGITS)
@@ -64,7 +42,7 @@ def read_date(text: str, lang: str = "") -> str | None:
     for form in _FORMS if lang[:2] in _NOT_DAY_FIRST else (*_FORMS, _SHORT_YEAR):
         for match in form.finditer(text):
             month = match["month"]
-            number = int(month) if month.isdecimal() else _MONTHS.get(month.lower(), 0)
+            number = int(month) if month.isdecimal() else MONTHS.get(month.lower(), 0)
             year = int(match["year"])
             if day := _iso(year if year > 99 else 2000 + year, number, int(match["day"])):
                 found.append((match.start(), day))

@@ -41,8 +41,8 @@ class Declared:
 
     def meta(self, *names: str) -> Iterator[str]:
         """The contents of the <meta> tags with these lower-case names, in the order of the names."""
-        for name in names:
-            for content in self._meta.get(name, ()):
+        for name in filter(self._meta.__contains__, names):
+            for content in self._meta[name]:
                 if content := _plain(content):
                     yield content
 

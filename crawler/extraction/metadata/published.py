@@ -18,6 +18,7 @@ _PUBLISHED = (
     " bytedance:published_time weibo:article:create_at apub:time article.published article_date_original"
     " published cxenseparse:recs:publishtime"
 )
+_PUBLISHED_NAMES = _PUBLISHED.split()
 _CREATED = "date dc.date dcterms.date dc.date.created dcterms.created datecreated uploaddate ms.date"
 _DATE_CUE = re.compile(r"date|time(?!line)|publish|posted|datum|created")
 _UPDATED = re.compile(r"updat|modifi|edited|aktualis|geändert|mis à jour|actualiz|更新|修改|最后编辑", re.I)
@@ -41,7 +42,7 @@ def find_published(page: Page, declared: Declared, lines: Sequence[Line], lang: 
 def _candidates(page: Page, declared: Declared, lines: Sequence[Line], lang: str) -> Iterator[str | None]:
     shown = [*islice(_shown(lines, lang), 4)]
     first_shown = next((day for day, is_update in shown if not is_update), None)
-    for value in (*declared.linked("datePublished"), *declared.meta(*_PUBLISHED.split())):
+    for value in (*declared.linked("datePublished"), *declared.meta(*_PUBLISHED_NAMES)):
         if day := read_stamp(value, lang):
             # A time declared in UTC may fall on the day before or after the publisher's own.
             near = first_shown and abs((date.fromisoformat(day) - date.fromisoformat(first_shown)).days) == 1

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from lxml import etree
 
+from crawler.extraction.body.headline import NOT_WORD, key
 from crawler.extraction.metadata.declared import Declared
 from crawler.extraction.metadata.nearby import cues_of, text_of, with_class
 from crawler.parsing.page import Element, Page
@@ -18,7 +20,6 @@ _SEPARATOR = re.compile(
     rf"( ?[|｜│丨]+ ?| (?:[-–—_·•»«›/~]|--|::|>>?) |(?<=[{_HAN}]) ?(?:[-_－–]+|—(?!—)(?<!——)) ?"
     rf"| ?[-_－–]+ ?(?=[{_HAN}]))"
 )
-_NOT_WORD = re.compile(r"[\W_]+")
 _SITE_ENDING = re.compile(
     r"(?:[网網]站?|[频頻]道|[论論][坛壇]|[视視][频頻]|社区|博客|[日晚时時周商子][报報]|新[闻聞](?:中心)?|在线|之家|门户|政府)$"
 )
@@ -37,11 +38,6 @@ class Title(NamedTuple):
     element: Element | None = None
 
 
-def key(text: str) -> str:
-    """What two spellings of one title have in common."""
-    return _NOT_WORD.sub("", text).casefold()
-
-
 def segments(title: str) -> list[str]:
     return [part for part in _SEPARATOR.split(title)[::2] if part]
 
@@ -56,18 +52,22 @@ class Site:
             *declared.linked("publisher"),
         ][:10]
         self._names = {key(name) for name in names} | {key(part) for n in names for part in segments(n)[:1]}
-        try:
-            host = urlsplit(page.url or declared.canonical or "").hostname or ""
-        except ValueError:
-            host = ""
-        labels = host.removeprefix("www.").split(".")
-        self._names |= {key("".join(labels)), key("".join(labels[-2:]))}
-        self._names |= {key(label) for label in labels[:-1] if len(label) > 3}
+        self._names |= _names_in_host("/".join((page.url or declared.canonical or "").split("/", 3)[:3]))
         self._names.discard("")
 
     def is_named(self, text: str) -> bool:
         name = key(text)
         return name in self._names or name.removeprefix("the") in self._names
+
+
+@lru_cache(maxsize=1024)
+def _names_in_host(origin: str) -> frozenset[str]:
+    try:
+        labels = (urlsplit(origin).hostname or "").removeprefix("www.").split(".")
+    except ValueError:
+        return frozenset()
+    names = ("".join(labels), "".join(labels[-2:]), *(label for label in labels[:-1] if len(label) > 3))
+    return frozenset(map(key, names))
 
 
 def is_site_like(name: str) -> bool:
@@ -179,7 +179,7 @@ def _is_logo(heading: Element) -> bool:
 
 def _showing(page: Page, title: str) -> list[_Heading]:
     """The elements that show the title, for a page whose headline is not a heading."""
-    start = (max(_NOT_WORD.split(title), key=len) if _WIDE.search(title) else title)[:24]
+    start = (max(NOT_WORD.split(title), key=len) if _WIDE.search(title) else title)[:24]
     if not start or not start.isprintable():
         return []
     holders = [node.getparent() for node in _SHOWING(page.tree, start=start)]  # type: ignore[union-attr]

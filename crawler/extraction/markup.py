@@ -45,7 +45,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 def escape_line_starts(markdown: str) -> str:
     """Keeps the lines of a paragraph from opening a heading, a quote, a list or a table."""
-    if "\n" not in markdown and (markdown[0].isalpha() or markdown[0] in "[`*"):
+    if "\n" not in markdown and (markdown[:1] in "[`*" or markdown[0].isalpha()):
         return markdown
     return _LINE_START.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", markdown)
 
