@@ -155,14 +155,6 @@ class Crawl:
         delete_crawl(self._backends, self.name)
         self._searcher.drop()
 
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            # Only for tests/crawls/test_articles.py, which should read CrawlSource itself.
-            if name == "changes":
-                return CrawlSource(self._backends, self.name).changes
-            return object.__getattribute__(self, name)
-
 
 class CrawlSource:
     """A crawl as the search index follows it. It is a `search.Source`."""

@@ -9,8 +9,8 @@ from w3lib.encoding import resolve_encoding
 
 from crawler.durations import seconds_in
 from crawler.login.option import VARIABLE
-from crawler.sites import twinless
-from crawler.urls import host_of, resolve
+from crawler.sites import site_name
+from crawler.urls import resolve
 
 LONGEST_TIMEOUT = 300
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -98,14 +98,6 @@ def _duration(typed: str) -> str:
     return typed
 
 
-def _site_name(name: str) -> str:
-    wildcard, name = ("*.", name[2:]) if name.startswith("*.") else ("", name)
-    url = resolve(name if "://" in name else f"https://{name}")
-    if url is None:
-        raise ValueError(f"'{name}' is not a host")
-    return wildcard + twinless(host_of(url))
-
-
 Word = BeforeValidator(_word)
 Switch = BeforeValidator(_switch)
 Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], BeforeValidator(_patterns)]
@@ -119,4 +111,4 @@ HeaderValue = Annotated[str, AfterValidator(_header_value)]
 Headers = Annotated[dict[str, str], BeforeValidator(_header_lines), AfterValidator(_headers)]
 Proxy = Annotated[str, AfterValidator(_proxy)]
 Encoding = Annotated[str, Word, AfterValidator(_encoding)]
-SiteName = Annotated[str, AfterValidator(_site_name)]
+SiteName = Annotated[str, AfterValidator(site_name)]

@@ -4,7 +4,9 @@ import ipaddress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from crawler.urls import name_of
+from crawler.errors import BadInputError
+from crawler.redact import one_line
+from crawler.urls import host_of, name_of, resolve
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -21,6 +23,15 @@ def _suffix_list() -> "TLDExtract":
 def twinless(host: str) -> str:
     """The one name of a host and its `www.` twin."""
     return host.removeprefix("www.")
+
+
+def site_name(typed: str) -> str:
+    """A typed host or URL as a host without `www.`. A leading `*.`, for a whole domain, stays."""
+    name = typed.strip().removeprefix("*.")
+    url = resolve(name if "://" in name else f"https://{name}")
+    if url is None:
+        raise BadInputError(f"bad site '{one_line(typed, 80)}': it takes a host")
+    return ("*." if typed.lstrip().startswith("*.") else "") + twinless(host_of(url))
 
 
 def address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -6,8 +6,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from yarl import URL
 
-_HEADER_BYTES = 2**16
-_MOST_HEADERS = 500
+from crawler import limits
 
 
 def cookie_jar() -> aiohttp.CookieJar:
@@ -16,9 +15,11 @@ def cookie_jar() -> aiohttp.CookieJar:
 
 
 def new_session(**keywords: Any) -> aiohttp.ClientSession:
-    """aiohttp's own limit of 8 KiB a header is less than some sites' security policies."""
     return aiohttp.ClientSession(
-        max_line_size=_HEADER_BYTES, max_field_size=_HEADER_BYTES, max_headers=_MOST_HEADERS, **keywords
+        max_line_size=limits.HEADER_BYTES,
+        max_field_size=limits.HEADER_BYTES,
+        max_headers=limits.HEADERS,
+        **keywords,
     )
 
 

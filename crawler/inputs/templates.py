@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
+from crawler.sites import site_name
 
 if TYPE_CHECKING:
     from crawler.templates import Template
@@ -33,7 +34,7 @@ def take_templates(values: dict[str, Any], path: Path) -> dict[str, str]:
 
 
 def _templates(given: Any, site: str, folder: Path) -> Iterator["Template"]:
-    from crawler.templates.loading import from_blocks, site_name
+    from crawler.templates.loading import from_blocks
 
     entries = [given] if isinstance(given, str) else given
     if isinstance(entries, list) and all(isinstance(entry, str) for entry in entries):

@@ -21,7 +21,6 @@ from crawler.runtime import network
 
 TERMS = "_siftnet_terms"
 """The key in a request's meta."""
-_HEADER_BYTES = 2**16
 _CONNECT_SECONDS = 15
 
 
@@ -81,9 +80,9 @@ class HttpHandler(BaseDownloadHandler):
                 middlewares=(network.send_once,),
                 skip_auto_headers=("Content-Type",),
                 timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
-                max_line_size=_HEADER_BYTES,
-                max_field_size=_HEADER_BYTES,
-                max_headers=500,
+                max_line_size=limits.HEADER_BYTES,
+                max_field_size=limits.HEADER_BYTES,
+                max_headers=limits.HEADERS,
             )
             for private in (False, True)
         }
@@ -140,7 +139,7 @@ class HttpHandler(BaseDownloadHandler):
     async def _read(self, answer: aiohttp.ClientResponse, terms: Terms) -> bytes:
         if not 200 <= answer.status < 300:
             # Reading a short one keeps the connection; an endless one must not hide the status.
-            return answer.content.read_nowait(_HEADER_BYTES) if answer.content.is_eof() else b""
+            return answer.content.read_nowait(limits.HEADER_BYTES) if answer.content.is_eof() else b""
         if terms.truncate is not None:
             return await _read_up_to(answer, terms.truncate)
         terms.media_type = sniff.declared_type(answer.headers.get("Content-Type"))

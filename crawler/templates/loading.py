@@ -9,12 +9,11 @@ from typing import Any
 
 from crawler.errors import BadInputError
 from crawler.saved_text import decode, parse_toml
-from crawler.sites import twinless
+from crawler.sites import site_name
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector
 from crawler.templates.template import Template
 from crawler.templates.values import TYPES
-from crawler.urls import host_of, resolve
 
 VERSION = 1
 LONGEST_TEXT = 2**20
@@ -113,15 +112,6 @@ def _pattern(url: str) -> str:
             raise BadInputError(f"{url!r} is read as a regular expression; write .* for *")
         Selector(regex=url).check()
     return url.strip()
-
-
-def site_name(typed: str) -> str:
-    """A host as the config file's `sites` name it: without `www.`, and with `*.` for a whole domain."""
-    wildcard, name = re.fullmatch(r"(\*\.|)(.*)", typed.strip(), re.DOTALL).groups()  # type: ignore[union-attr]
-    url = resolve(name if "://" in name else f"https://{name}")
-    if url is None:
-        raise BadInputError(f"site: {typed!r:.60} is not a host")
-    return wildcard + twinless(host_of(url))
 
 
 def _selectors(value: Any) -> tuple[Selector, ...]:

@@ -3,9 +3,11 @@
 import threading
 import time
 import zlib
+from contextlib import closing
 
 from warcio import ArchiveIterator
 
+from crawler.crawl import CrawlSource
 from crawler.export import export
 from tests.support.web import Reply, page, prose
 
@@ -46,6 +48,11 @@ def markers(record):
     return [word for word in record["text"].split() if word.startswith("Marker")]
 
 
+def changes(project, cursor):
+    with closing(project.backends()) as backends:
+        return CrawlSource(backends, "default").changes(cursor, 100)
+
+
 def test_an_article_is_one_record_through_changes_to_its_parts(project, serve):
     site = serve(article(3) | article(2, "tale") | article(3, "saga"))
     # The last part is met first; one article's last part has no pager; one lacks its first part for now.
@@ -68,8 +75,7 @@ def test_an_article_is_one_record_through_changes_to_its_parts(project, serve):
     site.forget()
     site.pages["/story?page=2"] = tagged(story(2, 3, edit=" anew"))
     site.pages["/saga"] = tagged(story(1, 3, "saga"))
-    with project.open() as crawl:
-        cursor = crawl.changes(None, 100)[1]
+    cursor = changes(project, None)[1]
     project.crawl(site.url(), depth=1)
     second = project.pages()
     assert set(second) == {"/", "/story", "/tale", "/saga"}
@@ -80,8 +86,7 @@ def test_an_article_is_one_record_through_changes_to_its_parts(project, serve):
     assert (second["/tale"].change, second["/tale"].text) == ("unchanged", first["/tale"].text)
     assert markers(second["/saga"]) == ["Markersaga1", "Markersaga2", "Markersaga3"]
     assert second["/saga"].duplicate_of is None
-    with project.open() as crawl:
-        followed = {record["url"]: record for record in crawl.changes(cursor, 100)[0]}
+    followed = {record["url"]: record for record in changes(project, cursor)[0]}
     assert followed[site.url("/saga?page=2")]["change"] == "gone"
     assert followed[site.url("/story")]["text"] == second["/story"].text
 

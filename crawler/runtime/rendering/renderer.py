@@ -41,7 +41,7 @@ class Renderer:
         self._crawler = crawler
         self._blocking = blocking
         self._requests = requests
-        self._tabs = int(run.backends.config.number("BROWSER_TABS", 1, 64))
+        self._tabs = int(run.backends.config.number("BROWSER_TABS"))
         self._has_shells: Recent[str, tuple[bool, float]] = Recent(20_000)
         self._held: dict[Job, Fetch] = {}
         self._relays: set[Relay] = set()
