@@ -1,6 +1,6 @@
 """Compiles the modules that `crawler/compiled.py` describes. Hatch runs it for a wheel or an editable install.
 
-After editing such a module, run `python hatch_build.py`.
+After editing such a module, run `python hatch_build.py`. After editing this file, delete the `_built` folders first.
 """
 
 import os
@@ -8,7 +8,6 @@ import runpy
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,7 +16,6 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).resolve().parent
 COMPILED = runpy.run_path(str(ROOT / "crawler" / "compiled.py"))
-SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 RUNTIME = "_cython"  # what Cython would otherwise compile into each module of a package
 # Fused multiply-adds would round differently from Python.
 FLAGS = ["-ffp-contract=off", "-g0"]
@@ -55,7 +53,7 @@ def modules_in(package: Path) -> list[Path]:
 
 
 def library_of(source: Path) -> Path:
-    return COMPILED["folder_for"](source.parent) / f"{source.stem}{SUFFIX}"
+    return COMPILED["folder_for"](source.parent) / f"{source.stem}{COMPILED['SUFFIX']}"
 
 
 def staged(library: Path) -> Path:
@@ -63,16 +61,18 @@ def staged(library: Path) -> Path:
 
 
 def compile_all() -> list[Path]:
-    """The libraries. A package's modules call each other in C, so none is put in place until all are built."""
+    """The libraries. None is put in place until all are built, so all come from one version of Cython."""
     sources = [source for path in ROOT.glob("crawler/**/__init__.py") for source in modules_in(path.parent)]
     libraries = [library_of(source) for source in sources]
     for folder in {*ROOT.glob(f"crawler/**/{COMPILED['BUILT']}/*")} - {path.parent for path in libraries}:
-        shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=True)
 
     def build(source: Path) -> None:
         library_of(source).parent.mkdir(parents=True, exist_ok=True)
         command = [sys.executable, __file__, str(source.relative_to(ROOT))]
-        subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise OSError(done.stderr)
 
     missing = [source for source in sources if not library_of(source).exists()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -86,10 +86,8 @@ class CompileHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict) -> None:
         try:
             libraries = compile_all()
-        except subprocess.CalledProcessError as error:
-            self.app.display_warning(
-                f"{error.stderr}\nSiftnet is installed uncompiled, and will use more CPU."
-            )
+        except OSError as error:
+            self.app.display_warning(f"{error}\nSiftnet is installed uncompiled, and will use more CPU.")
             return
         build_data["artifacts"] += [f"/{path.relative_to(ROOT).as_posix()}" for path in libraries]
         build_data |= {"pure_python": False, "infer_tag": True}
@@ -97,6 +95,9 @@ class CompileHook(BuildHookInterface):
 
 if __name__ == "__main__":
     try:
-        compile_module(Path(sys.argv[1])) if len(sys.argv) > 1 else compile_all()
-    except subprocess.CalledProcessError as error:
-        sys.exit(error.stderr)
+        if len(sys.argv) > 1:
+            compile_module(Path(sys.argv[1]))
+        else:
+            compile_all()
+    except OSError as error:
+        sys.exit(str(error))

@@ -6,9 +6,11 @@ The libraries lie in a folder named after a hash of these files, so an old build
 """
 
 import zlib
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 BUILT = "_built"
+SUFFIX = EXTENSION_SUFFIXES[0]
 
 
 def sources_in(package: Path) -> list[Path]:
@@ -23,6 +25,8 @@ def folder_for(package: Path) -> Path:
 
 def prefer_compiled(search_path: list[str]) -> None:
     """A package calls this with its `__path__`, before it imports its modules."""
-    folder = folder_for(Path(search_path[0]))
-    if folder.is_dir():
+    package = Path(search_path[0])
+    folder = folder_for(package)
+    # Its modules call each other in C, so it takes all of them or none.
+    if all((folder / f"{source.stem}{SUFFIX}").exists() for source in sources_in(package)):
         search_path.insert(0, str(folder))

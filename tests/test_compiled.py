@@ -92,15 +92,18 @@ def tangle(choose, depth):
     return f'<{tag} class="{name}" href="/p/{choose.randrange(9)}#s">{inner}</{tag}>'
 
 
-def test_an_uncompiled_copy_extracts_the_same_and_an_edit_is_not_hidden(tmp_path):
+def test_an_edited_or_half_built_package_runs_uncompiled_and_extracts_the_same(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "crawler", ignore=shutil.ignore_patterns("web", "cli", "runtime"))
-    for name in ("parsing/strings", "extraction/body/walk"):
-        with (tmp_path / f"crawler/{name}.py").open("a") as source:
-            source.write("IS_EDITED = True\n")
+    with (tmp_path / "crawler/parsing/strings.py").open("a") as source:
+        source.write("IS_EDITED = True\n")
+    for library in tmp_path.glob(f"crawler/extraction/body/{compiled.BUILT}/*/rows.*"):
+        library.unlink()
     pages = ["".join(tangle(random.Random(seed * 9 + part), 5) for part in range(3)) for seed in range(60)]
     script = """if True:
         import crawler, json, sys
-        from crawler.extraction.body.walk import IS_EDITED
+        from crawler.parsing.strings import IS_EDITED
+        from crawler.extraction.body import walk
+        assert walk.__file__.endswith(".py")
         json.dump([crawler.extract(page, "http://a.test/").to_dict() for page in json.load(sys.stdin)], sys.stdout)
     """
     command = [sys.executable, "-c", script]

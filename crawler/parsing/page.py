@@ -16,7 +16,8 @@ Element = etree._Element
 # Browsers carry on in <body> after these tags; libxml2 drops what follows them.
 _EARLY_END = re.compile(rb"</[BbHh](?i:(?<=b)ody|(?<=h)tml)\s*>")
 # A link that leads to the same place from every page of a folder. Most of a page's links were on the page before.
-_FROM_FOLDER = re.compile(r"(?:https?://|[./]|[\w-]++(?![\w+.\t\n\r-]*+:)).{0,300}")
+_FROM_FOLDER = re.compile(r"(?:https?://|[./]|[\w-]++(?![\w+.\t\n\r-]*+:)).*")
+_REMEMBERED_LENGTH = 300
 _resolve_again = lru_cache(maxsize=8192)(resolve)
 
 
@@ -88,13 +89,17 @@ class Page:
 
     def absolute(self, href: str) -> str | None:
         """The http(s) URL that a link on this page leads to, or None."""
-        if self._folder and _FROM_FOLDER.fullmatch(href):
+        if len(href) < _REMEMBERED_LENGTH and self._folder and _FROM_FOLDER.fullmatch(href):
             return _resolve_again(href, self._folder, self.encoding)
         return resolve(href, self.base_url, self.encoding)
 
     @cached_property
     def _folder(self) -> str | None:
-        return resolve("./", self.base_url) if self.base_url and len(self.base_url) < 300 else None
+        return (
+            resolve("./", self.base_url)
+            if self.base_url and len(self.base_url) < _REMEMBERED_LENGTH
+            else None
+        )
 
 
 def check_page(html: bytes | str, url: str | None) -> None:

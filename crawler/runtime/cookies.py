@@ -14,6 +14,7 @@ from crawler.urls import host_of, name_of
 
 _MOST_FROM_ONE_RESPONSE = 50
 _MOST_A_SITE = 180
+_FIRST_KEPT = 30
 _COOKIE_BYTES = 4096
 
 
@@ -80,7 +81,7 @@ def _is_http_only(cookie: Cookie) -> bool:
 
 
 def _trim(jar: CookieJar) -> None:
-    """A site may set a new cookie on every page. The oldest go first, but a session's, which is HttpOnly, last."""
+    """A site may set a new cookie on every page. The oldest go, but a session's come first or are HttpOnly."""
     if (excess := len(jar) - _MOST_A_SITE) > 0:
-        for cookie in sorted(jar, key=_is_http_only)[:excess]:
+        for cookie in sorted(list(jar)[_FIRST_KEPT:], key=_is_http_only)[:excess]:
             jar.clear(cookie.domain, cookie.path, cookie.name)

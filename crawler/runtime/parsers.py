@@ -1,7 +1,7 @@
 """A bounded pool of parser processes, so that a page that hangs or crashes its parser fails alone.
 
 Quick calls that are waiting go to a process together, which saves a wake-up for each. If anything goes wrong with
-such a batch, its calls are made again one by one.
+such a batch, its calls queue again, each to go alone.
 """
 
 import asyncio
@@ -34,6 +34,7 @@ class _Call(NamedTuple):
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     future: asyncio.Future[Any]
+    goes_alone: bool = False
 
 
 class ParserPool:
@@ -71,40 +72,38 @@ class ParserPool:
         threading.Thread(target=self._serve, args=(child,), name="parser", daemon=True).start()
 
     def _serve(self, child: Child) -> None:
-        while call := self._calls.get():
-            futures = [call.future]
-            try:
-                answers = self._answer(child, self._fill_batch(child, call, futures))
-            except Exception as error:
-                answers = [error] * len(futures)
-            # The loop may have closed meanwhile.
-            with contextlib.suppress(RuntimeError):
-                call.future.get_loop().call_soon_threadsafe(_deliver, futures, answers)
-            del call, futures, answers
+        taken: list[_Call | None] = []  # what ended the last batch
+        while first := taken.pop() if taken else self._calls.get():
+            self._answer(child, first, taken)
+            del first  # an idle thread would hold on to its page
 
-    def _fill_batch(self, child: Child, first: _Call, futures: list[asyncio.Future[Any]]) -> list[bytes]:
-        """Pickles the call, and as many waiting ones as fit, whose futures it adds."""
+    def _answer(self, child: Child, first: _Call, taken: list[_Call | None]) -> None:
+        calls = [first]
+        try:
+            batch = self._fill_batch(child, calls, taken)
+            answers = child.call(batch, min(self._seconds, _LONGEST_BATCH_SECONDS if calls[1:] else math.inf))
+        except Exception as error:
+            if calls[1:]:
+                for call in calls:
+                    self._calls.put(call._replace(goes_alone=True))
+                return
+            answers = [error]
+        # The loop may have closed meanwhile.
+        with contextlib.suppress(RuntimeError):
+            first.future.get_loop().call_soon_threadsafe(_deliver, [call.future for call in calls], answers)
+
+    def _fill_batch(self, child: Child, calls: list[_Call], taken: list[_Call | None]) -> list[bytes]:
+        """Adds to the one call as many waiting ones as fit, and pickles them."""
         most = min(_BATCH_SECONDS / (child.seconds_a_call or _BATCH_SECONDS), _BATCH_CALLS)
-        batch = [pickle.dumps(first[:2], pickle.HIGHEST_PROTOCOL)]
+        batch = [pickle.dumps(calls[0][:2], pickle.HIGHEST_PROTOCOL)]
         with contextlib.suppress(queue.Empty):
-            while len(batch) + 1 <= most and sum(map(len, batch)) < _BATCH_BYTES:
-                if (call := self._calls.get_nowait()) is None:
-                    self._calls.put(None)
+            while not calls[0].goes_alone and len(batch) + 1 <= most and sum(map(len, batch)) < _BATCH_BYTES:
+                if (call := self._calls.get_nowait()) is None or call.goes_alone:
+                    taken.append(call)
                     break
-                futures.append(call.future)
+                calls.append(call)
                 batch.append(pickle.dumps(call[:2], pickle.HIGHEST_PROTOCOL))
         return batch
-
-    def _answer(self, child: Child, batch: list[bytes]) -> list[Any]:
-        is_alone = len(batch) == 1
-        try:
-            return child.call(
-                batch, self._seconds if is_alone else min(self._seconds, _LONGEST_BATCH_SECONDS)
-            )
-        except ParserError as error:
-            if is_alone:
-                return [error]
-        return [self._answer(child, [call])[0] for call in batch]
 
     async def _watch(self) -> None:
         while True:

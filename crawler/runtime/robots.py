@@ -2,9 +2,9 @@
 
 import asyncio
 import json
+import random
 import threading
 import time
-from collections import OrderedDict
 from datetime import datetime
 
 from scrapy.crawler import Crawler
@@ -26,27 +26,32 @@ _KNOWN_CHARACTERS, _CHARACTERS_AN_ORIGIN = 2**22, 200
 
 
 class _Known:
-    """The files used last, each with the time until which it serves. Parsed, one takes twenty times its text."""
+    """Files with the time until which each serves. Parsed, one takes twenty times its text.
+
+    Room is made at random: hosts come round in turn, so the file unused for longest is the next one needed.
+    """
 
     def __init__(self) -> None:
-        self._files: OrderedDict[str, tuple[Robots, float, int]] = OrderedDict()
+        self._files: dict[str, tuple[Robots, float, int]] = {}
+        self._origins: list[str] = []
         self._size = 0
         self._lock = threading.Lock()
 
     def get(self, origin: str) -> Robots | None:
-        with self._lock:
-            if (known := self._files.get(origin)) is None or known[1] <= time.time():
-                return None
-            self._files.move_to_end(origin)
-            return known[0]
+        known = self._files.get(origin)
+        return known[0] if known and known[1] > time.time() else None
 
     def put(self, origin: str, robots: Robots, until: float, text: str) -> None:
-        size = len(text) + _CHARACTERS_AN_ORIGIN
+        size, origins = len(text) + _CHARACTERS_AN_ORIGIN, self._origins
         with self._lock:
-            if old := self._files.pop(origin, None):
+            while origins and self._size + size > _KNOWN_CHARACTERS:
+                at = random.randrange(len(origins))
+                origins[at], origins[-1] = origins[-1], origins[at]
+                self._size -= self._files.pop(origins.pop())[2]
+            if old := self._files.get(origin):
                 self._size -= old[2]
-            while self._files and self._size + size > _KNOWN_CHARACTERS:
-                self._size -= self._files.popitem(last=False)[1][2]
+            else:
+                origins.append(origin)
             self._files[origin] = robots, until, size
             self._size += size
 

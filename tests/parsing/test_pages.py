@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.parsing.links import find_links, find_refresh
-from crawler.parsing.page import Page
+from crawler.parsing.page import Page, _resolve_again
 from crawler.parsing.sniff import DOCX, media_type_of
 from crawler.parsing.soft404 import is_soft_404
 from crawler.reading import Download, Rules, read
@@ -121,3 +121,9 @@ def test_a_soft_404_says_so_and_little_else(title, text, expected):
 )
 def test_a_remembered_link_leads_where_a_fresh_one_does(href, url):
     assert Page(b"", url).absolute(href) == resolve(href, url)
+
+
+def test_a_long_link_is_not_remembered():
+    before = _resolve_again.cache_info().misses
+    assert Page(b"", "http://a.test/").absolute("a" * 5000) == "http://a.test/" + "a" * 5000
+    assert _resolve_again.cache_info().misses == before

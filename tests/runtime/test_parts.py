@@ -1,6 +1,7 @@
 """The worker's parts that a whole crawl would show only by chance."""
 
 import asyncio
+import math
 import operator
 import os
 import time
@@ -8,8 +9,10 @@ import time
 from scrapy import Request
 
 from crawler.config import Config
+from crawler.parsing.robots import Robots
 from crawler.runtime.cookies import Cookies
 from crawler.runtime.parsers import ParserError, ParserPool
+from crawler.runtime.robots import _Known
 
 
 def test_a_call_that_raises_crashes_or_hangs_in_a_batch_fails_alone():
@@ -42,11 +45,36 @@ def test_a_second_parser_process_starts_only_behind_a_call_that_goes_on():
     assert asyncio.run(processes()) == (1, False, True)
 
 
+def test_a_call_does_not_wait_for_every_hung_one_in_its_batch():
+    async def hung_ones_ended():
+        pool = ParserPool(Config({"PARSE_PROCESSES": 1, "PARSE_SECONDS": 0.5}))
+        try:
+            await pool.run(abs, 1)
+            calls = [(abs, 1), (abs, 2), (time.sleep, 60), (time.sleep, 60), (time.sleep, 60)]
+            _, quick, *hung = (asyncio.ensure_future(pool.run(*call)) for call in calls)
+            await quick
+            return sum(not future.cancel() for future in hung)
+        finally:
+            pool.close()
+
+    assert asyncio.run(hung_ones_ended()) == 0
+
+
+def test_hosts_that_come_round_in_turn_still_find_most_of_their_robots_files():
+    known, robots, hits = _Known(), Robots("", "siftnet"), 0
+    for origin in [f"http://{number}.test" for number in range(900)] * 5:
+        if known.get(origin):
+            hits += 1
+        else:
+            known.put(origin, robots, math.inf, "x" * 5000)
+    assert 2000 < hits < 3600
+
+
 def test_a_site_that_sets_a_new_cookie_on_every_page_keeps_its_session_and_the_latest():
     cookies, url = Cookies(), "http://a.test/"
-    cookies.remember(url, ["session=abc; HttpOnly"])
+    cookies.remember(url, ["PHPSESSID=1"])
     for number in range(500):
-        cookies.remember(url, [f"seen{number}=1"])
+        cookies.remember(url, ["session=abc; HttpOnly" if number == 50 else f"seen{number}=1"])
     cookies.add_to(request := Request(url))
     sent = request.headers["Cookie"].decode().split("; ")
-    assert (len(sent), {"session=abc", "seen499=1"} <= set(sent)) == (180, True)
+    assert (len(sent), {"PHPSESSID=1", "session=abc", "seen499=1"} <= set(sent)) == (180, True)
