@@ -33,7 +33,7 @@ def main():
             flag = f"--{option.replace('_', '-')}"
             own.add_argument(flag, type=kind, nargs="+" if several else None, default=default)
 
-    part("workers", workers.run, concurrencies=[4, 12], seconds=12.0)
+    part("workers", workers.run, concurrencies=[2, 8], seconds=12.0)
     part("growth", growth.run, modes=["embedded", "servers"], sizes=[20_000, 200_000], html_every=1)
     part("servers", servers.run, folder=Path("/usr/share/doc/debian-handbook/html"))
     part("frontier", frontier.run, sizes=[10_000_000], error_rate=Plan.error_rate)
