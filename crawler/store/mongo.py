@@ -40,6 +40,11 @@ def _query(table: Table, where: Where) -> Row:
     }
 
 
+def _projection(fields: Sequence[str] | None) -> list[str] | None:
+    # An empty one would bring whole documents.
+    return None if fields is None else ["_id", *fields]
+
+
 def _index(table: Table, fields: Sequence[str]) -> IndexModel:
     if fields[-1] in table.rare:
         return IndexModel([*fields, "_id"], partialFilterExpression={fields[-1]: {"$exists": True}})
@@ -133,7 +138,7 @@ class MongoStore(Store):
             return {}
         with self._guarded():
             found = self._collections[table.name].find(
-                {"_id": {"$in": list(ids)}}, fields, batch_size=len(ids) + 1
+                {"_id": {"$in": list(ids)}}, _projection(fields), batch_size=len(ids) + 1
             )
             return {row["_id"]: row for row in found}
 
@@ -183,7 +188,7 @@ class MongoStore(Store):
         with self._guarded():
             return list(
                 self._collections[table.name].find(
-                    query, fields, sort=[("_id", 1)], limit=limit, batch_size=limit
+                    query, _projection(fields), sort=[("_id", 1)], limit=limit, batch_size=limit
                 )
             )
 

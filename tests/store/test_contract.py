@@ -58,6 +58,8 @@ def test_rows_are_found_by_their_indexed_fields_in_order_of_id(store):
     assert store.count(VISITS, {"crawl": "c", "run": Above(1)}) == 33
     assert store.count(VISITS, {"crawl": "c", "run": AnyOf([0, 2])}) == 67
     assert [row["run"] for row in store.find(VISITS, {"crawl": "c", "spilled": True}, fields=["run"])] == [1]
+    assert store.find(VISITS, {"crawl": "other"}, fields=()) == [{"_id": "x"}]
+    assert store.get(VISITS, ["x"], ()) == {"x": {"_id": "x"}}
     store.update(VISITS, {"007": {"spilled": False}, "absent": {"spilled": True}})
     assert store.find(VISITS, {"crawl": "c", "spilled": True}, fields=()) == []
     store.delete(VISITS, {"crawl": "c"})
