@@ -24,7 +24,7 @@ class _LockLostError(Exception):
 class Keeper:
     def __init__(self, run: ActiveRun) -> None:
         self._run = run
-        self._patience = run.backends.config.number("HOST_PATIENCE_SECONDS", 0.1)
+        self._patience = run.backends.config.number("HOST_PATIENCE_SECONDS")
         self._lock = f"lock:{run.run.run_id}"
         self._moved_at = self._ticked_at = time.monotonic()
         self._chores_at = 0.0

@@ -27,7 +27,7 @@ class Retention:
     def of(cls, config: Config, versions: int | None = None, days: float | None = None) -> Self:
         given = {"KEEP_VERSIONS": versions, "KEEP_DAYS": days}
         config = Config({name: config.get(name) if value is None else value for name, value in given.items()})
-        return cls(int(config.number("KEEP_VERSIONS")), config.number("KEEP_DAYS", 0, 36_500))
+        return cls(int(config.number("KEEP_VERSIONS")), config.number("KEEP_DAYS"))
 
 
 def clean_up(store: Store, crawl: str, keep: Retention, is_quiet: Callable[[], object]) -> dict[str, int]:

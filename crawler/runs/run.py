@@ -49,9 +49,9 @@ class Run:
             depth_limit=options.depth,
             lifo=options.order == "dfs",
             host_budget=options.max_pages_per_host,
-            lease_seconds=config.number("LEASE_SECONDS", 0.5, 3600),
-            error_rate=config.number("BLOOM_ERROR_RATE", 1e-12, 0.1),
-            high_water=int(config.number("FRONTIER_HIGH_WATER", 1)),
+            lease_seconds=config.number("LEASE_SECONDS"),
+            error_rate=config.number("BLOOM_ERROR_RATE"),
+            high_water=int(config.number("FRONTIER_HIGH_WATER")),
         )
 
 

@@ -10,10 +10,10 @@ from crawler.records import Record, page_id, record_of
 from crawler.redact import one_line
 from crawler.runs.run import Run
 from crawler.runs.snapshots import load_downloads
-from crawler.sites import twinless
+from crawler.sites import site_name, twinless
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, PARTS
-from crawler.urls import digest, host_of, name_of, resolve, url_key
+from crawler.urls import digest, host_of, name_of, url_key
 
 Since = int | str | datetime
 
@@ -34,15 +34,8 @@ def select(
         rows = _changed_since(store, run.crawl, _mark(since, run))
     else:
         rows = (row for row in store.scan(PAGES, {"crawl": run.crawl}, 100) if row["change"] != "gone")
-    wanted = _host(site) if site else None
+    wanted = site_name(site) if site else None
     return (row for row in rows if not (unique and row["duplicate_of"]) and _is_on(row, wanted))
-
-
-def _host(site: str) -> str:
-    url = resolve(site if "://" in site else f"http://{site}")
-    if url is None:
-        raise BadInputError(f"bad site '{one_line(site, 80)}': it takes a host")
-    return twinless(host_of(url))
 
 
 def _is_on(row: Row, wanted: str | None) -> bool:

@@ -2,10 +2,13 @@
 
 import asyncio
 import contextlib
+import ctypes
 import gc
 import logging
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
+_M_ARENA_MAX = -8
 _CHATTY = ("pymongo", "redis", "scrapy.core")
 
 
@@ -21,6 +24,7 @@ def prepare_to_crawl() -> None:
     # Name look-ups run there, and a few slow ones must not hold up the others.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64))
     _allow_many_connections()
+    _share_one_heap()
     _skip_unread_debug_records()
 
 
@@ -30,6 +34,13 @@ def _allow_many_connections() -> None:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and each grows to the largest batch that it has held."""
+    if sys.platform == "linux":
+        with contextlib.suppress(AttributeError, OSError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _skip_unread_debug_records() -> None:
