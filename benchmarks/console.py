@@ -17,8 +17,8 @@ from crawler.inputs.order import read_order
 from crawler.records import now, page_id, record_of
 from crawler.runs.entering import submit
 from crawler.runs.run import advance
-from crawler.runs.snapshots import write_snapshots
-from crawler.runs.versions import archive
+from crawler.runs.storing.snapshots import write_snapshots
+from crawler.runs.storing.versions import archive
 from crawler.store.schema import PAGES, PRINTS, VISITS
 from crawler.urls import url_key
 from crawler.visits import Visit, pack_links

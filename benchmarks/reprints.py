@@ -16,7 +16,7 @@ from pathlib import Path
 
 from crawler.dedup.exact import content_hash
 from crawler.dedup.shingles import print_of
-from crawler.runs.duplicates import delete_claims, mark_duplicates
+from crawler.runs.storing.duplicates import delete_claims, mark_duplicates
 from crawler.store.schema import HASHES, PRINTS
 from crawler.store.sqlite import SqliteStore
 from tests.support.gold import GOLD

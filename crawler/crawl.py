@@ -10,13 +10,13 @@ from crawler.options import crawl_name
 from crawler.records import Record, record_of
 from crawler.runs.backends import Backends
 from crawler.runs.control import delete_crawl, existing_run, finished_run
-from crawler.runs.history import diff_of, history_of
-from crawler.runs.mirrors import mirrors_of
-from crawler.runs.retention import Retention, clean_up
 from crawler.runs.run import Run
-from crawler.runs.selection import Since, select, with_snapshots
-from crawler.runs.status import status_of
-from crawler.runs.why import explain
+from crawler.runs.storing.retention import Retention, clean_up
+from crawler.runs.views.history import diff_of, history_of
+from crawler.runs.views.mirrors import mirrors_of
+from crawler.runs.views.selection import Since, select, with_snapshots
+from crawler.runs.views.status import status_of
+from crawler.runs.views.why import explain
 from crawler.store.schema import PAGES
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ class Crawl:
         self, extractor: str | None = None, progress: Callable[[int], object] | None = None
     ) -> dict[str, Any]:
         """Extracts the pages again from their snapshots, and returns the counts."""
-        from crawler.runs.reprocessing import reprocess
+        from crawler.runs.storing.reprocessing import reprocess
         from crawler.runtime.rereading import parser_pool
 
         with parser_pool(self._backends.config) as read_all:

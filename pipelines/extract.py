@@ -1,7 +1,7 @@
 """Parses the page in a parser process and fills in the record. What is no record stops here."""
 
 from crawler.records import Record
-from crawler.runs.jobs import Job
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.pipeline import PagePipeline
 from crawler.runtime.stages import Stages
 

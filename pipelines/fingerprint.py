@@ -1,7 +1,7 @@
 """Looks the record's content hash up, and marks a copy with `duplicate_of`."""
 
 from crawler.records import Record
-from crawler.runs.jobs import Job
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.pipeline import PagePipeline
 from crawler.runtime.stages import Stages
 

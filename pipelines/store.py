@@ -1,7 +1,7 @@
 """Writes the record and its snapshot, and fills in what has changed since the last run."""
 
 from crawler.records import Record
-from crawler.runs.jobs import Job
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.pipeline import PagePipeline
 from crawler.runtime.stages import Stages
 

@@ -13,7 +13,7 @@ from crawler.forms.searching import query_field, refusal
 from crawler.options import Options, with_variables
 from crawler.policy.scope import Scope
 from crawler.redact import one_line
-from crawler.runs.forms import form_of, form_row, id_of, is_named
+from crawler.runs.queries.forms import form_of, form_row, id_of, is_named
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
 from crawler.store.base import AnyOf, Row, Store

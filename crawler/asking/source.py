@@ -13,7 +13,7 @@ from crawler.forms.results import ResultPage, fresh_submission
 from crawler.forms.searching import has_tokens, query_field, search
 from crawler.login.addresses import looks_like_login
 from crawler.parsing.page import Page
-from crawler.runs.forms import form_of
+from crawler.runs.queries.forms import form_of
 from crawler.store.base import Row
 
 _PROBES = 8

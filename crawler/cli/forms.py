@@ -24,7 +24,7 @@ def forms(
     """List the forms that the crawl has found, or print one as a query generator."""
     from crawler.options import Options, crawl_name
     from crawler.runs.control import existing_run
-    from crawler.runs.forms import generator_text, list_forms
+    from crawler.runs.queries.forms import generator_text, list_forms
 
     with open_backends() as backends:
         run = existing_run(backends, crawl_name(crawl))

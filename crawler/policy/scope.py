@@ -25,7 +25,7 @@ class Scope:
         self._trusted: set[str] = set()
         self._may_be_private: set[str] = set()
 
-    def add_seed(self, url: str, *, moved: bool = False, same_machine: bool = False) -> None:
+    def add_seed(self, url: str, *, moved: bool = False, may_be_private: bool = False) -> None:
         """A place that a seed `moved` to widens the scope, but is not trusted like one that the user gave."""
         _, host, path, _ = split(url)
         folder, _, name = path.rpartition("/")
@@ -34,7 +34,7 @@ class Scope:
             self._sites.add(site_of(host))
         if not moved:
             self._trusted.add(twinless(host))
-        if same_machine or not moved:
+        if may_be_private or not moved:
             self._may_be_private.add(twinless(host))
 
     def may_be_private(self, host: str) -> bool:

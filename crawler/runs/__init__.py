@@ -1,1 +1,4 @@
-"""The life of a run, written once above the frontier and the store. Its calls block; it knows no Scrapy."""
+"""A run's life, written once above both back ends.
+
+The modules here hold a run's state and start it. Its work is in `visiting`, `storing`, `keeping` and `queries`.
+"""

@@ -58,4 +58,4 @@ class ActiveRun:
 
     def _load_seeds(self, where: Where) -> None:
         for row in self.store.scan(SEEDS, {"run_id": self.run.run_id, **where}, 5000):
-            self.scope.add_seed(seed_of(row).url, moved=row["moved"], same_machine=row["may_be_private"])
+            self.scope.add_seed(seed_of(row).url, moved=row["moved"], may_be_private=row["may_be_private"])

@@ -4,9 +4,9 @@ import time
 
 from crawler.errors import BadInputError
 from crawler.runs.backends import Backends
-from crawler.runs.duplicates import delete_claims
 from crawler.runs.entering import STORE_NOTE, release
 from crawler.runs.run import Run, advance, list_runs, load_run
+from crawler.runs.storing.duplicates import delete_claims
 from crawler.runs.workers import live_workers
 from crawler.store.schema import CRAWLS, TABLES
 

@@ -13,10 +13,10 @@ from crawler.records import now
 from crawler.redact import MASK, one_line
 from crawler.runs.backends import Backends
 from crawler.runs.login_notes import forget_logins
+from crawler.runs.queries.words import write_words
 from crawler.runs.run import Run, advance, load_run
 from crawler.runs.seeds import add_seeds, seed_rows, write_seeds
 from crawler.runs.stored_templates import adopt_config
-from crawler.runs.words import write_words
 from crawler.runs.workers import HEARTBEAT_SECONDS, forget_dead_workers, live_workers, worker_name
 from crawler.sites import twinless
 from crawler.store.schema import CRAWLS, SEEDS

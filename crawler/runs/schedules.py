@@ -22,8 +22,8 @@ from crawler.policy.timetable import Timetable, read_timetable
 from crawler.redact import one_line
 from crawler.runs.backends import Backends
 from crawler.runs.entering import start_tick
+from crawler.runs.queries.words import write_words
 from crawler.runs.run import load_run
-from crawler.runs.words import write_words
 from crawler.store.base import Row, Store
 from crawler.store.schema import SCHEDULES
 

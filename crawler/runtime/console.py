@@ -10,7 +10,7 @@ from collections import deque
 
 from crawler.frontier.values import Progress
 from crawler.redact import one_line
-from crawler.runs.status import split_tallies
+from crawler.runs.views.status import split_tallies
 from crawler.visits import Outcome
 
 _LINE_EVERY_SECONDS = 5.0

@@ -14,8 +14,8 @@ from crawler.reading import Rules
 from crawler.recent import Recent
 from crawler.redact import one_line, without_secrets
 from crawler.runs.active import ActiveRun
-from crawler.runs.jobs import Job
 from crawler.runs.rules import rules_key, rules_of
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.dispatch import Dispatcher, NotSentError, engine_kept_open
 from crawler.runtime.download import TERMS, DownloadError, Terms

@@ -5,8 +5,8 @@ import logging
 from crawler.reading import Download, Reading
 from crawler.recent import Recent
 from crawler.runs.active import ActiveRun
-from crawler.runs.forms import keep_forms
-from crawler.runs.jobs import Job
+from crawler.runs.queries.forms import keep_forms
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.fetcher import Fetcher
 from crawler.runtime.parsers import ParserError, ParserPool

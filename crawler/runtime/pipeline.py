@@ -8,7 +8,7 @@ from scrapy.exceptions import DropItem
 
 from crawler.errors import UnavailableError
 from crawler.records import Record
-from crawler.runs.jobs import Job
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.stages import Stages
 from crawler.runtime.worker import Worker
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from crawler.config import Config
 from crawler.reading import Download, Reading, Rules, read
-from crawler.runs.reprocessing import ReadAll
+from crawler.runs.storing.reprocessing import ReadAll
 from crawler.runtime.parsers import ParserError, ParserPool
 from crawler.visits import Outcome
 

@@ -7,8 +7,8 @@ from crawler.policy.pacing import after_request
 from crawler.policy.retries import fault_of_status
 from crawler.reading import Download
 from crawler.redact import one_line
-from crawler.runs.jobs import Job
-from crawler.runs.snapshots import body_key
+from crawler.runs.storing.snapshots import body_key
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.fetcher import FETCH, Fetch
 from crawler.runtime.requests import header, header_values, is_redirect, location_of
 from crawler.visits import Outcome

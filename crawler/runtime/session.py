@@ -15,11 +15,11 @@ from crawler.frontier.values import Lease
 from crawler.policy.retries import Blame, Fault
 from crawler.redact import one_line, without_secrets
 from crawler.runs.active import ActiveRun
-from crawler.runs.commit import Committer
 from crawler.runs.entering import release
-from crawler.runs.jobs import Job
-from crawler.runs.keeper import Keeper
-from crawler.runs.triage import triage
+from crawler.runs.keeping.keeper import Keeper
+from crawler.runs.visiting.commit import Committer
+from crawler.runs.visiting.jobs import Job
+from crawler.runs.visiting.triage import triage
 from crawler.runs.workers import HEARTBEAT_SECONDS, beat, sign_off
 from crawler.runtime.blocking import Batcher, Blocking
 from crawler.runtime.fetcher import Fetcher

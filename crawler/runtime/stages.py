@@ -7,11 +7,11 @@ from crawler.policy.retries import Blame, Fault
 from crawler.reading import Download, Reading, read
 from crawler.records import RECORD_FIELDS, Record
 from crawler.runs.active import ActiveRun
-from crawler.runs.duplicates import mark_duplicates
-from crawler.runs.jobs import Job
-from crawler.runs.pages import load_unchanged, new_record, read_otherwise, write_pages
-from crawler.runs.parts import write_parts
-from crawler.runs.versions import says_the_same
+from crawler.runs.storing.duplicates import mark_duplicates
+from crawler.runs.storing.pages import load_unchanged, new_record, read_otherwise, write_pages
+from crawler.runs.storing.parts import write_parts
+from crawler.runs.storing.versions import says_the_same
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.blocking import Batcher, Blocking
 from crawler.runtime.fetcher import Fetcher
 from crawler.runtime.forms import FormWatch

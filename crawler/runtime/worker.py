@@ -18,8 +18,8 @@ from crawler.errors import CrawlerError, UnavailableError
 from crawler.inputs.order import read_order
 from crawler.option_types import LONGEST_TIMEOUT
 from crawler.runs.backends import Backends
-from crawler.runs.jobs import Job
-from crawler.runs.summary import summary_line
+from crawler.runs.keeping.summary import summary_line
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime import tuning
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.console import Console

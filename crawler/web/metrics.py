@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from crawler.errors import UnavailableError
 from crawler.runs.backends import Backends
 from crawler.runs.run import list_runs, load_run
-from crawler.runs.status import status_of
+from crawler.runs.views.status import status_of
 from crawler.runs.workers import IDLE, live_workers
 from crawler.web.service import Served
 

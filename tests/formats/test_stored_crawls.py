@@ -10,9 +10,9 @@ from warcio import ArchiveIterator
 from crawler.export import export
 from crawler.frontier.sqlite.schema import boot_id
 from crawler.options import Options
-from crawler.runs.forms import list_forms
+from crawler.runs.queries.forms import list_forms
 from crawler.runs.run import list_runs
-from crawler.runs.templates import list_templates
+from crawler.runs.views.templates import list_templates
 from crawler.store.schema import FORMAT
 from tests.formats import archives, pages
 from tests.formats.pages import CANAL, EXHIBITION, ORIGIN, SLOW

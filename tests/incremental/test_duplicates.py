@@ -10,9 +10,9 @@ import pytest
 from benchmarks import reprints
 from crawler.dedup.exact import content_hash
 from crawler.dedup.shingles import print_of
-from crawler.runs.duplicates import doubt, mark_duplicates
-from crawler.runs.mirrors import mirrors_of
-from crawler.runs.originals import correct_marks
+from crawler.runs.storing.duplicates import doubt, mark_duplicates
+from crawler.runs.storing.originals import correct_marks
+from crawler.runs.views.mirrors import mirrors_of
 from crawler.store.schema import PAGES, PRINTS
 from tests.support.gold import needs_gold
 from tests.support.web import prose

@@ -10,9 +10,9 @@ from crawler.errors import BadInputError
 from crawler.forms.generating import entry_at
 from crawler.inputs.order import read_order
 from crawler.options import Options
+from crawler.runs.queries.words import WordReader
 from crawler.runs.run import advance, load_run
 from crawler.runs.schedules import add_schedule, list_schedules, remove_schedule, start_due
-from crawler.runs.words import WordReader
 from crawler.store.schema import RUNS, SCHEDULES
 from tests.support.servers import wait_until
 from tests.support.web import page

@@ -5,7 +5,7 @@ import pytest
 from crawler.entries import Link
 from crawler.inputs.order import read_order
 from crawler.runs.entering import submit
-from crawler.runs.why import explain
+from crawler.runs.views.why import explain
 from crawler.store.schema import VISITS
 from crawler.visits import Visit, pack_links
 

@@ -20,8 +20,8 @@ from crawler.login.pages import MAY_ASK, Door, read_door
 from crawler.reading import Download
 from crawler.recent import Recent
 from crawler.runs.active import ActiveRun
-from crawler.runs.jobs import Job
 from crawler.runs.login_notes import LoginNotes, LoginSession
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.login import walls
 from crawler.runtime.login.renewal import Renewal, refuse

@@ -8,8 +8,8 @@ from crawler.errors import BadInputError, PageError
 from crawler.login.option import Login
 from crawler.policy.retries import Blame
 from crawler.redact import one_line
-from crawler.runs.jobs import Job
 from crawler.runs.login_notes import LoginNotes, LoginSession
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.download import DownloadError
 from crawler.runtime.login import signing_in

@@ -20,7 +20,7 @@ from crawler.options import HARMLESS_HEADERS
 from crawler.parsing.robots import Robots
 from crawler.parsing.shells import TRACKER
 from crawler.policy.retries import Blame, Fault, fault_of_status
-from crawler.runs.jobs import Job
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.download import TERMS, DownloadError, Terms
 from crawler.runtime.network import PRIVATE
 from crawler.runtime.pump import Turn

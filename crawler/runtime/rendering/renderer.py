@@ -12,7 +12,7 @@ from crawler.errors import BadInputError
 from crawler.reading import Reading
 from crawler.recent import Recent
 from crawler.runs.active import ActiveRun
-from crawler.runs.jobs import Job
+from crawler.runs.visiting.jobs import Job
 from crawler.runtime.blocking import Blocking
 from crawler.runtime.download import DownloadError
 from crawler.runtime.rendering.chromium import find_chromium

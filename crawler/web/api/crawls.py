@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order
-from crawler.runs.browsing import list_visits
 from crawler.runs.control import set_paused
 from crawler.runs.entering import submit
 from crawler.runs.repeating import last_order
 from crawler.runs.run import list_runs
-from crawler.runs.status import status_of
-from crawler.runs.why import explain
+from crawler.runs.views.browsing import list_visits
+from crawler.runs.views.status import status_of
+from crawler.runs.views.why import explain
 from crawler.visits import Outcome
 from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing, listing_of_all
 from crawler.web.orders import check_may_join, order_from

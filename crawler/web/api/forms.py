@@ -8,7 +8,7 @@ from pydantic import Field
 
 from crawler import asking
 from crawler.options import Options
-from crawler.runs import forms
+from crawler.runs.queries import forms
 from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all
 from crawler.web.service import Current, Served
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field, create_model
 
 from crawler.parsing.page import Page
 from crawler.records import RECORD_FIELDS, Record, record_of
-from crawler.runs import browsing
-from crawler.runs.history import diff_of, history_of
+from crawler.runs.views import browsing
+from crawler.runs.views.history import diff_of, history_of
 from crawler.store.base import Row
 from crawler.web.api.shapes import After, Answer, Limit, Listing, listing
 from crawler.web.download import attachment

@@ -9,8 +9,8 @@ from markupsafe import Markup, escape
 from crawler.errors import CrawlerError
 from crawler.parsing.page import Page
 from crawler.records import record_of
-from crawler.runs.browsing import is_html
 from crawler.runs.stored_templates import template_rows
+from crawler.runs.views.browsing import is_html
 from crawler.web.api import pages as api
 from crawler.web.api.shapes import After
 from crawler.web.console.rendering import render

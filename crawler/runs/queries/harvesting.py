@@ -14,9 +14,9 @@ from crawler.frontier.values import Offer
 from crawler.records import page_id
 from crawler.redact import one_line
 from crawler.runs.active import ActiveRun
-from crawler.runs.forms import form_of, id_of, is_named
-from crawler.runs.offering import rank_of
-from crawler.runs.steps import step_refusal, walk
+from crawler.runs.queries.forms import form_of, id_of, is_named
+from crawler.runs.queries.steps import step_refusal, walk
+from crawler.runs.visiting.offering import rank_of
 from crawler.store.base import AnyOf, Row
 from crawler.store.schema import FORMS, PAGES, QUERIES, VISITS
 from crawler.urls import digest, url_key

@@ -7,14 +7,14 @@ from crawler import limits
 from crawler.frontier.values import Progress
 from crawler.records import now, page_id
 from crawler.runs.active import ActiveRun
-from crawler.runs.drift import note_drift
 from crawler.runs.entering import STORE_NOTE, release
-from crawler.runs.originals import correct_marks
-from crawler.runs.pages import mark_gone
-from crawler.runs.retention import Retention, clean_up
+from crawler.runs.keeping.drift import note_drift
+from crawler.runs.keeping.summary import summarise
 from crawler.runs.run import Run, advance
-from crawler.runs.status import bloom_of
-from crawler.runs.summary import summarise
+from crawler.runs.storing.originals import correct_marks
+from crawler.runs.storing.pages import mark_gone
+from crawler.runs.storing.retention import Retention, clean_up
+from crawler.runs.views.status import bloom_of
 from crawler.store.schema import PAGES, RUNS, VISITS
 from crawler.urls import url_key
 from crawler.visits import Outcome, Visit

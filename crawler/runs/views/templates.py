@@ -13,8 +13,8 @@ from crawler.records import page_id
 from crawler.redact import one_line, without_secrets
 from crawler.runs.backends import Backends
 from crawler.runs.control import existing_run
-from crawler.runs.snapshots import load_downloads
 from crawler.runs.stored_templates import template_rows, write_templates
+from crawler.runs.storing.snapshots import load_downloads
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, PARTS, VISITS
 from crawler.templates import Template, TemplateSet, induce

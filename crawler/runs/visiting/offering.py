@@ -10,7 +10,7 @@ from crawler.policy.traps import Trail, trail_to
 from crawler.recent import Recent
 from crawler.records import page_id
 from crawler.runs.active import ActiveRun
-from crawler.runs.steps import next_step, redirected, step_refusal
+from crawler.runs.queries.steps import next_step, redirected, step_refusal
 from crawler.sites import site_of
 from crawler.store.base import Row
 from crawler.store.schema import SKIPS, VISITS

@@ -7,7 +7,7 @@ from crawler.frontier.values import FrontierFullError
 from crawler.runs.active import ActiveRun
 
 if TYPE_CHECKING:
-    from crawler.runs.harvesting import Harvester
+    from crawler.runs.queries.harvesting import Harvester
 
 
 class Queries:
@@ -21,11 +21,11 @@ class Queries:
         run = self._run
         try:
             if run.options.generators:
-                from crawler.runs import generating
+                from crawler.runs.queries import generating
 
                 generating.feed(run, pending, keep_lock)
             if run.options.forms == "search":
-                from crawler.runs import harvesting
+                from crawler.runs.queries import harvesting
 
                 self._harvester = self._harvester or harvesting.Harvester(run)
                 self._harvester.feed(not pending, keep_lock)
@@ -37,6 +37,6 @@ class Queries:
 def rewind(run: ActiveRun, ticket: str) -> None:
     """For a frontier that is being rebuilt."""
     if run.options.generators:
-        from crawler.runs import generating
+        from crawler.runs.queries import generating
 
         generating.rewind(run, ticket)

@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from typing import Self
 
 from crawler.config import Config
-from crawler.runs.versions import page_of
+from crawler.runs.storing.versions import page_of
 from crawler.store.base import AnyOf, Store
 from crawler.store.schema import PAGES, PARTS, SNAPSHOTS, VERSIONS, VISITS, Table
 

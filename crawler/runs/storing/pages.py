@@ -17,10 +17,10 @@ from crawler import __version__
 from crawler.reading import Download
 from crawler.records import RECORD_FIELDS, Record, now, record_of
 from crawler.runs.active import ActiveRun
-from crawler.runs.duplicates import doubt
-from crawler.runs.jobs import Job
-from crawler.runs.snapshots import load_downloads, write_snapshots
-from crawler.runs.versions import archive, says_the_same
+from crawler.runs.storing.duplicates import doubt
+from crawler.runs.storing.snapshots import load_downloads, write_snapshots
+from crawler.runs.storing.versions import archive, says_the_same
+from crawler.runs.visiting.jobs import Job
 from crawler.store.base import Row
 from crawler.store.schema import PAGES, PARTS
 from crawler.visits import Visit

@@ -7,8 +7,8 @@ from crawler.frontier.values import OVER_BUDGET
 from crawler.policy.retries import MAX_EXPIRIES
 from crawler.policy.revisits import Listed, is_due
 from crawler.runs.active import ActiveRun
-from crawler.runs.jobs import Job
-from crawler.runs.watching import listed_dates, was_passed_over
+from crawler.runs.visiting.jobs import Job
+from crawler.runs.visiting.watching import listed_dates, was_passed_over
 from crawler.store.schema import PAGES, VISITS
 from crawler.visits import Outcome, Visit
 

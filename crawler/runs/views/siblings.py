@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
-from crawler.runs.browsing import id_of, is_html, page_rows
+from crawler.runs.views.browsing import id_of, is_html, page_rows
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, VISITS
 from crawler.templates import Template, TemplateSet

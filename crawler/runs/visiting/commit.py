@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from crawler.entries import Entry
 from crawler.frontier.values import RunLostError
 from crawler.runs.active import ActiveRun
-from crawler.runs.duplicates import doubt
-from crawler.runs.jobs import GONE, Job
-from crawler.runs.offering import Offerer
-from crawler.runs.pages import keep_unchanged, mark_gone
-from crawler.runs.parts import wake_parts
 from crawler.runs.seeds import add_seeds
-from crawler.runs.snapshots import write_snapshots
-from crawler.runs.watching import note_checks
+from crawler.runs.storing.duplicates import doubt
+from crawler.runs.storing.pages import keep_unchanged, mark_gone
+from crawler.runs.storing.parts import wake_parts
+from crawler.runs.storing.snapshots import write_snapshots
+from crawler.runs.visiting.jobs import GONE, Job
+from crawler.runs.visiting.offering import Offerer
+from crawler.runs.visiting.watching import note_checks
 from crawler.sites import twinless
 from crawler.store.schema import PAGES, VISITS
 from crawler.urls import host_of, name_of

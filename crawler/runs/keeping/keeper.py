@@ -6,12 +6,12 @@ from collections.abc import Callable
 from crawler.errors import UnavailableError
 from crawler.frontier.values import Progress, RunLostError
 from crawler.policy.pacing import trouble_with
-from crawler.runs import filling
 from crawler.runs.active import ActiveRun
-from crawler.runs.articles import has_fresh_parts, join_articles
 from crawler.runs.entering import share_options
-from crawler.runs.finishing import finish
-from crawler.runs.querying import Queries
+from crawler.runs.keeping import filling
+from crawler.runs.keeping.finishing import finish
+from crawler.runs.queries.querying import Queries
+from crawler.runs.storing.articles import has_fresh_parts, join_articles
 from crawler.runs.workers import worker_name
 
 _CHORES_SECONDS = 1.0

@@ -9,7 +9,7 @@ from crawler.errors import BadInputError
 from crawler.records import Record, page_id, record_of
 from crawler.redact import one_line
 from crawler.runs.run import Run
-from crawler.runs.snapshots import load_downloads
+from crawler.runs.storing.snapshots import load_downloads
 from crawler.sites import site_name, twinless
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, PARTS

@@ -14,11 +14,11 @@ from crawler.frontier.values import Lease
 from crawler.reading import Download, Reading, record_content
 from crawler.records import Record, page_id
 from crawler.runs.active import ActiveRun
-from crawler.runs.duplicates import mark_duplicates
-from crawler.runs.jobs import Job
-from crawler.runs.pages import mark_gone, new_record, write_pages
-from crawler.runs.parts import FRESH, PLACED, WAITING, packed, unpacked
-from crawler.runs.snapshots import load_downloads
+from crawler.runs.storing.duplicates import mark_duplicates
+from crawler.runs.storing.pages import mark_gone, new_record, write_pages
+from crawler.runs.storing.parts import FRESH, PLACED, WAITING, packed, unpacked
+from crawler.runs.storing.snapshots import load_downloads
+from crawler.runs.visiting.jobs import Job
 from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import PAGES, PARTS, VISITS
 from crawler.urls import digest, url_key

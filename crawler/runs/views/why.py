@@ -15,9 +15,9 @@ from crawler.policy.scope import Scope
 from crawler.records import page_id
 from crawler.redact import one_line, without_secrets
 from crawler.runs.backends import Backends
-from crawler.runs.parts import place_of
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
+from crawler.runs.storing.parts import place_of
 from crawler.store.base import Store
 from crawler.store.schema import DATES, PAGES, SEEDS, SKIPS, VISITS
 from crawler.urls import split, take_credentials, url_key

@@ -6,7 +6,7 @@ A row stays doubted until its record is right, so the work can stop anywhere and
 from collections.abc import Callable, Sequence
 
 from crawler.records import Record
-from crawler.runs.duplicates import doubt, judge, release_claims
+from crawler.runs.storing.duplicates import doubt, judge, release_claims
 from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import PAGES, PRINTS
 

@@ -7,8 +7,8 @@ from crawler import limits
 from crawler.errors import BadInputError
 from crawler.records import page_id
 from crawler.redact import one_line
-from crawler.runs.versions import content_of, versions_of
-from crawler.runs.why import urls_meant
+from crawler.runs.storing.versions import content_of, versions_of
+from crawler.runs.views.why import urls_meant
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, VISITS
 from crawler.urls import url_key

@@ -7,8 +7,8 @@ from crawler.frontier.values import Offer
 from crawler.policy.revisits import Listed, after_check, is_outdated, latest_moment, watch_of
 from crawler.records import page_id
 from crawler.runs.active import ActiveRun
-from crawler.runs.jobs import Job
-from crawler.runs.offering import rank_of
+from crawler.runs.visiting.jobs import Job
+from crawler.runs.visiting.offering import rank_of
 from crawler.store.base import Row
 from crawler.store.schema import DATES, VISITS
 from crawler.urls import url_key

@@ -6,7 +6,7 @@ from typing import Any
 from crawler.parsing.page import Page
 from crawler.records import Record, page_id, record_of
 from crawler.runs.run import Run
-from crawler.runs.snapshots import load_downloads
+from crawler.runs.storing.snapshots import load_downloads
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, PRINTS, VISITS
 from crawler.urls import resolve, url_key

@@ -8,10 +8,10 @@ from crawler.policy.revisits import Listed, is_due, is_owed
 from crawler.records import page_id
 from crawler.runs.active import ActiveRun
 from crawler.runs.entering import mark_store
-from crawler.runs.offering import Offerer, rank_of
-from crawler.runs.querying import rewind
+from crawler.runs.queries.querying import rewind
 from crawler.runs.seeds import seed_of
-from crawler.runs.watching import listed_dates, offer_passed_over
+from crawler.runs.visiting.offering import Offerer, rank_of
+from crawler.runs.visiting.watching import listed_dates, offer_passed_over
 from crawler.store.base import Row
 from crawler.store.schema import CRAWLS, SEEDS, VISITS
 from crawler.visits import PAGES, Outcome, Visit

@@ -8,15 +8,15 @@ from crawler import limits
 from crawler.options import Options
 from crawler.reading import Download, Reading, Rules
 from crawler.records import Record
-from crawler.runs.articles import read_again
 from crawler.runs.backends import Backends
 from crawler.runs.control import finished_run
-from crawler.runs.originals import correct_marks, enrol
+from crawler.runs.queries.steps import keep_results
 from crawler.runs.rules import rules_key, rules_of
-from crawler.runs.snapshots import load_downloads
-from crawler.runs.steps import keep_results
 from crawler.runs.stored_templates import CrawlTemplates
-from crawler.runs.versions import with_content
+from crawler.runs.storing.articles import read_again
+from crawler.runs.storing.originals import correct_marks, enrol
+from crawler.runs.storing.snapshots import load_downloads
+from crawler.runs.storing.versions import with_content
 from crawler.store.base import Row
 from crawler.store.schema import PAGES, VERSIONS, VISITS
 from crawler.urls import host_of

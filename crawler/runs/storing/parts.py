@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from crawler.compression import compress, decompress
 from crawler.records import Record
 from crawler.runs.active import ActiveRun
-from crawler.runs.jobs import Job
-from crawler.runs.pages import how_read
-from crawler.runs.snapshots import write_snapshots
-from crawler.runs.versions import says_the_same
+from crawler.runs.storing.pages import how_read
+from crawler.runs.storing.snapshots import write_snapshots
+from crawler.runs.storing.versions import says_the_same
+from crawler.runs.visiting.jobs import Job
 from crawler.store.base import Row, Store
 from crawler.store.schema import PARTS
 from crawler.urls import digest

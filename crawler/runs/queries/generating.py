@@ -12,8 +12,8 @@ from crawler.frontier.values import Offer
 from crawler.generators import Generator
 from crawler.records import page_id
 from crawler.runs.active import ActiveRun
-from crawler.runs.steps import step_refusal, walk
-from crawler.runs.words import WordReader
+from crawler.runs.queries.steps import step_refusal, walk
+from crawler.runs.queries.words import WordReader
 from crawler.store.base import Row
 from crawler.store.schema import CURSORS, VISITS
 from crawler.visits import Outcome

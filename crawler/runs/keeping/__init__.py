@@ -1,0 +1,1 @@
+"""The keeper's work: filling the frontier, and ending the run."""

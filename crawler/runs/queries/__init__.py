@@ -1,0 +1,1 @@
+"""Forms, generators and harvests: the requests that no link leads to."""

@@ -1,0 +1,1 @@
+"""Writes pages, with their snapshots, versions, parts and duplicate marks."""

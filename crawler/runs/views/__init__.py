@@ -1,0 +1,1 @@
+"""What the commands, the console and the Python API show of a crawl."""

@@ -1,0 +1,1 @@
+"""One lease, from triage to commit."""
