@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 _BACKLOG = 128
 """Downloaded pages that may wait for the parsers and the store before the worker stops leasing."""
+_PLENTY = 500  # URLs in the frontier
 _BUSY_TICK, _IDLE_TICK = 1.0, 0.1
 
 
@@ -53,7 +54,9 @@ class Session:
         self._pump = Pump(run.frontier, run.plan, blocking, self._room, self._take, run.options.max_pages)
         self._leases = self._pump.leases
         self._fetcher = Fetcher(run, crawler, blocking, self._leases, parsers, parser_types)
-        self.stages = Stages(run, blocking, self._leases, self._fetcher, parsers, self._leases.__len__)
+        self.stages = Stages(
+            run, blocking, self._leases, self._fetcher, parsers, self._leases.__len__, self._may_gather
+        )
         self._triage: Batcher[Job] = Batcher(blocking, lambda jobs: triage(run, jobs))
         self._commit: Batcher[Job] = Batcher(blocking, Committer(run).commit, self._leases.__len__)
         self._work: set[asyncio.Task[None]] = set()
@@ -118,6 +121,10 @@ class Session:
         room = _BACKLOG - backlog
         # A worker that is this far behind loses nothing by waiting until it can lease a batch.
         return min(self._concurrency - downloading, room if room >= _BACKLOG // 8 else 0)
+
+    def _may_gather(self) -> bool:
+        """Whether pages may wait for those being downloaded: only while no one is waiting for their links."""
+        return self._pump.in_flight > 0 and self.keeper.progress.pending > _PLENTY
 
     def _take(self, lease: Lease, turn: Turn) -> None:
         self._work.add(self._spawn(self._handle(Job(self.run, lease), turn)))

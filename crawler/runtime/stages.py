@@ -32,13 +32,14 @@ class Stages:
         fetcher: Fetcher,
         parsers: ParserPool,
         expected: Callable[[], int],
+        may_gather: Callable[[], bool],
     ) -> None:
         self._run = run
         self._leases = leases
         self._fetcher = fetcher
         self._parsers = parsers
         self._forms = FormWatch(run, blocking, fetcher, parsers)
-        self._load = Batcher(blocking, self._fill_from_store, expected)
+        self._load = Batcher(blocking, self._fill_from_store, expected, may_gather)
         self._recall: Batcher[tuple[Job, Record, list[Download]]] = Batcher(
             blocking, lambda pages: read_otherwise(run, pages)
         )
@@ -46,7 +47,7 @@ class Stages:
             blocking,
             lambda pages: mark_duplicates(run.store, run.crawl, run.number, pages),
             expected,
-            parsers.is_busy,
+            lambda: parsers.is_busy() or may_gather(),
         )
         self._write: Batcher[tuple[Job, Record]] = Batcher(
             blocking, lambda pages: write_pages(run, pages), expected
