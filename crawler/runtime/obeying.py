@@ -68,6 +68,8 @@ class RobotsGate:
         robots = await self._blocking.once(self._files.parse, origin, answer)
         # Its latency says little about the pages', so it only shows that the host was reached.
         pace = after_request(host, robots.crawl_delay, None, None)
+        # Until the entry is back in its place in the queue, so that no later one overtakes it.
+        fetch.turn.hold()
         fetch.turn.end(replace(pace, health="well", latency=host.latency or latency or 0.0))
         await self._blocking.call(self._files.publish, origin, answer, robots)
         job.give_back()

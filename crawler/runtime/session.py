@@ -145,7 +145,7 @@ class Session:
             # Its lease will expire, which bounds its attempts. The other pages must go on.
             logger.exception("Cannot commit %s", job.entry.url)
         finally:
-            turn.end()
+            turn.release()
             self._leases.remove(job.lease)
             if self.jobs.get(job.id) is job:
                 del self.jobs[job.id]
