@@ -3,7 +3,7 @@
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_FromKindAndData, PyUnicode_KIND
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 
 cdef extern from "Python.h":
     bint Py_UNICODE_ISSPACE(Py_UCS4 character)
@@ -34,6 +34,8 @@ def squeeze(text):
     else:
         length = _squeeze(<uint32_t *>codes, len(plain), <uint32_t *>squeezed)
     try:
+        if length == len(plain) and not memcmp(codes, squeezed, length * width):
+            return plain
         return PyUnicode_FromKindAndData(width, squeezed, length)
     finally:
         PyMem_Free(squeezed)
