@@ -33,7 +33,7 @@ def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shel
 
 
 def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
-    found = _HANDLERS(page.tree) if any(map(page.text.__contains__, ("nclick", "nClick", "NCLICK"))) else []
+    found = _HANDLERS(page.tree)
     assert isinstance(found, list)
     codes = [str(code) for code in found]
     if "cript:" in page.text and _IN_HREF.search(page.text):

@@ -21,36 +21,6 @@ _NOT_FOUND = re.compile(
     r"|(?:die )?(?:seite )?(?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada"
     r"|página não encontrada|pagina non trovata|pagina niet gevonden|nie znaleziono strony|страница не найдена"
 )
-# "404", and a piece of everything that _NOT_FOUND matches: most short pages are let off by these alone.
-_CLUES = (
-    *(
-        "404",
-        "found",
-        "no such",
-        " exist",
-        "no longer",
-        "removed",
-        "deleted",
-        "t find",
-        "gefunden",
-        "trouv",
-        "encontrada",
-    ),
-    *(
-        "trovata",
-        "gevonden",
-        "znaleziono",
-        "найдена",
-        "見つかり",
-        "찾을",
-        "不存在",
-        "找",
-        "删除",
-        "刪除",
-        "丢",
-        "不见",
-    ),
-)
 _FILLER = re.compile(
     r"\b(?:oops|whoops|sorry|we're|we are|but|error|erreur|fehler|http|ошибка)\b|(?<!\d)(?:404|410)(?!\d)"
     r"|很?抱歉|对不起|對不起|错误|錯誤|出错[了啦]|哎呀|提示|[\W_]"
@@ -60,8 +30,6 @@ _FILLER = re.compile(
 def is_soft_404(titles: list[str], text: str) -> bool:
     """True where a short page's title, headline or first sentence says that and nothing else."""
     if len(text) > _LONGEST_WITH_TWO_SIGNS:
-        return False
-    if not any(map(_plain(f"{' '.join(titles)} {text}").__contains__, _CLUES)):
         return False
     parts = [part for title in titles for part in re.split(r"\s[-–—·]\s|[|_]|--", title[:300])]
     # "Acme: Page not found" is one, and "Page not found: why links rot" is not.

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from crawler.parsing.links import find_links, find_refresh
 from crawler.parsing.page import Page, _resolve_again
+from crawler.parsing.script_links import find_script_links
 from crawler.parsing.sniff import DOCX, media_type_of
 from crawler.parsing.soft404 import is_soft_404
 from crawler.reading import Download, Rules, read
@@ -127,3 +128,8 @@ def test_a_long_link_is_not_remembered():
     before = _resolve_again.cache_info().misses
     assert Page(b"", "http://a.test/").absolute("a" * 5000) == "http://a.test/" + "a" * 5000
     assert _resolve_again.cache_info().misses == before
+
+
+def test_a_click_handler_is_found_in_any_letter_case():
+    page = Page(b"""<p onCLick="location='/a'">Go</p>""", "http://a.test/")
+    assert find_script_links(page) == ["http://a.test/a"]
