@@ -12,16 +12,16 @@ from urllib.parse import quote
 
 import psutil
 
-from crawler.entries import Link
+from crawler.archive.snapshots import write_snapshots
+from crawler.archive.versions import archive
 from crawler.inputs.order import read_order
-from crawler.records import now, page_id, record_of
-from crawler.runs.entering import submit
+from crawler.model.entries import Link
+from crawler.model.records import now, page_id, record_of
+from crawler.model.urls import url_key
+from crawler.model.visits import Visit, pack_links
 from crawler.runs.run import advance
-from crawler.runs.storing.snapshots import write_snapshots
-from crawler.runs.storing.versions import archive
-from crawler.store.schema import PAGES, PRINTS, VISITS
-from crawler.urls import url_key
-from crawler.visits import Visit, pack_links
+from crawler.runs.submit import submit
+from crawler.store.schema import FINGERPRINTS, PAGES, VISITS
 from tests.support.project import Project
 from tests.support.servers import MongoServer, RedisServer
 from tests.web.serving import Server
@@ -127,7 +127,7 @@ def fill(backends, writer, count):
             for page in pages[:20]:
                 page["version"] = 2
         store.put(PAGES, pages)
-        store.put(PRINTS, prints)
+        store.put(FINGERPRINTS, prints)
         store.put(VISITS, [visit_of(number, count) for number in numbers])
     store.put(VISITS, [visit_of(number, count) for number in range(count, count + count // 50)])
 

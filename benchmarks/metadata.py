@@ -11,7 +11,7 @@ from benchmarks.extraction.gold import Sample, load, scorer
 from crawler.extraction import extract
 from crawler.extraction.body import Body, find_body
 from crawler.extraction.metadata import Metadata, describe_text
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 
 Fields = dict[str, str | None]
 SETS = {"wcxb": "wcxb", "trafilatura": "trafilatura", "magic": "magic, Chinese articles"}

@@ -14,10 +14,10 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
+from crawler.archive.duplicates import delete_claims, mark_duplicates
 from crawler.dedup.exact import content_hash
-from crawler.dedup.shingles import print_of
-from crawler.runs.storing.duplicates import delete_claims, mark_duplicates
-from crawler.store.schema import HASHES, PRINTS
+from crawler.dedup.shingles import fingerprint_of
+from crawler.store.schema import FINGERPRINTS, HASHES
 from crawler.store.sqlite import SqliteStore
 from tests.support.gold import GOLD
 
@@ -36,7 +36,7 @@ def page(crawl, name, text):
         "text": text,
         "content_hash": content_hash(text),
     }
-    return record, print_of(text)
+    return record, fingerprint_of(text)
 
 
 def score(store, rows, crawl):
@@ -71,8 +71,8 @@ def quality(store, crawl):
             print(f"{name}, {order}: precision {precision:.3f}, recall {recall:.3f} {errors or ''}")
         began = time.process_time()
         for row in rows:
-            print_of(row["text"])
-        print(f"{name}: {(time.process_time() - began) / len(rows) * 1000:.2f} ms of CPU a print")
+            fingerprint_of(row["text"])
+        print(f"{name}: {(time.process_time() - began) / len(rows) * 1000:.2f} ms of CPU a fingerprint")
 
 
 def texts():
@@ -104,7 +104,7 @@ def scale(store, crawl, pages, size):
         cpu, wall = (
             sorted(column)[len(column) // 2] / 20 * 1000 for column in zip(*spent[-50:], strict=True)
         )
-        rows = sum(store.count(table, {}) for table in (HASHES, PRINTS))
+        rows = sum(store.count(table, {}) for table in (HASHES, FINGERPRINTS))
         print(
             f"{done} pages: {cpu:.2f} ms of CPU and {wall:.2f} ms in all to look up and index a page, "
             f"{rows / done:.1f} rows and {size() / done:.0f} bytes a page"
@@ -121,14 +121,14 @@ def on_mongo(uri, pages):
         database = client.get_default_database("siftnet")
 
         def size():
-            stats = [database.command("collStats", table.name) for table in (HASHES, PRINTS)]
+            stats = [database.command("collStats", table.name) for table in (HASHES, FINGERPRINTS)]
             return sum(one["size"] + one["totalIndexSize"] for one in stats)
 
         try:
             scale(store, crawl, pages, size)
         finally:
             delete_claims(store, crawl)
-            store.delete(PRINTS, {"crawl": crawl})
+            store.delete(FINGERPRINTS, {"crawl": crawl})
 
 
 def main():

@@ -16,8 +16,8 @@ import tantivy
 
 import crawler
 from benchmarks.search_data import Language, rows
-from crawler.config import Config
-from crawler.crawl import CrawlSource
+from crawler.api.crawl import CrawlSource
+from crawler.config.settings import Config
 from crawler.runs.backends import Backends
 from crawler.search import Searcher
 from crawler.store.schema import CRAWLS, PAGES

@@ -4,16 +4,18 @@ Names load on first use, so that importing the package costs nothing.
 """
 
 import os
+import sys
 from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from crawler.crawl import Crawl
-    from crawler.document import Document
+    from crawler.api.crawl import Crawl
+    from crawler.api.fetching import afetch, fetch
+    from crawler.api.pages import Template, find_forms, find_next_page, find_records
     from crawler.errors import CrawlerError
     from crawler.extraction import Parser, extract
-    from crawler.fetching import afetch, fetch
-    from crawler.public import Template, find_forms, find_next_page, find_records
+    from crawler.model.document import Document
     from crawler.text import Analyser
 
 __version__ = "0.1.0"
@@ -32,23 +34,32 @@ __all__ = [
     "find_records",
 ]
 
-# A wheel holds `settings`, `spiders` and `pipelines` inside this package; a checkout has them beside it.
+
+class _ProjectFolders:
+    """A wheel holds `settings`, `spiders` and `pipelines` inside this package. A checkout has them beside it."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> ModuleSpec | None:
+        is_one = name in ("crawler.settings", "crawler.spiders", "crawler.pipelines")
+        return PathFinder.find_spec(name, [os.path.dirname(__path__[0])]) if is_one else None
+
+
 if not os.path.isdir(os.path.join(__path__[0], "settings")):
-    __path__.append(os.path.dirname(__path__[0]))
+    sys.meta_path.append(_ProjectFolders)
 
 _HOMES = {
     "Analyser": "text",
-    "Crawl": "crawl",
+    "Crawl": "api.crawl",
     "CrawlerError": "errors",
-    "Document": "document",
+    "Document": "model.document",
     "Parser": "extraction",
-    "Template": "public",
-    "afetch": "fetching",
+    "Template": "api.pages",
+    "afetch": "api.fetching",
     "extract": "extraction",
-    "fetch": "fetching",
-    "find_forms": "public",
-    "find_next_page": "public",
-    "find_records": "public",
+    "fetch": "api.fetching",
+    "find_forms": "api.pages",
+    "find_next_page": "api.pages",
+    "find_records": "api.pages",
 }
 
 

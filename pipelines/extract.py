@@ -1,9 +1,9 @@
 """Parses the page in a parser process and fills in the record. What is no record stops here."""
 
-from crawler.records import Record
-from crawler.runs.visiting.jobs import Job
-from crawler.runtime.pipeline import PagePipeline
-from crawler.runtime.stages import Stages
+from crawler.model.records import Record
+from crawler.visit.jobs import Job
+from crawler.visit.stages import Stages
+from crawler.worker.pipeline import PagePipeline
 
 
 class ExtractPipeline(PagePipeline):

@@ -1,9 +1,9 @@
 """Looks the record's content hash up, and marks a copy with `duplicate_of`."""
 
-from crawler.records import Record
-from crawler.runs.visiting.jobs import Job
-from crawler.runtime.pipeline import PagePipeline
-from crawler.runtime.stages import Stages
+from crawler.model.records import Record
+from crawler.visit.jobs import Job
+from crawler.visit.stages import Stages
+from crawler.worker.pipeline import PagePipeline
 
 
 class FingerprintPipeline(PagePipeline):

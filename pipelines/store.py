@@ -1,9 +1,9 @@
 """Writes the record and its snapshot, and fills in what has changed since the last run."""
 
-from crawler.records import Record
-from crawler.runs.visiting.jobs import Job
-from crawler.runtime.pipeline import PagePipeline
-from crawler.runtime.stages import Stages
+from crawler.model.records import Record
+from crawler.visit.jobs import Job
+from crawler.visit.stages import Stages
+from crawler.worker.pipeline import PagePipeline
 
 
 class StorePipeline(PagePipeline):

@@ -1,13 +1,13 @@
 """Siftnet's Scrapy settings. docs/settings.md describes those that are its own."""
 
 from crawler import limits as _limits
-from crawler.config import from_environment as _from_environment
+from crawler.config.settings import from_environment as _from_environment
 
 globals().update(_from_environment())
 
 BOT_NAME = "siftnet"
 SPIDER_MODULES = ["crawler.spiders"]
-COMMANDS_MODULE = "crawler.runtime.commands"
+COMMANDS_MODULE = "crawler.worker.commands"
 PARSERS: list[str] = []
 
 USER_AGENT = _limits.USER_AGENT
@@ -28,4 +28,4 @@ TELNETCONSOLE_ENABLED = False
 
 LOG_LEVEL = "WARNING"
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "crawler.runtime.feeds.SafeCsvExporter"}
+FEED_EXPORTERS = {"csv": "crawler.export.feeds.SafeCsvExporter"}

@@ -8,9 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from crawler.runtime.responses import receive
-from crawler.runtime.wiring import wire
-from crawler.runtime.worker import Worker
+from crawler.visit.responses import receive
+from crawler.worker.wiring import wire
+from crawler.worker.worker import Worker
 
 
 class SiteSpider(Spider):

@@ -20,7 +20,7 @@ from crawler.extraction.body import letters, scoring
 from crawler.extraction.body.forest import _FIRST_OPEN_LEAF
 from crawler.extraction.body.model import load_model
 from crawler.extraction.metadata.language import _KINDS
-from crawler.parsing import strings
+from crawler.html import strings
 
 PACKAGE = Path(crawler.__file__).parent
 pytestmark = pytest.mark.skipif(compiled.BUILT not in strings.__file__, reason="run python hatch_build.py")
@@ -94,14 +94,14 @@ def tangle(choose, depth):
 
 def test_an_edited_or_half_built_package_runs_uncompiled_and_extracts_the_same(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "crawler", ignore=shutil.ignore_patterns("web", "cli", "runtime"))
-    with (tmp_path / "crawler/parsing/strings.py").open("a") as source:
+    with (tmp_path / "crawler/html/strings.py").open("a") as source:
         source.write("IS_EDITED = True\n")
     for library in tmp_path.glob(f"crawler/extraction/body/{compiled.BUILT}/*/rows.*"):
         library.unlink()
     pages = ["".join(tangle(random.Random(seed * 9 + part), 5) for part in range(3)) for seed in range(60)]
     script = """if True:
         import crawler, json, sys
-        from crawler.parsing.strings import IS_EDITED
+        from crawler.html.strings import IS_EDITED
         from crawler.extraction.body import walk
         assert walk.__file__.endswith(".py")
         json.dump([crawler.extract(page, "http://a.test/").to_dict() for page in json.load(sys.stdin)], sys.stdout)

@@ -40,7 +40,9 @@ def test_the_image_installs_and_its_worker_serves_a_crawl(tmp_path, serve):
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}",
         "PYTHONPATH": sysconfig.get_path("purelib"),
         "CC": "no-such-compiler",
-        **{"PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1", "PIP_NO_BUILD_ISOLATION": "0"},
+        "PIP_NO_DEPS": "1",
+        "PIP_IGNORE_INSTALLED": "1",
+        "PIP_NO_BUILD_ISOLATION": "0",
     }
     image = {}
     for word, rest in steps(tmp_path):

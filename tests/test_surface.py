@@ -15,15 +15,15 @@ import typer
 from fastapi import FastAPI
 
 import crawler
+from crawler.api.fetching import Fetched
+from crawler.api.pages import Form
 from crawler.cli import app
-from crawler.config import Config
-from crawler.fetching import Fetched
-from crawler.options import COMMAND_OPTIONS, Options
-from crawler.public import Form
-from crawler.records import RECORD_FIELDS
+from crawler.config.options import COMMAND_OPTIONS, Options
+from crawler.config.settings import Config
+from crawler.lists import Record
+from crawler.model.records import RECORD_FIELDS
 from crawler.runs.backends import Backends
 from crawler.search import Hit
-from crawler.structure import Record
 from crawler.web import api, metrics
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -21,7 +21,7 @@ import psutil
 
 from benchmarks.crawl_cpu.stages import shares
 from crawler.compiled import BUILT
-from crawler.parsing import strings
+from crawler.html import strings
 from tests.support.servers import MongoServer, RedisServer
 from tests.support.web import Reply, Site
 

@@ -5,11 +5,11 @@ import pkgutil
 import time
 from collections import Counter
 
-from crawler.reading import Download, Rules, page_of, read
+from crawler.parser.reading import Download, Rules, page_of, read
 
 STAGES = {
     "links, robots directives and forms": (
-        "crawler.reading",
+        "crawler.parser.reading",
         "find_links find_directives find_refresh _script_links pack_links form_signatures",
     ),
     "cutting the tree into blocks": ("crawler.extraction.body", "read_layout"),
@@ -19,7 +19,7 @@ STAGES = {
     "title, date, author and language": ("crawler.extraction", "Metadata.__init__ Metadata.document"),
     "keywords and summary": ("crawler.extraction", "describe_text"),
     "pagers and lists": ("crawler.extraction", "add_structure"),
-    "hash and reprint fingerprint": ("crawler.reading", "record_content _print_of"),
+    "hash and reprint fingerprint": ("crawler.parser.reading", "record_content _fingerprint_of"),
 }
 
 

@@ -11,9 +11,9 @@ import trafilatura
 
 from benchmarks.extraction import cost, gold, quality
 from benchmarks.extraction.manuals import MANUALS, kept_shares
-from crawler.document import Document
 from crawler.extraction import extract_page
-from crawler.parsing.page import Page
+from crawler.html.page import Page
+from crawler.model.document import Document
 
 PARTS = ("quality", "manuals", "cpu", "scaling")
 

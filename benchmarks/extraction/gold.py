@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from benchmarks.extraction.page_types import type_of_paged
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 
 GOLD = Path(__file__).resolve().parents[3] / "shared" / "gold"
 SETS = ("wcxb", "zyte", "magic", "daniel-zh", "daniel-eu", "trafilatura", "readability")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lxml import html
 from markdown_it import MarkdownIt
 
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 KINDS = ("paragraphs", "headings", "code")
 

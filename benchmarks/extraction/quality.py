@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from benchmarks.extraction import gold
 from benchmarks.extraction.gold import Sample
-from crawler.document import Document
+from crawler.model.document import Document
 
 TYPED_SETS = ("forum_records", "link_lists", "pagination")
 

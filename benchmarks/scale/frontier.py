@@ -6,10 +6,10 @@ from contextlib import closing
 
 from benchmarks.scale.measuring import cpu_seconds, print_table
 from benchmarks.scale.web import HOSTS
-from crawler.config import Config
-from crawler.entries import Entry
+from crawler.config.settings import Config
 from crawler.frontier.redis.frontier import RedisFrontier
 from crawler.frontier.values import Offer, Plan, Report, Settlement
+from crawler.model.entries import Entry
 from tests.support.servers import RedisServer
 
 _LINKS_A_PAGE = 20

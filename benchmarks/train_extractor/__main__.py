@@ -10,9 +10,9 @@ import numpy as np
 from benchmarks.extraction import gold, quality
 from benchmarks.train_extractor.examples import WEIGHTS, fold_of, manual_samples, read_example, variants
 from benchmarks.train_extractor.fit import fit_models
-from crawler.document import Document
 from crawler.extraction import extract_page
 from crawler.extraction.body.model import MODEL_FILE
+from crawler.model.document import Document
 
 
 def main() -> None:

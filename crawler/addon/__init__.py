@@ -9,7 +9,7 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.settings import BaseSettings, default_settings
 from tldextract import TLDExtract
 
-from crawler.config import REDIS_SETTINGS
+from crawler.config.settings import REDIS_SETTINGS
 
 __all__ = ["Addon"]
 
@@ -25,7 +25,7 @@ class Addon:
         return cls(crawler)
 
     def update_settings(self, settings: BaseSettings) -> None:
-        if settings["SCHEDULER"] == "crawler.runtime.dispatch.Dispatcher":
+        if settings["SCHEDULER"] == "crawler.engine.scheduler.Dispatcher":
             return  # The `site` spider has a frontier already.
         # Scrapy's own would download the public suffix list at the first cookie, and block the event loop.
         cookies._split_domain = TLDExtract(

@@ -13,10 +13,10 @@ from scrapy.http.cookies import potential_domain_matches
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawler.addon.run import SharedRun, locked
-from crawler.recent import Recent
-from crawler.runtime.blocking import Blocking
-from crawler.sites import site_of
-from crawler.urls import digest
+from crawler.engine.blocking import Blocking
+from crawler.model.sites import site_of
+from crawler.model.urls import digest
+from crawler.util.recent import Recent
 
 Cookies = dict[str, Any]
 """A cookie's attributes by its domain, path and name. In a set of changes, None removes one."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
 
-from crawler.redact import without_secrets
+from crawler.util.redact import without_secrets
 
 
 class Feeds:

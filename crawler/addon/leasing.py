@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from crawler.addon.jobs import Job
 from crawler.addon.turns import Grant
-from crawler.entries import Entry
+from crawler.engine.blocking import Batcher
+from crawler.engine.pump import Pump, Turn
 from crawler.errors import CrawlerError
 from crawler.frontier.values import Lease, Settlement
+from crawler.model.entries import Entry
 from crawler.policy.retries import MAX_EXPIRIES, Blame, Fault, next_try
-from crawler.redact import one_line, without_secrets
-from crawler.runtime.blocking import Batcher
-from crawler.runtime.pump import Pump, Turn
+from crawler.util.redact import one_line, without_secrets
 
 if TYPE_CHECKING:
     from crawler.addon.worker import Worker

@@ -7,9 +7,9 @@ from scrapy.statscollectors import StatsCollector
 
 from crawler.addon.cookies import SharedCookies
 from crawler.addon.run import SharedRun
+from crawler.engine.blocking import Blocking
 from crawler.frontier.values import Offer
-from crawler.recent import Recent
-from crawler.runtime.blocking import Blocking
+from crawler.util.recent import Recent
 
 _REMEMBERED = 100_000
 

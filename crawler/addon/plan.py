@@ -2,9 +2,9 @@
 
 from scrapy.settings import BaseSettings
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.frontier.values import Plan
-from crawler.urls import digest, name_of
+from crawler.model.urls import digest, name_of
 
 
 def plan_of(spider: str, settings: BaseSettings) -> Plan:

@@ -6,10 +6,10 @@ from typing import Any
 from scrapy import Request, Spider
 
 from crawler.addon.codec import Codec, CodecError
-from crawler.entries import Entry
 from crawler.errors import CrawlerError
-from crawler.redact import one_line
-from crawler.urls import origin_of, resolve
+from crawler.model.entries import Entry
+from crawler.model.urls import origin_of, resolve
+from crawler.util.redact import one_line
 
 FORMAT = 1
 _METHODS = ("callback", "errback")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from crawler.errors import CrawlerError
 from crawler.frontier.base import Board, Frontier
 from crawler.frontier.values import FrontierFullError, Offer, Plan, Progress, RunLostError
-from crawler.urls import digest
+from crawler.model.urls import digest
 
 FORMAT = 1
 START = "start "

@@ -13,8 +13,8 @@ from twisted.internet.defer import Deferred
 
 from crawler.addon.jobs import CURRENT, Job
 from crawler.addon.worker import Worker
+from crawler.engine.scheduler import Dispatcher, NotSentError
 from crawler.errors import BadInputError, CrawlerError
-from crawler.runtime.dispatch import Dispatcher, NotSentError
 
 logger = logging.getLogger(__name__)
 

@@ -14,12 +14,12 @@ from twisted.python.failure import Failure
 
 from crawler.addon.jobs import CURRENT, Job
 from crawler.addon.run import START, token
-from crawler.config import Config
-from crawler.entries import Entry
+from crawler.config.settings import Config
 from crawler.frontier.redis.client import Client
 from crawler.frontier.redis.inbox import Inbox
-from crawler.redact import one_line, without_secrets
-from crawler.urls import digest
+from crawler.model.entries import Entry
+from crawler.model.urls import digest
+from crawler.util.redact import one_line, without_secrets
 
 if TYPE_CHECKING:
     from crawler.addon.worker import Worker

@@ -16,13 +16,13 @@ from scrapy.http import Response
 
 from crawler.addon.requests import origin
 from crawler.addon.run import SharedRun, token
-from crawler.entries import Entry
+from crawler.engine.blocking import Blocking
+from crawler.engine.pump import Pump, Turn
 from crawler.frontier.values import Lease, Offer, RunLostError, Settlement
+from crawler.model.entries import Entry
+from crawler.model.urls import host_of
 from crawler.policy.pacing import Pace, after_request
 from crawler.policy.retries import fault_of_status
-from crawler.runtime.blocking import Blocking
-from crawler.runtime.pump import Pump, Turn
-from crawler.urls import host_of
 
 _UNUSED_SECONDS = 2.0
 # Scrapy does not tell when a request is on the wire: by the response's headers, or once it had time to connect.

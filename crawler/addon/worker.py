@@ -22,14 +22,14 @@ from crawler.addon.run import SharedRun, token
 from crawler.addon.starting import RedisStart, Start
 from crawler.addon.turns import Grant, Turns
 from crawler.addon.watch import Watch
-from crawler.config import Config
-from crawler.entries import Entry
+from crawler.config.settings import Config
+from crawler.engine.blocking import Blocking
+from crawler.engine.scheduler import NotSentError
 from crawler.errors import CrawlerError
 from crawler.frontier.redis.client import Client
 from crawler.frontier.values import FIRST, Offer
+from crawler.model.entries import Entry
 from crawler.runs.backends import Backends
-from crawler.runtime.blocking import Blocking
-from crawler.runtime.dispatch import NotSentError
 
 if TYPE_CHECKING:
     from crawler.addon.scheduler import Scheduler

@@ -20,7 +20,7 @@ def pause(crawl: CrawlName = "default") -> None:
 def resume(crawl: CrawlName = "default") -> None:
     """Let a paused run go on."""
     from crawler.runs.control import set_paused
-    from crawler.runs.workers import live_workers
+    from crawler.runs.heartbeats import live_workers
 
     with open_backends() as backends:
         set_paused(backends, crawl, False)
@@ -39,7 +39,7 @@ def delete(
     ] = False,
 ) -> None:
     """Stop a crawl, and delete its queue and all its data."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
 
     with Crawl.open(crawl) as opened:
         if sys.stdin.isatty() and not yes:

@@ -106,7 +106,7 @@ def run_site_spider(flags: list[str]) -> None:
     """With the settings of the Siftnet project around the working folder, if there is one. It exits."""
     from scrapy.cmdline import execute
 
-    from crawler.config import project_settings_module
+    from crawler.config.settings import project_settings_module
 
     os.environ["SCRAPY_SETTINGS_MODULE"] = project_settings_module() or "crawler.settings"
     execute(["scrapy", "crawl", "site", *flags])

@@ -36,7 +36,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a crawl's records to a file, or as JSON lines to standard output."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
     from crawler.export import export as write
     from crawler.export import needs_snapshots
     from crawler.export.flat import export_table

@@ -39,9 +39,10 @@ def extract(
     """Print one JSON record a line for each page, with no crawl and no storage."""
     import json
 
-    from crawler import extraction, fetching
-    from crawler.fetching.transfer import shown
-    from crawler.urls import resolve
+    from crawler import extraction
+    from crawler.api import fetching
+    from crawler.api.fetching.transfer import shown
+    from crawler.model.urls import resolve
 
     if url is not None and resolve(url) is None:
         raise BadInputError("--url must be an http or https URL")

@@ -8,7 +8,7 @@ import typer
 
 from crawler.cli.shared import AsJson, CrawlName, open_backends, print_json
 from crawler.errors import CrawlerError
-from crawler.redact import one_line
+from crawler.util.redact import one_line
 
 
 def forms(
@@ -22,16 +22,16 @@ def forms(
     as_json: AsJson = False,
 ) -> None:
     """List the forms that the crawl has found, or print one as a query generator."""
-    from crawler.options import Options, crawl_name
+    from crawler.config.options import Options, crawl_name
+    from crawler.forms.catalog import generator_text, list_forms
     from crawler.runs.control import existing_run
-    from crawler.runs.queries.forms import generator_text, list_forms
 
     with open_backends() as backends:
         run = existing_run(backends, crawl_name(crawl))
         if probe:
-            from crawler import asking
+            from crawler.forms import live
 
-            for failed, why in asking.probe(backends.store, run).items():
+            for failed, why in live.probe(backends.store, run).items():
                 print(f"The probe of {failed} failed: {why}", file=sys.stderr)
         if form_id:
             text = generator_text(backends.store, run.crawl, form_id)
@@ -75,13 +75,13 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Send one live query to the crawl's search forms that fit it, and merge their answers."""
-    from crawler import asking
-    from crawler.options import crawl_name
+    from crawler.config.options import crawl_name
+    from crawler.forms import live
     from crawler.runs.control import existing_run
 
     with open_backends() as backends:
         run = existing_run(backends, crawl_name(crawl))
-        answer = asking.ask(
+        answer = live.ask(
             backends.store, run, " ".join(query), forms=form or (), fresh=fresh, timeout=timeout
         )
     if as_json:

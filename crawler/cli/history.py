@@ -7,14 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from crawler.cli.shared import AsJson, CrawlName, print_json, printable
-from crawler.redact import one_line
+from crawler.util.redact import one_line
 
 Url = Annotated[str, typer.Argument(metavar="URL", help="A stored page.")]
 
 
 def history(url: Url, crawl: CrawlName = "default", as_json: AsJson = False) -> None:
     """List when a page was new, changed and gone. --json adds each version's text."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
 
     with Crawl.open(crawl) as opened:
         events = opened.history(url, text=as_json)
@@ -38,7 +38,7 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Show the sentences in which two versions of a page differ."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
 
     with Crawl.open(crawl) as opened:
         found = opened.diff(url, old, new)
@@ -74,7 +74,7 @@ def mirrors(
     as_json: AsJson = False,
 ) -> None:
     """List pairs of hosts by the share of the smaller one's pages that both have."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
 
     with Crawl.open(crawl) as opened:
         pairs = opened.mirrors(min_share)

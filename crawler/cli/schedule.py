@@ -33,8 +33,8 @@ def add(
 ) -> None:
     """Store a schedule. It takes the options of `crawler crawl`."""
     from crawler.inputs.order import read_order
+    from crawler.runs.heartbeats import IDLE, live_workers
     from crawler.runs.schedules import add_schedule
-    from crawler.runs.workers import IDLE, live_workers
 
     given["seeds"] = [*(urls or ()), *(given["seeds"] or ())]
     arguments = {option: value for option, value in given.items() if value not in (None, [], ())}

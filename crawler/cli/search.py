@@ -103,7 +103,7 @@ def index(
 
 @contextmanager
 def _searcher(crawl: str) -> Iterator["Searcher"]:
-    from crawler.crawl import CrawlSource
+    from crawler.api.crawl import CrawlSource
     from crawler.search import Searcher
 
     with (

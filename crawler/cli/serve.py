@@ -35,7 +35,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the web console and the HTTP API."""
-    from crawler.config import Config
+    from crawler.config.settings import Config
     from crawler.web.access import Access
 
     host = host.strip().strip("[]").lower()

@@ -22,7 +22,7 @@ LogLevel = Annotated[
 
 @contextmanager
 def open_backends() -> Iterator["Backends"]:
-    from crawler.config import Config
+    from crawler.config.settings import Config
     from crawler.runs.backends import Backends
 
     backends = Backends(Config.load())

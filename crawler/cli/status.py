@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from crawler.cli.shared import AsJson, CrawlName, open_backends, print_json
-from crawler.redact import one_line
+from crawler.util.redact import one_line
 
 
 def status(
@@ -19,7 +19,7 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show a crawl's progress, workers, slowest hosts and errors."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
     from crawler.errors import UnavailableError
 
     clear = "\x1b[H\x1b[J" if watch and sys.stdout.isatty() else ""
@@ -79,7 +79,7 @@ def why(
     url: Annotated[str, typer.Argument(metavar="URL")], crawl: CrawlName = "default", as_json: AsJson = False
 ) -> None:
     """Say whether a URL was fetched or is queued, or which rule skipped it, and where it was found."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
 
     with Crawl.open(crawl) as opened:
         answer = opened.why(url)

@@ -10,10 +10,10 @@ import typer
 
 from crawler.cli.shared import AsJson, CrawlName, open_backends, print_json
 from crawler.errors import BadInputError, PageError
-from crawler.redact import one_line, without_secrets
+from crawler.util.redact import one_line, without_secrets
 
 if TYPE_CHECKING:
-    from crawler.parsing.page import Page
+    from crawler.html.page import Page
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Take fields and records from a site's pages."
@@ -42,10 +42,10 @@ def _tell_saved(crawl: str, names: list[str]) -> None:
 
 def _page(source: str, url: str | None = None) -> "Page":
     from crawler import limits
-    from crawler.fetching.clients import download
-    from crawler.fetching.transfer import Request
+    from crawler.api.fetching.clients import download
+    from crawler.api.fetching.transfer import Request
+    from crawler.html.page import Page
     from crawler.inputs.files import read_body
-    from crawler.parsing.page import Page
 
     if _URL.match(source):
         response = download(Request(source, limits.TIMEOUT_SECONDS, None), None)
@@ -71,7 +71,7 @@ def learn(
     crawl: CrawlName = "default",
 ) -> None:
     """Print a template that finds the given values on the given pages."""
-    from crawler.runs.views.templates import save_templates
+    from crawler.api.templates import save_templates
     from crawler.templates import Template
 
     pages: list[tuple[str, dict[str, list[str]]]] = []
@@ -96,7 +96,7 @@ def learn(
 @app.command()
 def induce(crawl: CrawlName = "default", save: Save = False, as_json: AsJson = False) -> None:
     """Print a template for each group of like pages that the crawl has stored."""
-    from crawler.runs.views.templates import induce_templates
+    from crawler.api.templates import induce_templates
     from crawler.templates import Template
     from crawler.templates.writing import write_blocks
 
@@ -129,8 +129,8 @@ def try_(
     crawl: CrawlName = "default",
 ) -> None:
     """Print what a template takes from each page, as one JSON object a line. Nothing is stored."""
+    from crawler.api.templates import apply_template, get_template, try_on
     from crawler.inputs.templates import read_templates
-    from crawler.runs.views.templates import apply_template, get_template, try_on
     from crawler.templates import TemplateSet
     from crawler.templates.writing import write_blocks
 
@@ -152,7 +152,7 @@ def try_(
 @app.command("list")
 def list_(crawl: CrawlName = "default", as_json: AsJson = False) -> None:
     """List the crawl's templates, in the order in which they are tried."""
-    from crawler.runs.views.templates import list_templates
+    from crawler.api.templates import list_templates
 
     with open_backends() as backends:
         templates = list_templates(backends, crawl)
@@ -177,8 +177,8 @@ def add(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")], crawl: CrawlName = "default"
 ) -> None:
     """Store the templates in TOML files with the crawl, in place of any with the same names."""
+    from crawler.api.templates import save_templates
     from crawler.inputs.files import read_text
-    from crawler.runs.views.templates import save_templates
     from crawler.templates import TemplateSet
     from crawler.templates.loading import load
 
@@ -199,8 +199,8 @@ def edit(name: Name, crawl: CrawlName = "default") -> None:
     import subprocess
     import tempfile
 
+    from crawler.api.templates import get_template, remove_template, save_templates
     from crawler.inputs.files import read_text
-    from crawler.runs.views.templates import get_template, remove_template, save_templates
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with open_backends() as backends:
@@ -232,7 +232,7 @@ def export(
     crawl: CrawlName = "default",
 ) -> None:
     """Print stored templates as TOML, for `template add` or a config file."""
-    from crawler.runs.views.templates import get_template, list_templates
+    from crawler.api.templates import get_template, list_templates
     from crawler.templates import Template
     from crawler.templates.writing import write_blocks
 
@@ -249,7 +249,7 @@ def export(
 @app.command()
 def remove(name: Name, crawl: CrawlName = "default") -> None:
     """Remove a stored template. Records keep its values until their pages are read again."""
-    from crawler.runs.views.templates import remove_template
+    from crawler.api.templates import remove_template
 
     with open_backends() as backends:
         remove_template(backends, crawl, name)

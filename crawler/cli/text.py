@@ -81,8 +81,8 @@ def _sentences(path: Path) -> Iterator["Sentence"]:
 
 
 def _folder(crawl: str) -> "Folder":
-    from crawler.config import Config
-    from crawler.options import crawl_name
+    from crawler.config.options import crawl_name
+    from crawler.config.settings import Config
     from crawler.search.folder import Folder
 
     return Folder(Config.load().data_dir, crawl_name(crawl))

@@ -15,7 +15,7 @@ def reprocess(
     ] = None,
 ) -> None:
     """Extract the stored pages again from their snapshots. Nothing is fetched, and no page counts as changed."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
 
     def show(pages: int) -> None:
         print(f"{pages} pages", end="\r", file=sys.stderr)
@@ -43,7 +43,7 @@ def clean(
     ] = None,
 ) -> None:
     """Remove old versions and their snapshots now. The end of each run does the same."""
-    from crawler.crawl import Crawl
+    from crawler.api.crawl import Crawl
 
     with Crawl.open(crawl) as opened:
         removed = opened.clean(keep_versions, keep_days)

@@ -2,8 +2,8 @@
 
 from unicodedata import normalize
 
-from crawler.parsing.strings import squeeze
-from crawler.urls import digest
+from crawler.html.strings import squeeze
+from crawler.model.urls import digest
 
 
 def content_hash(text: str) -> str:

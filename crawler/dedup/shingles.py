@@ -1,19 +1,19 @@
-"""Makes a text's print from its shingles."""
+"""Makes a text's fingerprint from its shingles."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from crawler.dedup.fingerprints import PROBES, SAMPLES, Fingerprint
 from crawler.dedup.hashing import shingle_hashes
-from crawler.dedup.prints import PROBES, SAMPLES, Print
 
 _LEAST_SHINGLES = 30
 _MOST_CHARACTERS = 500_000
 
 
-def print_of(text: str) -> bytes | None:
-    """The packed print, or None for a text too short to have reprints."""
+def fingerprint_of(text: str) -> bytes | None:
+    """The packed fingerprint, or None for a text too short to have reprints."""
     hashes = shingle_hashes(text[:_MOST_CHARACTERS])
     # However small a vocabulary, a shingle occurs exactly once in at most 1/e of its texts.
     rising = np.sort(hashes)
@@ -26,9 +26,11 @@ def print_of(text: str) -> bytes | None:
     low = hashes[hashes <= least[-1]]
     samples = low[least[least.searchsorted(low)] == low] >> np.uint64(32)
     repetition = 1 - len(single) / len(hashes)
-    return Print(len(single), repetition, tuple(single[:PROBES].tolist()), tuple(samples.tolist())).pack()
+    return Fingerprint(
+        len(single), repetition, tuple(single[:PROBES].tolist()), tuple(samples.tolist())
+    ).pack()
 
 
-def print_of_record(record: Mapping[str, Any]) -> bytes | None:
+def fingerprint_of_record(record: Mapping[str, Any]) -> bytes | None:
     """A list of teasers has none: it would pass for the original of the articles that it leads to."""
-    return None if record["page_type"] == "navigation" else print_of(record["text"])
+    return None if record["page_type"] == "navigation" else fingerprint_of(record["text"])

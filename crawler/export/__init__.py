@@ -14,7 +14,7 @@ from crawler.errors import BadInputError
 from crawler.export.markdown import write_markdown
 from crawler.export.tables import write_csv, write_parquet
 from crawler.export.warc import write_warc
-from crawler.records import Record
+from crawler.model.records import Record
 
 
 def write_jsonl(records: Iterable[Record], file: IO[bytes]) -> None:

@@ -10,7 +10,7 @@ from typing import IO, Any
 from crawler.errors import BadInputError
 from crawler.export import Writers, export, write_jsonl
 from crawler.export.tables import write_csv, write_parquet
-from crawler.records import Record
+from crawler.model.records import Record
 
 MOST_COLUMNS = 1000
 _OWN = {"fields": ("url",), "records": ("page", "position", "url", "text")}

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
-from crawler.records import Record
-from crawler.urls import split
+from crawler.model.records import Record
+from crawler.model.urls import split
 
 _FRONT_MATTER = ("url", "title", "author", "published", "lang", "change", "fetched_at", "duplicate_of")
 

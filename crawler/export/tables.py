@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
 from crawler.errors import missing_extra
-from crawler.records import RECORD_FIELDS, Record
+from crawler.model.records import RECORD_FIELDS, Record
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _COLUMNS = (

@@ -8,8 +8,8 @@ from typing import IO
 
 from crawler import __version__
 from crawler.errors import missing_extra
-from crawler.records import Record
-from crawler.redact import one_line
+from crawler.model.records import Record
+from crawler.util.redact import one_line
 
 _METADATA = ("change", "status", "version", "fetched_at", "title", "duplicate_of")
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 
 from w3lib.encoding import resolve_encoding
 
-from crawler.document import Document
 from crawler.errors import BadInputError, CrawlerError, PageError, check_type
 from crawler.extraction.body import find_body, render_body
 from crawler.extraction.files.plain import literal_html, literal_markdown, parse_text
@@ -15,8 +14,9 @@ from crawler.extraction.metadata import Metadata, describe_text
 from crawler.extraction.parsers import Parser, load_parser, parse_with
 from crawler.extraction.structured import Structure, add_structure, loaded_template
 from crawler.extraction.wechat import is_wechat_article, parse_wechat
-from crawler.parsing.page import Element, Page, check_page
-from crawler.parsing.strings import has_any
+from crawler.html.page import Element, Page, check_page
+from crawler.html.strings import has_any
+from crawler.model.document import Document
 
 __all__ = ["Document", "Page", "Parser", "extract", "extract_page", "is_thin", "kind_of", "load_parser"]
 
@@ -78,7 +78,7 @@ def extract_structured(
         return document, add_structure(page, document, None, follows)
     values = loaded_template(template).read(page)
     document = extract_page(
-        page, extractor, parsers=parsers, title=values.title, body=values.body, furniture=values.furniture
+        page, extractor, parsers=parsers, title=values.title, body=values.body, boilerplate=values.furniture
     )
     return document, add_structure(page, document, (loaded_template(template), values), follows)
 
@@ -90,15 +90,15 @@ def extract_page(
     parsers: Sequence[str] = (),
     title: str | None = None,
     body: Sequence[Element] = (),
-    furniture: Collection[Element] = (),
+    boilerplate: Collection[Element] = (),
 ) -> Document:
-    """Raises PageError for an unreadable file. `title`, `body` and `furniture` come from a template."""
+    """Raises PageError for an unreadable file. `title`, `body` and `boilerplate` come from a template."""
     kind = kind_of(page)
     media_type = media_type_of(page)
     document = parse_with(parsers, page, media_type)
     if document is None:
         document = (
-            _web_page(page, extractor, title, body, furniture)
+            _web_page(page, extractor, title, body, boilerplate)
             if kind == "html"
             else _file(page, kind, media_type)
         )
@@ -133,7 +133,7 @@ def is_thin(document: Document) -> bool:
 
 
 def _web_page(
-    page: Page, extractor: str, title: str | None, body: Sequence[Element], furniture: Collection[Element]
+    page: Page, extractor: str, title: str | None, body: Sequence[Element], boilerplate: Collection[Element]
 ) -> Document:
     metadata = Metadata(page, title)
     url = page.url or next(metadata.declared.meta("og:url"), None)
@@ -141,7 +141,7 @@ def _web_page(
         return article
     if body:
         return metadata.document(render_body(page, body, metadata.title.text, "template"))
-    return metadata.document(find_body(page, metadata.title.text, extractor, furniture=furniture))
+    return metadata.document(find_body(page, metadata.title.text, extractor, boilerplate=boilerplate))
 
 
 def _file(page: Page, kind: str, media_type: str) -> Document:

@@ -4,8 +4,8 @@ import re
 
 from w3lib.encoding import html_to_unicode
 
-from crawler.parsing.page import Page
-from crawler.parsing.strings import has_any
+from crawler.html.page import Page
+from crawler.html.strings import has_any
 
 _SAMPLE = 3000
 _SEARCHED_BYTES = 300_000

@@ -2,8 +2,8 @@
 
 import re
 
-from crawler.parsing import sniff
-from crawler.parsing.page import Page
+from crawler.html import sniff
+from crawler.html.page import Page
 
 MEDIA_TYPES = {"html": "text/html", "text": "text/plain", "pdf": "application/pdf", "docx": sniff.DOCX}
 _KINDS = {media_type: kind for kind, media_type in MEDIA_TYPES.items()} | {

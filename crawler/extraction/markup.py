@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from crawler.parsing.strings import has_any
+from crawler.html.strings import has_any
 
 # Stands between pieces of text that are escaped together. Parsed text never has a lone surrogate.
 SEAM = "\ud800"

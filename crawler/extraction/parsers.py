@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from pkgutil import resolve_name
 
-from crawler.document import Document
 from crawler.errors import BadInputError, CrawlerError, PageError
-from crawler.parsing.page import Page
+from crawler.html.page import Page
+from crawler.model.document import Document
 
 
 class Parser:

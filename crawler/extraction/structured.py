@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from crawler.document import Document
-from crawler.parsing.page import Page
-from crawler.structure import Pager, Part, find_part, records_of
+from crawler.html.page import Page
+from crawler.lists import Pager, Part, find_part, records_of
+from crawler.model.document import Document
 
 if TYPE_CHECKING:
     from crawler.templates import Reading, Template

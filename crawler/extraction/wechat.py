@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 
-from crawler.document import Document
 from crawler.extraction.body import render_body
 from crawler.extraction.metadata import Metadata
 from crawler.extraction.metadata.dates import read_date
 from crawler.extraction.metadata.nearby import text_of
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
+from crawler.model.document import Document
 
 _ARTICLE_URL = re.compile(r"https?://(?:[\w-]+\.)*weixin\.qq\.com(?::\d+)?/s(?:[/?#]|$)", re.I)
 _CREATED = re.compile(r"""\b(?:var ct|create_time|oriCreateTime) ?[=:] ?["']?(\d{10})\b""")

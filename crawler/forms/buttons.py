@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from crawler.forms.form import Control, Form
-from crawler.forms.markup import labels_of, owned_controls, read_form, text_of
 from crawler.forms.queries import Query, same_place
-from crawler.forms.searching import danger_in
-from crawler.forms.submission import Submission
-from crawler.parsing.page import Page
+from crawler.forms.search_form import danger_in
+from crawler.html.forms.form import Control, Form
+from crawler.html.forms.markup import labels_of, owned_controls, read_form, text_of
+from crawler.html.forms.submission import Submission
+from crawler.html.page import Page
 
 NEXT = re.compile(
     r"[\W_]*(?:next(?:[ _-]?(?:page|results?|\d{1,3}))*|more results|weiter|nächste(?: seite)?|(?:page )?suivante?"

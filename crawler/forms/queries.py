@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from crawler.entries import Entry
-from crawler.forms.submission import Submission
-from crawler.urls import url_key
+from crawler.html.forms.submission import Submission
+from crawler.model.entries import Entry
+from crawler.model.urls import url_key
 
 Values = dict[str, str]
 

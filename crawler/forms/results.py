@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import parse_qsl
 
-from crawler.entries import Entry
 from crawler.errors import PageError
 from crawler.forms.buttons import NEXT, next_by_form
-from crawler.forms.finding import forms_of
-from crawler.forms.form import Form
-from crawler.forms.markup import text_of
 from crawler.forms.queries import Hit, Query, Values, same_place
-from crawler.forms.searching import danger_in, refusal, search, search_button
-from crawler.forms.submission import Submission
-from crawler.parsing.page import Element, Page
-from crawler.structure import Pager, Record, records_of
-from crawler.structure.dates import find_date
-from crawler.urls import digest, split
+from crawler.forms.search_form import danger_in, refusal, search, search_button
+from crawler.html.forms.finder import forms_of
+from crawler.html.forms.form import Form
+from crawler.html.forms.markup import text_of
+from crawler.html.forms.submission import Submission
+from crawler.html.page import Element, Page
+from crawler.lists import Pager, Record, records_of
+from crawler.lists.dates import find_date
+from crawler.model.entries import Entry
+from crawler.model.urls import digest, split
 
 _MOST_RECORDS = 2000
 _MARK = 6
@@ -66,13 +66,13 @@ class ResultPage:
         self._query = query
         self._terms = {value.casefold() for value in query.values.values() if value}
         marks = query.furniture
-        self._furniture = {marks[at : at + _MARK] for at in range(0, len(marks), _MARK)}
+        self._boilerplate = {marks[at : at + _MARK] for at in range(0, len(marks), _MARK)}
 
     def read(self, next_link: str | None = None) -> Results:
         """`next_link` is the next page, if that is known."""
         page, query = self._page, self._query
         records = records_of(page)[:_MOST_RECORDS]
-        beside = sum(self._is_furniture(record.url or record.text) for record in records)
+        beside = sum(self._is_boilerplate(record.url or record.text) for record in records)
         if beside >= 0.8 * len(records) or self._are_tools(records):
             records = list(self._lone_records())
         urls = [self._without_terms(record.url) for record in records if record.url]
@@ -87,7 +87,7 @@ class ResultPage:
             records, ids, query.but(page=query.page + 1, before=shown[:12]).entry(sent) if sent else None
         )
 
-    def furniture(self) -> str:
+    def boilerplate(self) -> str:
         """For the answer to a word that nothing matches: marks of all that it shows even so."""
         keys = [record.url or record.text for record in records_of(self._page)]
         keys += [url for _, url in self._links()]
@@ -146,8 +146,8 @@ class ResultPage:
         is_url = key.startswith(("http://", "https://")) and " " not in key and "\n" not in key
         return digest(self._without_terms(key) if is_url else key)[:_MARK]
 
-    def _is_furniture(self, key: str) -> bool:
-        return bool(self._furniture) and self._mark(key) in self._furniture
+    def _is_boilerplate(self, key: str) -> bool:
+        return bool(self._boilerplate) and self._mark(key) in self._boilerplate
 
     def _links(self) -> Iterator[tuple[Element, str]]:
         for link in islice(self._page.tree.iter("a"), _MOST_LINKS):
@@ -159,10 +159,10 @@ class ResultPage:
         """One or two results make no list, and a few are outweighed by a menu. They are the links that are new."""
         links: dict[str, Element] = {}
         for link, url in self._links():
-            is_new = not (self._is_furniture(url) or self.is_variant(url) or self._asks_again(url))
+            is_new = not (self._is_boilerplate(url) or self.is_variant(url) or self._asks_again(url))
             if is_new and text_of(link) and next(link.iterancestors(*_FRAME), None) is None:
                 links.setdefault(url, link)
-        is_few = bool(self._furniture) and len(links) <= 5
+        is_few = bool(self._boilerplate) and len(links) <= 5
         for url, link in islice(links.items(), 50):
             title, text = text_of(link), text_of(self._row_of(link, url))
             # Among a few new links, a result may match in text that the list does not show.

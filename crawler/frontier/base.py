@@ -18,9 +18,9 @@ import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
-from crawler.entries import Entry
-from crawler.formats import check_format
 from crawler.frontier.values import HostProgress, Lease, Offer, Plan, Progress, Report, Settlement
+from crawler.model.entries import Entry
+from crawler.util.formats import check_format
 
 FORMAT = 1
 """Of the keys, tables and notes. docs/formats.md says what needs a new one."""

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from crawler.entries import Entry
 from crawler.errors import CrawlerError, UnavailableError
+from crawler.model.entries import Entry
 from crawler.policy.pacing import HostState, Pace
 
 FIRST = -(2**15)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from crawler.config.options import SiteOptions, option_name
+from crawler.config.saved_text import parse_toml
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
-from crawler.options import SiteOptions, option_name
-from crawler.saved_text import parse_toml
 
 _SITE_KEYS = (*SiteOptions.model_fields, "templates", "template", "generators")
 

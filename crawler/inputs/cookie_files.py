@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
-from crawler.sites import address_of, site_of
-from crawler.urls import name_of, resolve
+from crawler.model.sites import address_of, site_of
+from crawler.model.urls import name_of, resolve
 
 _HTTP_ONLY = "#httponly_"
 _DOMAIN = re.compile(r"[\w.:\[\]-]+")

@@ -8,7 +8,8 @@ from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
 
-from crawler import limits, saved_text
+from crawler import limits
+from crawler.config import saved_text
 from crawler.errors import BadInputError, PageError
 
 FILE_BYTES = 256 * 2**20

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from crawler import limits
-from crawler.entries import Entry
+from crawler.config.generators import PLACEHOLDER, Dates, Generator, Numbers, Parameter, Words
+from crawler.config.options import Options, option_name, unknown
 from crawler.errors import BadInputError
-from crawler.generators import PLACEHOLDER, Dates, Generator, Numbers, Parameter, Words
 from crawler.inputs.seeds import parse_seed
 from crawler.inputs.words import read_words
-from crawler.options import Options, option_name, unknown
-from crawler.redact import one_line
-from crawler.sites import twinless
-from crawler.urls import digest, host_of, origin_of, resolve, take_credentials
+from crawler.model.entries import Entry
+from crawler.model.sites import twinless
+from crawler.model.urls import digest, host_of, origin_of, resolve, take_credentials
+from crawler.util.redact import one_line
 
 MOST_QUERIES = 10**9
 _STEP = re.compile(r"(\d{1,5})? ?(day|week|month|year)?s?")
@@ -58,7 +58,7 @@ class Generators:
         return generators
 
     def _generator(self, table: Any, base: str | None, options: Options) -> Generator:
-        from crawler.forms.submission import sending_encoding
+        from crawler.html.forms.submission import sending_encoding
 
         if not isinstance(table, Mapping):
             raise BadInputError("write it as a [[generators]] table in the config file")
@@ -198,7 +198,7 @@ def _range(table: dict[str, Any]) -> Numbers | Dates:
 
 
 def _check(generator: Generator) -> None:
-    from crawler.forms.generating import size_of
+    from crawler.forms.generators import size_of
 
     ends = [p.end for p in generator.params.values() if isinstance(p, Dates) and p.end]
     if twice := set(ends) & generator.params.keys():

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from crawler.config.options import Options
 from crawler.errors import BadInputError
 from crawler.inputs.cookie_files import read_cookies
-from crawler.options import Options
 
 
 def check_logins(options: Options, config_folder: Path, from_config: set[str], *, files: bool) -> Options:

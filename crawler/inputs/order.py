@@ -10,16 +10,16 @@ from urllib.parse import unquote_to_bytes
 
 from pydantic import TypeAdapter, ValidationError
 
-from crawler.entries import Entry
+from crawler.config.options import Options, crawl_name, option_name, with_variables
 from crawler.errors import BadInputError
 from crawler.inputs.config import read_config
 from crawler.inputs.generators import Generators, scope_seeds
 from crawler.inputs.logins import check_logins
 from crawler.inputs.seeds import Seeds, read_seeds
 from crawler.inputs.templates import take_templates
-from crawler.options import Options, crawl_name, option_name, with_variables
-from crawler.sites import twinless
-from crawler.urls import take_credentials
+from crawler.model.entries import Entry
+from crawler.model.sites import twinless
+from crawler.model.urls import take_credentials
 
 
 @dataclass(frozen=True)

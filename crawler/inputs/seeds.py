@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crawler import limits
-from crawler.entries import Entry
 from crawler.errors import BadInputError
+from crawler.html.page import Page
 from crawler.inputs.files import read_text
-from crawler.parsing.page import Page
-from crawler.redact import one_line, without_secrets
-from crawler.sites import address_of, has_public_suffix
-from crawler.urls import host_of, name_of, resolve, with_route
+from crawler.model.entries import Entry
+from crawler.model.sites import address_of, has_public_suffix
+from crawler.model.urls import host_of, name_of, resolve, with_route
+from crawler.util.redact import one_line, without_secrets
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _BARE = re.compile(r"(?:\[[0-9a-f:.]+\]|[\w.。-]+)(:\d+)?(?:[/?#].*)?", re.IGNORECASE)

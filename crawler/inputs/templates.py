@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
-from crawler.sites import site_name
+from crawler.model.sites import site_name
 
 if TYPE_CHECKING:
     from crawler.templates import Template

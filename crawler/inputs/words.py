@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
-from crawler.redact import one_line
+from crawler.util.redact import one_line
 
 MOST_WORDS = 1_000_000
 WORD_LENGTH = 1000

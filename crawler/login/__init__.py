@@ -1,1 +1,1 @@
-"""What logging in takes, apart from its requests: the option, HTTP auth and login pages."""
+"""Logs in once for all workers, and again when the session ends."""

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, quote_plus
 
-from crawler.redact import MASK
+from crawler.util.redact import MASK
 
 _SESSION = re.compile(r"sess|sid|auth|token|login|ticket|jwt", re.IGNORECASE)
 # Pages must repeat these, for their forms to work.

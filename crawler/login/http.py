@@ -6,7 +6,7 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from crawler.urls import split
+from crawler.model.urls import split
 
 _PART = re.compile(r'([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?')
 _HASHES = {"MD5": "md5", "SHA-256": "sha256", "SHA-512-256": "sha512_256"}

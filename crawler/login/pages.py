@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from crawler.entries import Link
-from crawler.login.addresses import is_logout
-from crawler.parsing.links import find_refresh
-from crawler.parsing.page import Element, Page
+from crawler.html.links import find_refresh
+from crawler.html.page import Element, Page
+from crawler.model.entries import Link
+from crawler.policy.login_urls import is_logout
 
 if TYPE_CHECKING:
-    from crawler import forms
+    from crawler.html import forms
 
 MAY_ASK = re.compile(rb"""type\s{0,9}=\s{0,9}["']?password""", re.IGNORECASE)
 """A body without this has no login form, and need not be parsed to find out."""
@@ -22,7 +22,7 @@ _LOGOUT_LABEL = re.compile(
 _BARE_TEXT = 600
 
 
-class Door(NamedTuple):
+class LoginPage(NamedTuple):
     login: "forms.Login | None"
     """The page's likeliest login form."""
     is_bare: bool
@@ -32,8 +32,8 @@ class Door(NamedTuple):
     """Where a refresh leads."""
 
 
-def read_door(body: bytes, url: str, content_type: str | None, encoding: str | None) -> Door:
-    from crawler.forms import find_login, forms_of
+def read_login_page(body: bytes, url: str, content_type: str | None, encoding: str | None) -> LoginPage:
+    from crawler.html.forms import find_login, forms_of
 
     page = Page(body, url, content_type, encoding)
     prose = page.tree.xpath(
@@ -43,7 +43,7 @@ def read_door(body: bytes, url: str, content_type: str | None, encoding: str | N
     forms = forms_of(page)
     has_logout = any(form.action and is_logout(form.action) for form in forms) or any(_logouts(page))
     refresh = find_refresh(page)
-    return Door(
+    return LoginPage(
         find_login(forms),
         sum(len(str(text).strip().encode()) for text in prose) < _BARE_TEXT,
         has_logout,

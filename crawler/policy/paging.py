@@ -6,8 +6,8 @@ before that one. It is the same by every way through the pager, so no order of f
 
 from collections.abc import Mapping
 
-from crawler.entries import Link
-from crawler.urls import take_credentials, url_key
+from crawler.model.entries import Link
+from crawler.model.urls import take_credentials, url_key
 
 
 def mark_paging(links: list[Link], turns: Mapping[str, int], nofollow: bool) -> list[Link]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from crawler import limits
+from crawler.model.urls import url_key
 from crawler.policy.retries import Fault
-from crawler.urls import url_key
 
 
 def returns(target: str, chain: Sequence[str]) -> int:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 
-from crawler.entries import Entry
+from crawler.model.entries import Entry
 
 MAX_EXPIRIES = 8
 _LONGEST_BACK_OFF = 300.0

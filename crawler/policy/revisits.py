@@ -9,9 +9,9 @@ import math
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from crawler.entries import Entry
-from crawler.options import Options
-from crawler.visits import Outcome, Visit
+from crawler.config.options import Options
+from crawler.model.entries import Entry
+from crawler.model.visits import Outcome, Visit
 
 _CHANGE_WEIGHT = 4.0
 """A check sees one change at most, however many there were. The shortest interval is the first one over this."""

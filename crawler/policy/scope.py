@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 
 from crawler import limits
-from crawler.login.addresses import is_logout
-from crawler.options import Options
-from crawler.sites import site_of, twinless
-from crawler.urls import host_of, split
+from crawler.config.options import Options
+from crawler.model.sites import site_of, twinless
+from crawler.model.urls import host_of, split
+from crawler.policy.login_urls import is_logout
 
 
 class Scope:

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
-from crawler.durations import seconds_in
+from crawler.config.durations import seconds_in
 from crawler.errors import BadInputError
-from crawler.redact import one_line
+from crawler.util.redact import one_line
 
 _NICKNAMES = {
     "@hourly": "0 * * * *",

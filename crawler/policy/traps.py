@@ -11,8 +11,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from crawler.recent import Recent
-from crawler.urls import digest, split
+from crawler.model.urls import digest, split
+from crawler.util.recent import Recent
 
 PATIENCE = 5
 _DEEP_PATH = 10

@@ -4,13 +4,13 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-from crawler.options import Options, with_variables
+from crawler.config.options import Options, with_variables
 from crawler.policy.scope import Scope
 from crawler.policy.traps import Traps
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run, load_run
 from crawler.runs.seeds import seed_of
-from crawler.runs.stored_templates import CrawlTemplates
+from crawler.runs.templates import CrawlTemplates
 from crawler.store.base import Where
 from crawler.store.schema import SEEDS
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.errors import BadInputError
 from crawler.frontier.base import Frontier
 from crawler.store.base import Store

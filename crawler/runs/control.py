@@ -2,12 +2,12 @@
 
 import time
 
+from crawler.archive.duplicates import delete_claims
 from crawler.errors import BadInputError
 from crawler.runs.backends import Backends
-from crawler.runs.entering import STORE_NOTE, release
+from crawler.runs.heartbeats import live_workers
 from crawler.runs.run import Run, advance, list_runs, load_run
-from crawler.runs.storing.duplicates import delete_claims
-from crawler.runs.workers import live_workers
+from crawler.runs.submit import STORE_NOTE, release
 from crawler.store.schema import CRAWLS, TABLES
 
 _WORKERS_LEAVE_SECONDS = 20

@@ -7,17 +7,17 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
-from crawler.entries import Entry
+from crawler.config.options import Options, crawl_name
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order, move_credentials
 from crawler.inputs.seeds import parse_seed
-from crawler.options import Options, crawl_name
-from crawler.redact import MASK, one_line, without_secrets
+from crawler.model.entries import Entry
 from crawler.runs.backends import Backends
-from crawler.runs.entering import submit
+from crawler.runs.heartbeats import worker_name
 from crawler.runs.run import Run, load_run
 from crawler.runs.seeds import add_seeds
-from crawler.runs.workers import worker_name
+from crawler.runs.submit import submit
+from crawler.util.redact import MASK, one_line, without_secrets
 
 _ENTRY_BYTES = 2**16
 

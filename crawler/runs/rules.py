@@ -1,10 +1,10 @@
 """What a page is read with."""
 
-from crawler.options import Options
-from crawler.parsing.robots import product_token
-from crawler.reading import Rules
-from crawler.sites import site_of
-from crawler.urls import digest, host_of
+from crawler.config.options import Options
+from crawler.model.sites import site_of
+from crawler.model.urls import digest, host_of
+from crawler.parser.reading import Rules
+from crawler.policy.robots import product_token
 
 _DEFAULTS = vars(Rules())
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from crawler.config import Config
+from crawler.config.options import Options
+from crawler.config.settings import Config
 from crawler.frontier.values import Plan
-from crawler.options import Options
 from crawler.store.base import Row, Store
 from crawler.store.schema import CRAWLS
 

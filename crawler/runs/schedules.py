@@ -13,19 +13,19 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from crawler import limits
-from crawler.compression import compress, decompress
-from crawler.entries import Entry
+from crawler.config.options import Options, crawl_name, masked, with_variables
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order
-from crawler.options import Options, crawl_name, masked, with_variables
+from crawler.model.entries import Entry
 from crawler.policy.timetable import Timetable, read_timetable
-from crawler.redact import one_line
 from crawler.runs.backends import Backends
-from crawler.runs.entering import start_tick
-from crawler.runs.queries.words import write_words
 from crawler.runs.run import load_run
+from crawler.runs.submit import start_tick
+from crawler.runs.words import write_words
 from crawler.store.base import Row, Store
 from crawler.store.schema import SCHEDULES
+from crawler.util.compression import compress, decompress
+from crawler.util.redact import one_line
 
 _SEEDS_SHOWN = 10
 _FIELDS = ("crawl", "name", "timetable", "next", "options", "seeds", "seed_count")

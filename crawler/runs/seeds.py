@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from crawler.entries import Entry
+from crawler.model.entries import Entry
+from crawler.model.urls import digest
 from crawler.runs.run import Run, advance, load_run
 from crawler.store.base import Row, Store
 from crawler.store.schema import SEEDS
-from crawler.urls import digest
 
 _BATCH = 2000
 

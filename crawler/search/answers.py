@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from crawler.errors import BadInputError
-from crawler.records import Record
+from crawler.model.records import Record
 from crawler.search import nearness, topics
 from crawler.search.clauses import Bool, Clause, Everything, Term, any_of
 from crawler.search.entries import group_label, url_label

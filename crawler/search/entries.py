@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from crawler.records import Record
+from crawler.model.records import Record
 from crawler.search.index import LABELS, NAMES, Entry
 from crawler.search.names import name_terms
 from crawler.text import fold

@@ -5,12 +5,12 @@ from datetime import date
 from urllib.parse import urlsplit
 
 from crawler.errors import BadInputError
+from crawler.model.urls import resolve
 from crawler.search.clauses import Clause, Days, Term
 from crawler.search.entries import label, url_label
 from crawler.search.index import LABELS
 from crawler.search.syntax import FILTERS
 from crawler.text import fold
-from crawler.urls import resolve
 
 _PERIOD = re.compile(r"([0-9]{4})(?:[-/.年]([0-9]{1,2})(?:[-/.月]([0-9]{1,2}))?)?[年月日]?")
 _EARLIEST, _LATEST = 0, 99_999_999

@@ -7,13 +7,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.errors import BadInputError
 from crawler.inputs.files import read_text
-from crawler.redact import one_line
 from crawler.text.analyser import Analyser, make_analyser
 from crawler.text.lexicon import Lexicon
 from crawler.text.lists import parse_abbreviations, parse_dictionary
+from crawler.util.redact import one_line
 
 T = TypeVar("T")
 

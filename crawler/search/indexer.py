@@ -16,7 +16,7 @@ from dataclasses import replace
 from filelock import FileLock, Timeout
 
 from crawler.errors import CrawlerError, UnavailableError
-from crawler.records import Record
+from crawler.model.records import Record
 from crawler.search.entries import digest, make_entry
 from crawler.search.folder import Folder
 from crawler.search.index import FORMAT, Index, State

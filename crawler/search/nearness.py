@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from crawler.records import Record
+from crawler.model.records import Record
 from crawler.text.folding import simplify
 from crawler.text.scripts import RUN, SPACED_WORD
 from crawler.text.stop_words import stop_words

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from crawler.errors import BadInputError
-from crawler.records import Record
+from crawler.model.records import Record
 from crawler.search.clauses import Clause
 from crawler.search.entries import host_name_of, template_fields
 from crawler.search.index import Index, Match

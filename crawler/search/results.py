@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from crawler.records import Record
+from crawler.model.records import Record
 
 Span = tuple[int, int]  # offsets in characters, the end excluded
 Reranker = Callable[[str, Sequence[Record], Sequence[float]], Sequence[float]]

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.errors import BadInputError, check_type
 from crawler.search.answers import Answers, Filters, Request
 from crawler.search.completion import complete

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from crawler.records import Record
+from crawler.model.records import Record
 
 
 class Source(Protocol):

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from crawler.records import Record
+from crawler.model.records import Record
 from crawler.search.clauses import Clause, any_of
 from crawler.search.snippets import Marks
 from crawler.search.vocabulary import Vocabulary

@@ -13,8 +13,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from crawler.formats import check_format
 from crawler.store.schema import FORMAT, META, Table
+from crawler.util.formats import check_format
 
 Row = dict[str, Any]
 

@@ -11,9 +11,9 @@ from pymongo import IndexModel, MongoClient, ReadPreference, UpdateOne, WriteCon
 from pymongo.errors import BulkWriteError, ConfigurationError, InvalidName, PyMongoError
 
 from crawler.errors import BadInputError, CrawlerError, UnavailableError
-from crawler.redact import one_line, without_secrets
 from crawler.store.base import Above, AnyOf, Row, Store, Where
 from crawler.store.schema import META, TABLES, Table
+from crawler.util.redact import one_line, without_secrets
 
 _DUPLICATE_KEY = 11000
 # Overflow (nested too deeply), BSONObjectTooLarge, and too large after an update or an upsert.

@@ -46,11 +46,11 @@ SKIPS = Table("skips", (("crawl", "run"),), large=True)
 """Links that a rule kept out of the frontier."""
 SNAPSHOTS = Table("snapshots", large=True)
 HASHES = Table("hashes", (), large=True)
-"""The first page seen with each content hash, and with each probe of a print. Ids start with the crawl's prefix."""
-PRINTS = Table(
+"""The first page seen with each content hash and each fingerprint probe. Ids start with the crawl's prefix."""
+FINGERPRINTS = Table(
     "prints", (("crawl",), ("crawl", "doubted"), ("original",)), large=True, rare=("doubted", "original")
 )
-"""Each page's print, and which page it duplicates."""
+"""Each page's fingerprint, and which page it duplicates."""
 VERSIONS = Table("versions", (("crawl",), ("_snapshot",)), large=True)
 """Pages' earlier states."""
 DATES = Table("dates", large=True)
@@ -79,7 +79,7 @@ TABLES = (
     SKIPS,
     SNAPSHOTS,
     HASHES,
-    PRINTS,
+    FINGERPRINTS,
     VERSIONS,
     DATES,
     SCHEDULES,

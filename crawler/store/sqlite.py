@@ -6,9 +6,9 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from crawler.database import Database
 from crawler.store.base import Above, AnyOf, Row, Store, Where
 from crawler.store.schema import META, TABLES, Table
+from crawler.util.sqlite import Database
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 

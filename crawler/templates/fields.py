@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 from crawler.templates.selectors import Selector
 from crawler.templates.texts import Scope
 from crawler.templates.values import Value, convert

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crawler.errors import BadInputError
-from crawler.parsing.page import Page
-from crawler.templates.furniture import find_furniture
+from crawler.html.page import Page
+from crawler.templates.boilerplate import find_boilerplate
 from crawler.templates.grouping import MOST_SAMPLES, Cluster, cluster_pages
 from crawler.templates.slots import find_fields
 from crawler.templates.template import Template
@@ -67,5 +67,5 @@ def _name(cluster: Cluster) -> str:
 def _template(cluster: Cluster, name: str) -> Template | None:
     scopes = [Scope(page.tree) for page in cluster.sample_pages()]
     constant = recurring_texts(scopes, 0.8 * len(scopes))
-    fields, furniture = find_fields(scopes, constant), find_furniture(scopes, constant)
+    fields, furniture = find_fields(scopes, constant), find_boilerplate(scopes, constant)
     return Template(name, cluster.shape.pattern, fields, furniture=furniture) if fields or furniture else None

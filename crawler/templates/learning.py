@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from crawler.errors import BadInputError
-from crawler.parsing.page import Page
-from crawler.parsing.strings import squeeze
+from crawler.html.page import Page
+from crawler.html.strings import squeeze
 from crawler.templates.candidates import COUNTED, NAMED, bare, candidates, form_of, places_of
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector

@@ -7,9 +7,9 @@ from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
+from crawler.config.saved_text import decode, parse_toml
 from crawler.errors import BadInputError
-from crawler.saved_text import decode, parse_toml
-from crawler.sites import site_name
+from crawler.model.sites import site_name
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector
 from crawler.templates.template import Template

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from crawler.errors import BadInputError
-from crawler.sites import twinless
+from crawler.model.sites import twinless
+from crawler.model.urls import host_of, name_of
 from crawler.templates.loading import load
 from crawler.templates.template import Template
-from crawler.urls import host_of, name_of
 
 _SCHEME = re.compile(r"^\^?(?:https?\??:)?//")
 _TOKEN = re.compile(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from crawler.parsing.page import Element
+from crawler.html.page import Element
 
 _CROWD = 200
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from crawler.parsing.page import Element
-from crawler.structure.nodes import field_name, names_of
-from crawler.structure.outline import Outline
+from crawler.html.page import Element
+from crawler.lists.nodes import field_name, names_of
+from crawler.lists.outline import Outline
 from crawler.templates.candidates import Place, bare, candidates, looks_like_label
 from crawler.templates.fields import Field
 from crawler.templates.paths import hooks, is_crowded, position, tag_of

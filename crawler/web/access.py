@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 
 from crawler.errors import BadInputError
-from crawler.redact import one_line
+from crawler.util.redact import one_line
 
 SESSION_SECONDS = 7 * 86_400
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")

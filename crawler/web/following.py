@@ -11,8 +11,8 @@ import sys
 import threading
 import time
 
-from crawler.config import Config
-from crawler.crawl import CrawlSource
+from crawler.api.crawl import CrawlSource
+from crawler.config.settings import Config
 from crawler.errors import CrawlerError
 from crawler.runs.backends import Backends
 from crawler.runs.run import load_run

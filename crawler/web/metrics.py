@@ -9,10 +9,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from crawler.errors import UnavailableError
+from crawler.reports.status import status_of
 from crawler.runs.backends import Backends
+from crawler.runs.heartbeats import IDLE, live_workers
 from crawler.runs.run import list_runs, load_run
-from crawler.runs.views.status import status_of
-from crawler.runs.workers import IDLE, live_workers
 from crawler.web.service import Served
 
 router = APIRouter(tags=["server"])

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from crawler.config.login import VARIABLE
+from crawler.config.options import COMMAND_OPTIONS, HARMLESS_HEADERS, Options, option_name
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order, read_order
-from crawler.login.option import VARIABLE
-from crawler.options import COMMAND_OPTIONS, HARMLESS_HEADERS, Options, option_name
-from crawler.redact import one_line
 from crawler.runs.run import Run
+from crawler.util.redact import one_line
 
 # Named one by one, so that a new option stays closed until someone has checked that it names no file.
 OPEN_OPTIONS = frozenset(

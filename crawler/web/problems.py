@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from crawler.errors import BadInputError, CrawlerError, PageError, UnavailableError
-from crawler.redact import one_line
+from crawler.util.redact import one_line
 
 _CODES = {
     400: "bad_input",

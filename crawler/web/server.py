@@ -8,10 +8,10 @@ from contextlib import closing, contextmanager
 
 import uvicorn
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.errors import BadInputError
-from crawler.redact import one_line
 from crawler.text import words
+from crawler.util.redact import one_line
 from crawler.web.access import Access
 from crawler.web.app import make_app
 from crawler.web.console.rendering import compile_pages

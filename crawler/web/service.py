@@ -6,9 +6,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from crawler.config import Config
-from crawler.crawl import Crawl, CrawlSource
-from crawler.options import crawl_name
+from crawler.api.crawl import Crawl, CrawlSource
+from crawler.config.options import crawl_name
+from crawler.config.settings import Config
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run, load_run
 from crawler.search import Searcher

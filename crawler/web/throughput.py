@@ -6,8 +6,8 @@ import time
 from datetime import datetime
 from itertools import pairwise
 
+from crawler.config.options import Options
 from crawler.errors import CrawlerError
-from crawler.options import Options
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run, list_runs, load_run
 

@@ -5,7 +5,7 @@ from html import escape
 
 import nh3
 
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 
 _HIDDEN = {
     "script",

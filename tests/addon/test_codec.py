@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 from crawler.addon.codec import Codec, CodecError
 from crawler.addon.requests import Packer
-from crawler.entries import Entry
 from crawler.errors import CrawlerError
+from crawler.model.entries import Entry
 
 codec = Codec("shop")
 

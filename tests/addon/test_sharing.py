@@ -44,7 +44,7 @@ def scheduler_of(spider):
 
 
 def test_the_site_spider_keeps_its_own_scheduler():
-    assert scheduler_of(SiteSpider) == "crawler.runtime.dispatch.Dispatcher"
+    assert scheduler_of(SiteSpider) == "crawler.engine.scheduler.Dispatcher"
     assert scheduler_of(Spider) == "crawler.addon.scheduler.Scheduler"
 
 

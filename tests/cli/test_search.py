@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from crawler import CrawlerError
-from crawler.crawl import CrawlSource
+from crawler.api.crawl import CrawlSource
 from crawler.search import Searcher
 from tests.support.commands import printed_by
 from tests.support.servers import wait_until

@@ -8,7 +8,7 @@ import pytest
 import redis
 from pymongo import MongoClient
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.errors import CrawlerError
 from crawler.frontier.redis.frontier import RedisFrontier
 from crawler.store.mongo import MongoStore

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from warcio import ArchiveIterator
 
-from crawler.crawl import CrawlSource
+from crawler.api.crawl import CrawlSource
 from crawler.export import export
 from tests.support.web import Reply, page, prose
 

@@ -69,7 +69,7 @@ def under_way(project, site, **options):
 def parsers_of(worker):
     with suppress(psutil.NoSuchProcess):
         children = psutil.Process(worker.process.pid).children()
-        return [child for child in children if "crawler.runtime.parser_process" in child.cmdline()]
+        return [child for child in children if "crawler.parser.process" in child.cmdline()]
 
 
 def has_ended(process):

@@ -11,10 +11,10 @@ import pytest
 from pyarrow import parquet
 from pymongo import MongoClient
 
-from crawler.compression import decompress
 from crawler.export import export
-from crawler.records import RECORD_FIELDS
+from crawler.model.records import RECORD_FIELDS
 from crawler.store.schema import PAGES, SNAPSHOTS
+from crawler.util.compression import decompress
 from tests.support.servers import wait_until
 from tests.support.web import Reply, page, prose, redirect, text_file, tree
 

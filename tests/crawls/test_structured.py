@@ -8,7 +8,7 @@ import time
 import pytest
 from pyarrow import parquet
 
-from crawler.runs.views import templates
+from crawler.api import templates
 from tests.crawls.test_articles import tagged
 from tests.support.web import Site, page, prose
 

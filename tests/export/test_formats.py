@@ -5,7 +5,7 @@ import pytest
 
 from crawler.errors import BadInputError, UnavailableError
 from crawler.export import export
-from crawler.records import record_of
+from crawler.model.records import record_of
 
 
 def record(**fields):

@@ -7,12 +7,12 @@ from contextlib import closing
 import pytest
 from warcio import ArchiveIterator
 
+from crawler.api.templates import list_templates
+from crawler.config.options import Options
 from crawler.export import export
+from crawler.forms.catalog import list_forms
 from crawler.frontier.sqlite.schema import boot_id
-from crawler.options import Options
-from crawler.runs.queries.forms import list_forms
 from crawler.runs.run import list_runs
-from crawler.runs.views.templates import list_templates
 from crawler.store.schema import FORMAT
 from tests.formats import archives, pages
 from tests.formats.pages import CANAL, EXHIBITION, ORIGIN, SLOW

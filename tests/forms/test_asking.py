@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from crawler import asking, limits
+from crawler import limits
 from crawler.errors import BadInputError
-from crawler.forms.matching import merged, shorter
+from crawler.forms import live
+from crawler.forms.topics import merged, shorter
 from crawler.runs.control import existing_run
 from tests.forms.sites import Archive, chinese_articles
 from tests.login.members import PASSWORD, Members
@@ -38,7 +39,7 @@ def world(tmp_path_factory):
 
 def test_the_forms_that_fit_are_asked_and_their_answers_merged_and_cached(world):
     project, store, run, archives, sites = world
-    answer = asking.ask(store, run, "银行")
+    answer = live.ask(store, run, "银行")
     assert {source["action"] for source in answer["sources"]} == {site.url("/search") for site in sites[:2]}
     wanted = [title for _, title, text in archives[0].articles if "银行" in title + text]
     assert sorted(record["title"] for record in answer["records"]) == sorted(wanted)
@@ -55,10 +56,10 @@ def test_the_forms_that_fit_are_asked_and_their_answers_merged_and_cached(world)
 def test_terms_are_dropped_until_something_comes_and_a_single_result_is_found(world):
     _, store, run, archives, _ = world
     title = archives[2].articles[0][1]
-    answer = asking.ask(store, run, title)
+    answer = live.ask(store, run, title)
     assert answer["records"][0]["title"] == title
     assert [source["records"] for source in answer["sources"] if source["asked"] == title] == [1]
-    [source] = asking.ask(store, run, "足球的量子纠缠")["sources"]
+    [source] = live.ask(store, run, "足球的量子纠缠")["sources"]
     assert source["asked"] == "足球" and source["records"]
 
 
@@ -74,7 +75,7 @@ def test_a_source_that_fails_is_named_and_the_others_answer(world, serve, monkey
         "slow": ("/search*", Reply(wait=60), "no answer within"),
     }[fault]
     monkeypatch.setitem(sites[0].pages, path, reply)
-    answer = asking.ask(store, run, "银行", fresh=True, timeout=8 if fault == "slow" else 60)
+    answer = live.ask(store, run, "银行", fresh=True, timeout=8 if fault == "slow" else 60)
     errors = {source["action"]: source["error"] for source in answer["sources"]}
     assert message in errors[sites[0].url("/search")] and errors[sites[1].url("/search")] is None
     assert answer["records"] and not inside.log
@@ -90,7 +91,7 @@ def test_the_proxy_variables_and_long_headers_are_taken_as_in_a_crawl(world, ser
     monkeypatch.setenv("http_proxy", serve({"http*": relay}).origin)
     monkeypatch.setenv("no_proxy", "elsewhere.invalid")
     before = len(sites[2].log)
-    assert asking.ask(store, run, "足球", fresh=True)["records"] and len(sites[2].log) == before
+    assert live.ask(store, run, "足球", fresh=True)["records"] and len(sites[2].log) == before
 
 
 def test_a_probe_confirms_the_searches_and_no_other_form_can_be_asked(world):
@@ -98,9 +99,9 @@ def test_a_probe_confirms_the_searches_and_no_other_form_can_be_asked(world):
     listed = [json.loads(line) for line in printed_by(project, "forms", "--probe", "--json").splitlines()]
     assert [form["confirmed"] for form in listed] == [True] * 3 + [None] * 3
     with pytest.raises(BadInputError, match="not a search form"):
-        asking.ask(store, run, "银行", forms=[listed[-1]["id"]])
+        live.ask(store, run, "银行", forms=[listed[-1]["id"]])
     with pytest.raises(BadInputError, match="has no form"):
-        asking.ask(store, run, "银行", forms=["nothing"])
+        live.ask(store, run, "银行", forms=["nothing"])
     assert not any(archive.comments or archive.refused for archive in archives)
 
 
@@ -150,7 +151,7 @@ def test_a_form_behind_a_login_is_asked_with_the_crawls_login(world, serve, monk
     run = replace(run, options=run.options | {"login": login})
 
     def source():
-        return asking.ask(store, run, "足球", fresh=True)["sources"][0]
+        return live.ask(store, run, "足球", fresh=True)["sources"][0]
 
     monkeypatch.setenv("PASSWORD", PASSWORD)
     assert source()["records"] and members.attempts == (kind == "form")

@@ -1,9 +1,9 @@
 import pytest
 
 from benchmarks import forms as benchmark
-from crawler.forms import find_forms
-from crawler.forms.classify import classify
-from crawler.forms.searching import refusal
+from crawler.forms.search_form import refusal
+from crawler.html.forms import find_forms
+from crawler.html.forms.classifier import classify
 from tests.support.gold import needs_gold
 
 URL = "https://example.org/page"

@@ -3,13 +3,13 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from crawler.config.options import Options
 from crawler.errors import BadInputError
-from crawler.forms import find_forms
-from crawler.forms.drafting import draft
-from crawler.forms.generating import entry_at, size_of
+from crawler.forms.drafts import draft
+from crawler.forms.generators import entry_at, size_of
+from crawler.html.forms import find_forms
 from crawler.inputs.order import read_order
 from crawler.inputs.words import read_words
-from crawler.options import Options
 from tests.forms.sites import Archive, chinese_articles
 from tests.support.web import page, text_file
 

@@ -1,11 +1,11 @@
 import pytest
 
 from benchmarks.forms import simulate
-from crawler.forms import find_forms
 from crawler.forms.harvest import NONSENSE, Harvest
 from crawler.forms.queries import Hit, Query
 from crawler.forms.results import ResultPage
-from crawler.parsing.page import Page
+from crawler.html.forms import find_forms
+from crawler.html.page import Page
 from tests.forms.sites import chinese_articles
 
 URL = "https://example.org/search"
@@ -21,7 +21,7 @@ def read(body, url=URL, **query):
 
 def test_a_list_that_a_nonsense_word_also_shows_is_not_the_results():
     frame = f"<div class=side><ul>{POPULAR}</ul></div>"
-    furniture = ResultPage(Page(frame, URL), Query("id", {"q": NONSENSE})).furniture()
+    furniture = ResultPage(Page(frame, URL), Query("id", {"q": NONSENSE})).boilerplate()
     assert read(frame, furniture=furniture).records == []
     one = '<p><a href="/a/1">Leaves and water</a> 2024-01-02</p><a href="/export.csv?q=tea">Download all</a>'
     [record] = read(frame + one, furniture=furniture).records
@@ -89,6 +89,6 @@ def test_a_way_back_in_each_link_makes_neither_a_result_nor_a_new_one():
         page = Page(html, f"https://example.org/groups/?q={word}")
         return ResultPage(page, Query("", {"q": word}, furniture=furniture))
 
-    furniture, row = answer("qzx").furniture(), '<a href="/7/{}">Crew seven</a>'
+    furniture, row = answer("qzx").boilerplate(), '<a href="/7/{}">Crew seven</a>'
     first, second = (answer(word, furniture, row).read() for word in ("crew", "seven"))
     assert [record.text for record in first.records] == ["Crew seven"] and first.ids == second.ids

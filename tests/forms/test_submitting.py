@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.errors import PageError
-from crawler.forms import Form, find_forms, find_login
-from crawler.forms.submission import encode
+from crawler.html.forms import Form, find_forms, find_login
+from crawler.html.forms.submission import encode
 
 URL = "https://example.org/a/b?old=1"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.frontier.redis.frontier import RedisFrontier
 from crawler.frontier.sqlite.frontier import SqliteFrontier
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-from crawler.entries import Entry
 from crawler.errors import CrawlerError
 from crawler.frontier.base import FORMAT
 from crawler.frontier.values import (
@@ -20,6 +19,7 @@ from crawler.frontier.values import (
     RunLostError,
     Settlement,
 )
+from crawler.model.entries import Entry
 from crawler.policy.pacing import Pace
 from tests.support.servers import wait_until
 

@@ -1,10 +1,10 @@
 import pytest
 
-from crawler.config import Config
-from crawler.entries import Entry
+from crawler.config.settings import Config
 from crawler.errors import UnavailableError
 from crawler.frontier.redis.frontier import RedisFrontier, _shard_of
 from crawler.frontier.values import Offer, Plan
+from crawler.model.entries import Entry
 from tests.support.servers import RedisServer
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from crawler.config.options import masked
 from crawler.errors import BadInputError
 from crawler.inputs.order import read_order
-from crawler.options import masked
 
 
 def from_config(tmp_path, text, encoding="utf-8", **arguments):

@@ -5,8 +5,8 @@ import re
 from contextlib import closing
 from urllib.parse import quote_plus
 
-from crawler.compression import decompress
 from crawler.store.schema import TABLES
+from crawler.util.compression import decompress
 from tests.login.members import PASSWORD, Members
 from tests.support.web import Reply, page, prose
 

@@ -6,7 +6,7 @@ from crawler.errors import BadInputError
 from crawler.inputs.cookie_files import Cookie, for_site, read_cookies
 from crawler.inputs.order import read_order
 from crawler.login import echoes, http
-from crawler.login.addresses import is_logout, is_same_page
+from crawler.policy.login_urls import is_logout, is_same_page
 
 LINES = (
     "# Netscape HTTP Cookie File\n\n#HttpOnly_.example.org\tTRUE\t/\tTRUE\t4102444800\tsid\ta b=c\n"

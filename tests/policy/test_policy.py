@@ -1,7 +1,7 @@
 import pytest
 
-from crawler.entries import Entry
-from crawler.options import Options
+from crawler.config.options import Options
+from crawler.model.entries import Entry
 from crawler.policy.pacing import HostState, after_request, trouble_with
 from crawler.policy.retries import Blame, Fault, fault_of_status, next_try, retry_after_seconds
 from crawler.policy.scope import Scope

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.revisits import DAY, SITES, freshness
-from crawler.durations import seconds_in
+from crawler.config.durations import seconds_in
 from crawler.errors import BadInputError
 from crawler.policy.revisits import Listed, after_check, has_lapsed
 from crawler.policy.timetable import read_timetable

@@ -4,9 +4,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from crawler.config import Config
+from crawler.browser.chromium import QUIET_FLAGS, find_chromium
+from crawler.config.settings import Config
 from crawler.errors import BadInputError
-from crawler.runtime.rendering.chromium import QUIET_FLAGS, find_chromium
 
 try:
     CHROMIUM, _missing = find_chromium(Config({})), ""

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from crawler.cli import app
-from crawler.config import DEFAULTS
+from crawler.config.settings import DEFAULTS
 
 
 def printed_by(project, *arguments):

@@ -9,8 +9,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from crawler.config import DEFAULTS, Config
-from crawler.crawl import Crawl
+from crawler.api.crawl import Crawl
+from crawler.config.settings import DEFAULTS, Config
 from crawler.runs.backends import Backends
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from crawler.errors import BadInputError
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 from crawler.templates import Template
 
 

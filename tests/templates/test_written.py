@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler.errors import BadInputError
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 from crawler.templates import Template, TemplateSet
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector

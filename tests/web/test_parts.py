@@ -10,7 +10,7 @@ from lxml import html
 from starlette.requests import ClientDisconnect
 
 from crawler.errors import UnavailableError
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 from crawler.web import console
 from crawler.web.console.labels import label, table
 from crawler.web.console.rendering import _pages, compile_pages, readable

@@ -7,10 +7,10 @@ from contextlib import closing
 import psutil
 import pytest
 
+from crawler.config.options import COMMAND_OPTIONS, Options
 from crawler.errors import BadInputError
 from crawler.inputs.order import read_order
-from crawler.options import COMMAND_OPTIONS, Options
-from crawler.runs.entering import submit
+from crawler.runs.submit import submit
 from crawler.web.access import SESSION_SECONDS, Access
 from crawler.web.guard import BODY_BYTES
 from crawler.web.orders import OPEN_OPTIONS

@@ -20,7 +20,7 @@ from crawler.extraction.body.rows import where
 from crawler.extraction.body.selection import Selection
 from crawler.extraction.body.walk import read_layout
 from crawler.extraction.body.writer import Writer
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 __all__ = ["Body", "find_body", "render_body"]
 
@@ -44,14 +44,14 @@ class Body:
 
 
 def find_body(
-    page: Page, headline: str | None, extractor: str = "auto", *, furniture: Collection[Element] = ()
+    page: Page, headline: str | None, extractor: str = "auto", *, boilerplate: Collection[Element] = ()
 ) -> Body:
-    """The page's main content, leaving out the subtrees in `furniture`."""
-    layout = read_layout([page.tree], furniture, skip_menus=True)
+    """The page's main content, leaving out the subtrees in `boilerplate`."""
+    layout = read_layout([page.tree], boilerplate, skip_menus=True)
     if len(layout.blocks) <= 1 and len(find_headline(layout, headline)) == len(layout.blocks):
-        layout = read_layout([page.tree], furniture)  # the page is its menus
+        layout = read_layout([page.tree], boilerplate)  # the page is its menus
     if not 0 < len(layout.blocks) <= _MOST_BLOCKS:
-        body = _by_trafilatura(page, headline, furniture) if extractor == "trafilatura" else None
+        body = _by_trafilatura(page, headline, boilerplate) if extractor == "trafilatura" else None
         return body or _by_containers(page, layout, headline)
     headlines = find_headline(layout, headline)
     features = Features(layout, headlines, headline or "", read_head(page))
@@ -60,7 +60,7 @@ def find_body(
     # No other extractor does better on a list, or on a page with next to nothing on it.
     unsure = selection.confidence < _LOW_CONFIDENCE and not selection.is_small and page_type == "article"
     if extractor == "trafilatura" or (unsure and len(layout.boxes) <= _MOST_BOXES):
-        body = _by_trafilatura(page, headline, furniture) or _by_containers(page, layout, headline)
+        body = _by_trafilatura(page, headline, boilerplate) or _by_containers(page, layout, headline)
     else:
         blocks = [layout.blocks[place] for place in where(selection.kept)]
         pictures = chosen_pictures(layout, selection)
@@ -77,8 +77,8 @@ def render_body(page: Page, roots: Sequence[Element], headline: str | None, extr
     return _write_shown(page, layout, shown_boxes(layout), headline, extractor)
 
 
-def _by_trafilatura(page: Page, headline: str | None, furniture: Collection[Element]) -> Body | None:
-    layout = by_trafilatura(page, furniture) or Layout()
+def _by_trafilatura(page: Page, headline: str | None, boilerplate: Collection[Element]) -> Body | None:
+    layout = by_trafilatura(page, boilerplate) or Layout()
     body = _write_shown(page, layout, shown_boxes(layout), headline, "trafilatura")
     body.first = None
     return body if body.text else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from crawler.parsing.page import Element
+from crawler.html.page import Element
 
 # A run's style is these flags plus, above them, its link's place in `Layout.elements`.
 # A negative style is the place of an image or a player.

@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import islice
 
 from crawler.extraction.body.blocks import BOLD, CODE, CODE_TAGS, ITALIC, LOWERED, RAISED, STRUCK
-from crawler.parsing.page import Element
+from crawler.html.page import Element
 
 BOX, PRE, INLINE, LINK, BREAK, MEDIA, SKIP = range(7)
 FLAG_TAGS = {

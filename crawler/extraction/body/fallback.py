@@ -7,17 +7,17 @@ from lxml import etree
 
 from crawler.extraction.body.blocks import Layout
 from crawler.extraction.body.walk import read_layout
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 _AROUND_CONTENT = ("nav", "aside", "footer", "dialog", "noscript")
 _TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "graphic": "img", "ref": "a", "row": "tr"}
 _EMPHASIS = {"#b": "b", "#i": "i", "#t": "code", "#sub": "sub", "#sup": "sup"}
 
 
-def by_trafilatura(page: Page, furniture: Collection[Element]) -> Layout | None:
+def by_trafilatura(page: Page, boilerplate: Collection[Element]) -> Layout | None:
     import trafilatura  # a third of a second that most processes never need to spend
 
-    source = _without(page.tree, furniture) if furniture else page.tree
+    source = _without(page.tree, boilerplate) if boilerplate else page.tree
     try:
         found = trafilatura.bare_extraction(
             etree.tostring(source, encoding="unicode", method="html"),
@@ -80,8 +80,8 @@ def _html_tag(element: Element) -> str:
     return _TAGS.get(tag, tag)
 
 
-def _without(tree: Element, furniture: Collection[Element]) -> Element:
-    copy, left_out = deepcopy(tree), set(furniture)
+def _without(tree: Element, boilerplate: Collection[Element]) -> Element:
+    copy, left_out = deepcopy(tree), set(boilerplate)
     for twin in [twin for element, twin in zip(tree.iter(), copy.iter(), strict=True) if element in left_out]:
         twin.clear(keep_tail=True)  # type: ignore[call-arg]
     return copy

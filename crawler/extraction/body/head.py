@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 
 # Matched in the address that the page gives for itself, never in the one it was fetched from: the same
 # bytes must give the same text wherever they are found.

@@ -3,7 +3,7 @@
 import re
 
 from crawler.extraction.body.blocks import Layout
-from crawler.parsing.visibility import HEADINGS
+from crawler.html.visibility import HEADINGS
 
 NOT_WORD = re.compile(r"[\W_]+")
 

@@ -14,8 +14,8 @@ from crawler.extraction.markup import (
     escape_html,
     escape_text,
 )
-from crawler.parsing.page import Page
-from crawler.parsing.strings import squeeze
+from crawler.html.page import Page
+from crawler.html.strings import squeeze
 
 _FLAGS, _LINK_SHIFT = blocks.FLAGS, blocks.LINK_SHIFT  # C numbers when compiled
 _TAGS = {

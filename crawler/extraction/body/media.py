@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 # A lazy image has a placeholder in `src`, so that comes after its stand-ins.
 _SOURCES = (

@@ -22,7 +22,7 @@ def type_by_text(selection: Selection) -> str:
         return "navigation"
     features, kinds = selection.features, selection.kinds
     # On a bare page the plain text is kept, but it may only introduce the links.
-    own = ~selection.furniture & ~selection.barred if selection.is_small else selection.kept
+    own = ~selection.boilerplate & ~selection.barred if selection.is_small else selection.kept
     if not own.any():
         own = ~selection.barred
     linked = (features.size * features.link * own).sum()

@@ -5,9 +5,9 @@ import numpy as np
 from crawler.extraction.body.blocks import Block, Layout
 from crawler.extraction.body.cues import mask
 from crawler.extraction.body.rows import where
-from crawler.extraction.body.selection import FURNITURE, Selection
+from crawler.extraction.body.selection import BOILERPLATE, Selection
 
-_ELSEWHERE = FURNITURE | mask("author signature hidden")
+_ELSEWHERE = BOILERPLATE | mask("author signature hidden")
 _LEAD = 8  # blocks between the headline and the text: bylines, captions and share buttons
 
 

@@ -12,7 +12,7 @@ from crawler.extraction.body.outline import ABSENT
 from crawler.extraction.body.rows import Array, where
 from crawler.extraction.body.teasers import teaser_rows
 
-FURNITURE = mask(
+BOILERPLATE = mask(
     "nav <nav> crumb footer <footer> legal side <aside> pager share advert offer overlay related"
 )
 _FRAME = mask("<nav> footer <footer> legal")
@@ -26,7 +26,7 @@ _COUNTER = re.compile(r"counter|(?<![a-z])(?:(?:page)?views|view.?count|visit(?:
 _COPYRIGHT = re.compile(r"©|copyright\s*(?:©|\(c\)|\d{4})|版权所有|版權所有", re.I)
 
 # In letters.
-_SMALL_PAGE = 400  # outside links and furniture; the model has seen few pages so small
+_SMALL_PAGE = 400  # outside links and boilerplate; the model has seen few pages so small
 _ARTICLE = 150  # before comments or a notice, for them to be an appendage
 _NOTICE = 300
 _LINE = 80
@@ -58,7 +58,7 @@ class Selection:
         if self._is_manual:  # ids are made from titles there, so "see-also" and "privacy" are no cues
             tags = features.outline.tags
             self._minor &= (tags != TAG_CODES["section"]) & (tags > TAG_CODES["h6"])
-        self.furniture = self._under(FURNITURE, self._minor)
+        self.boilerplate = self._under(BOILERPLATE, self._minor)
         self.barred = self._barred(layout)
         self._is_link = features.link >= _LINK
         is_bare = bool((~self._is_link).sum() < _FEW_BLOCKS)
@@ -73,7 +73,7 @@ class Selection:
         self._scores[self.barred] = 0
         self.kept, self.confidence = self._best_cut()
 
-        self._plain = ~self.furniture & ~self.barred & ~self._is_link
+        self._plain = ~self.boilerplate & ~self.barred & ~self._is_link
         self._notices = (features.phrase == _LEGAL) & (features.outline.place != self._plain.argmax())
         self._plain &= ~self._notices
         words = features.size * (1 - features.link) * (self._plain | self.kept)
@@ -88,7 +88,7 @@ class Selection:
             self._complete()
         rows = None
         if not features.head.is_manual and sum(self.kinds.values()) > _NO_ARTICLE:
-            own = self.kept | ~(self.furniture | self.barred)
+            own = self.kept | ~(self.boilerplate | self.barred)
             rows = teaser_rows(layout, features, own, self.kinds["forum"] > FORUM)
         self.is_list = rows is not None
         if rows is not None:
@@ -135,7 +135,7 @@ class Selection:
         comments = self._under(_COMMENTS, among)
         is_thread = self.kinds["forum"] > FORUM or (features.reach[CUE["forum"]] < ABSENT)[comments].any()
         text = features.size * ~(
-            comments | self.furniture | self.barred | self._is_link | features.is_heading
+            comments | self.boilerplate | self.barred | self._is_link | features.is_heading
         )
         first = comments.argmax()
         closing: Array = comments & (not is_thread and text[:first].sum() > 2 * text[first:].sum())
@@ -152,7 +152,7 @@ class Selection:
                 is_last = place == len(found) - 1
                 found[place] = bool(_COUNTER.search(names) or (is_last and _COPYRIGHT.match(block.text)))
         counters: Array = (
-            found & (~found & ~self.furniture & ~self.features.is_heading & ~self._is_link).any()
+            found & (~found & ~self.boilerplate & ~self.features.is_heading & ~self._is_link).any()
         )
         return counters
 
@@ -176,10 +176,10 @@ class Selection:
         )
         self.kept |= plain
         if not self.kept.any():
-            self.kept |= ~self.furniture & ~self.barred & ~self._notices
+            self.kept |= ~self.boilerplate & ~self.barred & ~self._notices
 
     def _trim_ends(self) -> None:
-        """On a bare page the model may take the links and furniture around the text for more text."""
+        """On a bare page the model may take the links and boilerplate around the text for more text."""
         features, place = self.features, self.features.outline.place
         text = where(self.kept & self._plain)
         if len(text):
@@ -190,8 +190,8 @@ class Selection:
                 and not features.is_heading[text[-1]]
             ):
                 self._drop(links & ~features.is_heading)
-            if features.size[self.kept & outside & self.furniture].sum() < _NOTICE:
-                self._drop(outside & self.furniture)
+            if features.size[self.kept & outside & self.boilerplate].sum() < _NOTICE:
+                self._drop(outside & self.boilerplate)
 
     def _drop_closing_notice(self) -> None:
         """A copyright line is often the last paragraph of a news story, and is marked up like the others."""
@@ -213,7 +213,7 @@ class Selection:
         if self._is_manual:
             self._keep_manual(first, last)
         between = (first <= outline.place) & (outline.place <= last)
-        ordinary = ~self.furniture & (features.phrase == 0)
+        ordinary = ~self.boilerplate & (features.phrase == 0)
         like_kept = outline.by_path(size * kept) > _MOST * outline.by_path(size)
         kept |= between & ((ordinary & like_kept & ~self._is_link) | (features.tag == TAG_CODES["pre"]))
 
@@ -238,4 +238,4 @@ class Selection:
         mains = where(outline.holding(first) & outline.holding(last) & (outline.bits & _MAIN != 0))
         if len(mains):
             inside |= outline.blocks_of(mains[-1]) & (outline.place > self.features.anchor)
-        self.kept |= inside & ~(self.furniture & (self._scores < 0.2))
+        self.kept |= inside & ~(self.boilerplate & (self._scores < 0.2))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crawler.extraction.body.blocks import CELLS, Layout
-from crawler.parsing.visibility import HEADINGS
+from crawler.html.visibility import HEADINGS
 
 _NOT_IN_DATA = HEADINGS | {"table", "pre", "form", "article"}
 _CELL_BLOCKS = 6

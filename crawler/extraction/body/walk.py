@@ -7,9 +7,9 @@ from lxml import etree
 from crawler.extraction.body import blocks, elements
 from crawler.extraction.body.blocks import CELLS, LINE_BREAK, Block, Box, Layout
 from crawler.extraction.body.elements import FLAG_TAGS, KINDS, holds_no_content, is_menu, kind_by_class
-from crawler.parsing.page import Element
-from crawler.parsing.strings import squeeze
-from crawler.parsing.visibility import HEADINGS, is_hidden
+from crawler.html.page import Element
+from crawler.html.strings import squeeze
+from crawler.html.visibility import HEADINGS, is_hidden
 
 # Named again so that they are C numbers when compiled.
 _BOX, _PRE, _INLINE, _LINK = elements.BOX, elements.PRE, elements.INLINE, elements.LINK
@@ -27,11 +27,11 @@ _new = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
 def read_layout(
-    roots: Sequence[Element], furniture: Collection[Element] = (), skip_menus: bool = False
+    roots: Sequence[Element], boilerplate: Collection[Element] = (), skip_menus: bool = False
 ) -> Layout:
-    """The blocks under `roots` (at least one), leaving out the subtrees in `furniture`."""
+    """The blocks under `roots` (at least one), leaving out the subtrees in `boilerplate`."""
     layout = Layout([Box(roots[0], "html", "", 0, False, 0)], [0], elements=[roots[0]])
-    walk = _Walk(layout, set(furniture), skip_menus)
+    walk = _Walk(layout, set(boilerplate), skip_menus)
     for root in roots:
         walk.read(root)
     layout.ends[0] = len(layout.blocks)

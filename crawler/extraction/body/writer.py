@@ -11,8 +11,8 @@ from crawler.extraction.body.blocks import CODE_TAGS, Block, Layout
 from crawler.extraction.body.inline import Inlines
 from crawler.extraction.body.tables import Table, read_table
 from crawler.extraction.markup import escape_html
-from crawler.parsing.page import Page
-from crawler.parsing.visibility import HEADINGS
+from crawler.html.page import Page
+from crawler.html.visibility import HEADINGS
 
 _FRAMES = frozenset({"ul", "ol", "li", "blockquote", "dl", "dt", "dd", "table"})
 _LISTS = ("ul", "ol")

@@ -8,10 +8,10 @@ from io import BytesIO
 from itertools import groupby
 from typing import Any
 
-from crawler.document import Document
 from crawler.errors import PageError, missing_extra
 from crawler.extraction.body import render_body
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
+from crawler.model.document import Document
 
 XML_BYTES = 20 * 2**20
 PARTS = 5000

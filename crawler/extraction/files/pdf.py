@@ -8,11 +8,11 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from crawler import limits
-from crawler.document import Document
 from crawler.errors import PageError, missing_extra
 from crawler.extraction.files.plain import tidy
 from crawler.extraction.metadata.dates import read_stamp
 from crawler.extraction.metadata.language import CJK
+from crawler.model.document import Document
 
 PAGES = 5000
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents

@@ -3,10 +3,10 @@
 import re
 from html import escape
 
-from crawler.document import Document
 from crawler.extraction.markup import escape_line_starts, escape_text, heading
-from crawler.parsing.page import Page
-from crawler.parsing.strings import squeeze
+from crawler.html.page import Page
+from crawler.html.strings import squeeze
+from crawler.model.document import Document
 
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 _TITLE_LENGTH = 120

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from crawler.document import Document
 from crawler.extraction.body import Body
 from crawler.extraction.metadata.author import find_author
 from crawler.extraction.metadata.context import find_category, find_lead_image, find_related
@@ -12,7 +11,8 @@ from crawler.extraction.metadata.language import count_words, find_language
 from crawler.extraction.metadata.nearby import lines_after, lines_before
 from crawler.extraction.metadata.published import find_published
 from crawler.extraction.metadata.title import Site, Title, find_title, is_site_like
-from crawler.parsing.page import Page
+from crawler.html.page import Page
+from crawler.model.document import Document
 
 
 class Metadata:

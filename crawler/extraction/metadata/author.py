@@ -8,7 +8,7 @@ from crawler.extraction.body import Body
 from crawler.extraction.metadata.declared import Declared
 from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, text_of, with_class
 from crawler.extraction.metadata.title import Site, is_site_like
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 _META = "citation_author author article:author parsely-author sailthru.author dc.creator dcterms.creator byl"
 _CUE = re.compile(r"author(?!it|iz)|byline|autor|auteur|writer|user-?name|posted-by|creator")

@@ -8,7 +8,7 @@ from crawler.extraction.body.headline import key
 from crawler.extraction.metadata.declared import Declared, listed
 from crawler.extraction.metadata.nearby import Line, cues_of, text_of, with_class
 from crawler.extraction.metadata.title import Site, segments
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 RELATED_LINKS = 50
 _ARROWS = (">", "»", "›", "→", "->", "＞")

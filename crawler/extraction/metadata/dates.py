@@ -3,8 +3,8 @@
 import re
 from datetime import date, timedelta
 
-from crawler.parsing.months import MONTHS
-from crawler.parsing.strings import squeeze
+from crawler.html.months import MONTHS
+from crawler.html.strings import squeeze
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"

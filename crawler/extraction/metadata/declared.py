@@ -6,8 +6,8 @@ from html import unescape
 from typing import Any
 
 from crawler.extraction.metadata.nearby import text_of
-from crawler.parsing.page import Element, Page
-from crawler.parsing.strings import squeeze
+from crawler.html.page import Element, Page
+from crawler.html.strings import squeeze
 
 _VALUE_CHARACTERS = 2000
 _LINKED_DATA_CHARACTERS = 500_000

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from crawler.parsing.page import Element, Page
-from crawler.parsing.strings import squeeze
+from crawler.html.page import Element, Page
+from crawler.html.strings import squeeze
 
 _UNREAD = frozenset(
     {"script", "style", "svg", "noscript", "template", "select", "textarea", "head", "pre", "button"}

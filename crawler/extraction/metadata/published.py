@@ -8,7 +8,7 @@ from itertools import islice
 from crawler.extraction.metadata.dates import date_in_url, read_date, read_stamp
 from crawler.extraction.metadata.declared import Declared
 from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, text_of, with_class
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 _PUBLISHED = (
     "article:published_time og:article:published_time og:published_time article:published datepublished"

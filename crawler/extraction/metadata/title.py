@@ -12,7 +12,7 @@ from lxml import etree
 from crawler.extraction.body.headline import NOT_WORD, key
 from crawler.extraction.metadata.declared import Declared
 from crawler.extraction.metadata.nearby import cues_of, text_of, with_class
-from crawler.parsing.page import Element, Page
+from crawler.html.page import Element, Page
 
 _HAN = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef”"
 # A bare hyphen or underscore separates only beside Chinese: "COVID-19" and "pg_dump" are words.

@@ -13,10 +13,10 @@ from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, RedisClusterException, RedisError
 from redis.retry import Retry
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.errors import BadInputError, UnavailableError
 from crawler.frontier.values import FrontierFullError
-from crawler.redact import one_line, without_secrets
+from crawler.util.redact import one_line, without_secrets
 
 _PARTS = {
     "offer": ("common", "bloom"),

@@ -9,16 +9,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from crawler.config import Config
-from crawler.entries import Entry
+from crawler.config.settings import Config
 from crawler.frontier import values
 from crawler.frontier.base import HOST_MEMORY_SECONDS, Frontier
 from crawler.frontier.redis.agenda import Agenda
 from crawler.frontier.redis.board import RedisBoard
 from crawler.frontier.redis.client import Client
 from crawler.frontier.values import HostProgress, Lease, Offer, Plan, Progress, Report, Settlement, key_hash
+from crawler.model.entries import Entry
 from crawler.policy.pacing import HostState
-from crawler.recent import Recent
+from crawler.util.recent import Recent
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crawler.config import Config
+from crawler.config.settings import Config
 from crawler.frontier.redis.client import Client, text_of
 
 _WINDOW = 1000

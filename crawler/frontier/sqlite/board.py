@@ -2,8 +2,8 @@
 
 import time
 
-from crawler.database import Database
 from crawler.frontier.base import Board
+from crawler.util.sqlite import Database
 
 _LIVE = "(expires IS NULL OR expires > ?)"
 

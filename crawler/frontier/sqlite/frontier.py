@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from sqlite3 import Connection
 
-from crawler.entries import Entry
 from crawler.frontier import values
 from crawler.frontier.base import HOST_MEMORY_SECONDS, Frontier
 from crawler.frontier.sqlite import leasing, turns
 from crawler.frontier.sqlite.board import SqliteBoard
 from crawler.frontier.sqlite.schema import RUN_TABLES, boot_id, open_database
 from crawler.frontier.values import HostProgress, Lease, Offer, Plan, Progress, Report, Settlement
+from crawler.model.entries import Entry
 
 _IDLE_POLL = 0.1
 

@@ -4,9 +4,9 @@ import secrets
 import time
 from sqlite3 import Connection
 
-from crawler.entries import Entry
 from crawler.frontier.sqlite.turns import health_of, take_turn
 from crawler.frontier.values import OVER_BUDGET, RECHECK_SECONDS, Lease, Plan, Settlement
+from crawler.model.entries import Entry
 
 _ANY_READY = (
     "SELECT * FROM (SELECT score, payload FROM queue WHERE run = ? AND host = ? AND due = 0 LIMIT 5000) "

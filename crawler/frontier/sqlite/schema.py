@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from crawler.database import Database
+from crawler.util.sqlite import Database
 
 _STATEMENTS = """
 CREATE TABLE IF NOT EXISTS runs (

@@ -9,14 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order
+from crawler.model.visits import Outcome
+from crawler.reports.pages import list_visits
+from crawler.reports.status import status_of
+from crawler.reports.why import explain
 from crawler.runs.control import set_paused
-from crawler.runs.entering import submit
-from crawler.runs.repeating import last_order
+from crawler.runs.last_order import last_order
 from crawler.runs.run import list_runs
-from crawler.runs.views.browsing import list_visits
-from crawler.runs.views.status import status_of
-from crawler.runs.views.why import explain
-from crawler.visits import Outcome
+from crawler.runs.submit import submit
 from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing, listing_of_all
 from crawler.web.orders import check_may_join, order_from
 from crawler.web.service import Current, Served, Service

@@ -6,9 +6,8 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from crawler import asking
-from crawler.options import Options
-from crawler.runs.queries import forms
+from crawler.config.options import Options
+from crawler.forms import catalog, live
 from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all
 from crawler.web.service import Current, Served
 
@@ -54,7 +53,7 @@ class Replies(Answer):
 def list_forms(
     service: Served, run: Current, type: str | None = None, after: After = "", limit: Limit = 50
 ) -> dict[str, Any]:
-    found = forms.list_forms(service.store, run.crawl, Options.parse(run.options))
+    found = catalog.list_forms(service.store, run.crawl, Options.parse(run.options))
     return listing_of_all(
         [form for form in found if type in (None, form["type"])], after, limit, itemgetter("id")
     )
@@ -63,6 +62,4 @@ def list_forms(
 @router.post("/ask", response_model=Replies)
 def ask_forms(service: Served, run: Current, body: Question) -> dict[str, Any]:
     """Sends one live query to the search forms that fit it. A source that fails is named, and the others count."""
-    return asking.ask(
-        service.store, run, body.query, forms=body.forms, fresh=body.fresh, timeout=body.timeout
-    )
+    return live.ask(service.store, run, body.query, forms=body.forms, fresh=body.fresh, timeout=body.timeout)

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field, create_model
 
-from crawler.parsing.page import Page
-from crawler.records import RECORD_FIELDS, Record, record_of
-from crawler.runs.views import browsing
-from crawler.runs.views.history import diff_of, history_of
+from crawler.html.page import Page
+from crawler.model.records import RECORD_FIELDS, Record, record_of
+from crawler.reports import pages
+from crawler.reports.history import diff_of, history_of
 from crawler.store.base import Row
 from crawler.web.api.shapes import After, Answer, Limit, Listing, listing
 from crawler.web.download import attachment
@@ -57,7 +57,7 @@ class Duplicate(BaseModel):
 
 
 def stored_page(service: Served, run: Current, page: str) -> Row:
-    if rows := browsing.page_rows(service.store, run.crawl, [page]):
+    if rows := pages.page_rows(service.store, run.crawl, [page]):
         return rows[0]
     raise NotFoundError(f"the crawl '{run.crawl}' has no page '{page[:80]}'")
 
@@ -66,7 +66,7 @@ Stored = Annotated[Row, Depends(stored_page)]
 
 
 def snapshot_of(service: Service, row: Row) -> Page:
-    if snapshot := browsing.snapshot_of(service.store, row):
+    if snapshot := pages.snapshot_of(service.store, row):
         return snapshot
     raise NotFoundError(f"no snapshot of {row['url']} was kept")
 
@@ -82,9 +82,9 @@ def list_pages(
 ) -> dict[str, Any]:
     """Records in order of id, those that are gone included."""
     if url is None:
-        records = browsing.list_pages(service.store, run, change, after, limit + 1)
+        records = pages.list_pages(service.store, run, change, after, limit + 1)
     else:
-        rows = browsing.page_rows(service.store, run.crawl, [browsing.id_of(run.crawl, url) or ""])
+        rows = pages.page_rows(service.store, run.crawl, [pages.id_of(run.crawl, url) or ""])
         records = [record_of(row) for row in rows if change in (None, row["change"])]
     return listing(records, limit, itemgetter("id"))
 
@@ -123,4 +123,4 @@ def get_diff(service: Served, row: Stored, old: int | None = None, new: int | No
 @router.get("/{page}/duplicates", response_model=Listing[Duplicate])
 def list_duplicates(service: Served, row: Stored, after: After = "", limit: Limit = 50) -> dict[str, Any]:
     """The page's original, if it has one, and the other duplicates."""
-    return listing(browsing.list_duplicates(service.store, row, after, limit + 1), limit, itemgetter("id"))
+    return listing(pages.list_duplicates(service.store, row, after, limit + 1), limit, itemgetter("id"))

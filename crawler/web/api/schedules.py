@@ -6,10 +6,10 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import ConfigDict, Field
 
+from crawler.config.options import crawl_name
 from crawler.errors import BadInputError
-from crawler.options import crawl_name
 from crawler.runs import schedules
-from crawler.runs.repeating import last_order
+from crawler.runs.last_order import last_order
 from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all
 from crawler.web.orders import order_from
 from crawler.web.problems import NotFoundError

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import Field
 
+from crawler.api import templates
 from crawler.errors import BadInputError
-from crawler.runs.views import templates
-from crawler.runs.views.browsing import id_of, page_rows, snapshot_of
-from crawler.runs.views.siblings import sibling_pattern, siblings_of
+from crawler.reports.pages import id_of, page_rows, snapshot_of
+from crawler.reports.siblings import sibling_pattern, siblings_of
 from crawler.templates import Template
 from crawler.web.api.pages import stored_page
 from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from crawler.errors import BadInputError
-from crawler.runs.workers import IDLE, live_workers
-from crawler.visits import Outcome
+from crawler.model.visits import Outcome
+from crawler.runs.heartbeats import IDLE, live_workers
 from crawler.web.api import crawls as api
 from crawler.web.api.shapes import After
 from crawler.web.console.chart import chart_of

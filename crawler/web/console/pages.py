@@ -7,10 +7,10 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
 from crawler.errors import CrawlerError
-from crawler.parsing.page import Page
-from crawler.records import record_of
-from crawler.runs.stored_templates import template_rows
-from crawler.runs.views.browsing import is_html
+from crawler.html.page import Page
+from crawler.model.records import record_of
+from crawler.reports.pages import is_html
+from crawler.runs.templates import template_rows
 from crawler.web.api import pages as api
 from crawler.web.api.shapes import After
 from crawler.web.console.rendering import render

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from crawler.runs.workers import IDLE, live_workers
+from crawler.runs.heartbeats import IDLE, live_workers
 from crawler.web.api import schedules, templates
 from crawler.web.api.shapes import After
 from crawler.web.console.rendering import render

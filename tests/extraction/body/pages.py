@@ -1,7 +1,7 @@
 """Pages written for these tests, in the shapes that real sites give them."""
 
 from crawler.extraction.body import find_body, render_body
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 
 URL = "https://example.org/news/harbour.html"
 HEADLINE = "Harbour lock reopens after three weeks"

@@ -6,14 +6,14 @@ from lxml.etree import tostring
 
 from crawler.extraction import body as extractor
 from crawler.extraction.body import find_body, render_body
-from crawler.parsing.page import Page
+from crawler.html.page import Page
 from tests.extraction.body import pages
 from tests.extraction.body.pages import COMMENTS, HEADLINE, PARAGRAPHS, TEASERS, URL, found, paragraphs
 
 TEXT = "\n\n".join(PARAGRAPHS)
 
 
-def test_an_article_is_its_paragraphs_without_headline_or_furniture():
+def test_an_article_is_its_paragraphs_without_headline_or_boilerplate():
     body = found(pages.article())
     assert (body.text, body.page_type, body.extractor) == (TEXT, "article", "blocks")
     assert body.markdown == f"# {HEADLINE}\n\n{TEXT}"
@@ -159,10 +159,10 @@ def test_only_the_contents_pictures_and_links_are_listed():
 
 
 @pytest.mark.parametrize("name", ["auto", "trafilatura"])
-def test_furniture_is_left_out_and_the_tree_is_not_changed(name):
+def test_boilerplate_is_left_out_and_the_tree_is_not_changed(name):
     page = Page(pages.article(), URL)
     before = tostring(page.tree)
-    body = find_body(page, HEADLINE, name, furniture=[page.tree.findall(".//p")[1]])
+    body = find_body(page, HEADLINE, name, boilerplate=[page.tree.findall(".//p")[1]])
     assert body.text == "\n\n".join(PARAGRAPHS[:1] + PARAGRAPHS[2:])
     assert tostring(page.tree) == before
 

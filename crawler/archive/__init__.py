@@ -1,0 +1,1 @@
+"""Stored pages: records, snapshots, versions, joined articles and duplicate marks."""

@@ -1,0 +1,95 @@
+"""Puts duplicate marks right after originals have changed or gone, or were claimed by two workers at once.
+
+A row stays doubted until its record is right, so the work can stop anywhere and be taken up again.
+"""
+
+from collections.abc import Callable, Sequence
+
+from crawler.archive.duplicates import doubt, judge, release_claims
+from crawler.model.records import Record
+from crawler.store.base import AnyOf, Row, Store
+from crawler.store.schema import FINGERPRINTS, PAGES
+
+_BATCH = 200
+_ROUNDS = 6
+
+
+def correct_marks(store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: None) -> None:
+    in_doubt = {"crawl": crawl, "doubted": True}
+    for _ in range(_ROUNDS):
+        doubted = [row["_id"] for row in store.scan(FINGERPRINTS, in_doubt, 2000, ())]
+        if not doubted:
+            return
+        for position, page in enumerate(doubted):
+            if position % _BATCH == 0:
+                keep_lock()
+            for copies in store.batches(FINGERPRINTS, {"original": page}, _BATCH, ()):
+                doubt(store, [row["_id"] for row in copies])
+        order = []
+        for rows in store.batches(FINGERPRINTS, in_doubt, _BATCH):
+            keep_lock()
+            order += [(row["since"], row["seen"], row["_id"]) for row in _follow_records(store, rows)]
+        order.sort()
+        for start in range(0, len(order), _BATCH):
+            keep_lock()
+            _judge_again(store, [page for *_, page in order[start : start + _BATCH]])
+
+
+def enrol(store: Store, records: Sequence[Record]) -> None:
+    """To be called before stored records get another text outside a run. `correct_marks` then follows them."""
+    rows: list[Row] = [
+        {
+            "_id": record["id"],
+            "crawl": record["crawl"],
+            "url": record["url"],
+            "hash": "",
+            "doubted": True,
+            "since": [record["_changed_run"], record["_first_run"]],
+            "seen": record["first_seen"],
+        }
+        for record in records
+    ]
+    store.add(FINGERPRINTS, rows)
+    doubt(store, [row["_id"] for row in rows])
+
+
+def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
+    """Drops the rows whose page is no more, renews those whose text is another, and returns what is left."""
+    pages = store.get(PAGES, [row["_id"] for row in rows], ["change", "content_hash", "text", "page_type"])
+    live = {key: page for key, page in pages.items() if page["change"] != "gone" and page["text"].strip()}
+    dead = [row for row in rows if row["_id"] not in live]
+    stale = [row for row in rows if row["_id"] in live and live[row["_id"]]["content_hash"] != row["hash"]]
+    release_claims(store, [*dead, *stale])
+    if stale:
+        from crawler.dedup.shingles import fingerprint_of_record
+
+        renewed = [
+            row | {"hash": live[row["_id"]]["content_hash"], "data": fingerprint_of_record(live[row["_id"]])}
+            for row in stale
+        ]
+        store.put(FINGERPRINTS, renewed)
+    if dead:
+        emptied = [key for key, page in pages.items() if key not in live and page["change"] != "gone"]
+        store.update(PAGES, {key: {"duplicate_of": None} for key in emptied})
+        store.delete(FINGERPRINTS, {"_id": AnyOf([row["_id"] for row in dead])})
+    return [row for row in rows if row["_id"] in live]
+
+
+def _judge_again(store: Store, ids: Sequence[str]) -> None:
+    before = store.get(FINGERPRINTS, ids)
+    rows = [dict(before[page]) for page in ids if page in before]
+    usurpers = judge(store, rows)
+    demoted = [row for row in rows if row["original"] and not before[row["_id"]].get("original")]
+    doubt(store, [row["_id"] for row in usurpers])
+    release_claims(store, [*usurpers, *demoted])
+    pages = store.get(PAGES, ids, ["duplicate_of"])
+    marks = {
+        row["_id"]: {"duplicate_of": row["duplicate_of"]}
+        for row in rows
+        if row["_id"] in pages and pages[row["_id"]]["duplicate_of"] != row["duplicate_of"]
+    }
+    store.update(PAGES, marks)
+    # The next round takes up the copies of these, and the pages that are to replace an original.
+    again = {row["_id"] for row in (*usurpers, *demoted)}
+    done = [row["_id"] for row in rows if row["_id"] not in again and row["original"] not in again]
+    store.update(FINGERPRINTS, {page: {"doubted": False} for page in done})

@@ -1,0 +1,1 @@
+"""A crawl's options and a process's settings."""

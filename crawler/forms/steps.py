@@ -1,0 +1,70 @@
+"""The steps of a query: where each visit leads, and what they have found together."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from crawler.model.entries import Entry
+from crawler.model.records import page_id
+from crawler.model.visits import Outcome, Visit
+from crawler.store.base import Row, Store
+from crawler.store.schema import VISITS
+
+if TYPE_CHECKING:
+    from crawler.parser.reading import Reading
+    from crawler.runs.active import ActiveRun
+
+
+def next_step(visit: Visit) -> Entry | None:
+    """The form's submission after its page, or the next page of results."""
+    step = visit.results.get("next")
+    # A failure keeps the last run's answer, whose tokens are of no use now.
+    if not step or visit.outcome != visit.answer:
+        return None
+    return Entry(step["url"], visit.depth, step["type"], visit.url, request=step["request"])
+
+
+def step_refusal(run: "ActiveRun", entry: Entry) -> str | None:
+    if entry.request["query"]["page"] > run.options.max_paging + 1:
+        return "max_paging"
+    return run.scope.refusal(entry.url, entry.depth, by_follow=False)
+
+
+def redirected(visit: Visit) -> dict[str, object]:
+    """What a query's request hands on to the target of its redirect, which is the same step of the query."""
+    if "query" not in visit.request:
+        return {}
+    handed: dict[str, object] = {"query": visit.request["query"] | {"moved": True}}
+    if "key" in visit.request:
+        handed["key"] = f"{visit.request['key']} >"
+    return handed
+
+
+def walk(run: "ActiveRun", entry: Entry) -> Iterator[Visit | None]:
+    """This run's visits of a query, in order. The last is None if a step is still to be fetched."""
+    step: Entry | None = entry
+    walked = set()
+    while step and not step_refusal(run, step) and (key := page_id(run.crawl, step.key)) not in walked:
+        walked.add(key)
+        row = run.store.get(VISITS, [key]).get(key)
+        if row is None or row["run"] != run.number:
+            yield None
+            return
+        yield (visit := Visit.from_stored(row))
+        if "query" not in visit.request:
+            return  # A link led there first.
+        if visit.outcome == Outcome.REDIRECT and visit.target:
+            step = Entry(visit.target, visit.depth, request=redirected(visit))
+        else:
+            step = next_step(visit)
+
+
+def keep_results(store: Store, read: Sequence[tuple[Row, "Reading"]]) -> None:
+    """For pages that are read again from their snapshots: what only their query could tell of them stays."""
+    paged = {row["_id"]: (row, reading) for row, reading in read if row.get("type") in ("form", "next_page")}
+    for key, visit in store.get(VISITS, paged, ["request"]).items():
+        row, reading = paged[key]
+        if (query := visit.get("request", {}).get("query")) and reading.content:
+            values = {name: [value] for name, value in query.get("values", {}).items()}
+            reading.content |= {"fields": values | reading.content["fields"], "page_type": row["page_type"]}
+            if not (reading.filled and reading.content["records"]):
+                reading.content["records"] = row["records"]

@@ -1,0 +1,110 @@
+"""A downloaded page, decoded and parsed at most once however many readers it has."""
+
+import re
+from functools import cached_property, lru_cache
+
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from crawler import limits
+from crawler.errors import PageError, check_type
+from crawler.html.sniff import declared_type
+from crawler.model.urls import resolve
+
+Element = etree._Element
+
+# Browsers carry on in <body> after these tags; libxml2 drops what follows them.
+_EARLY_END = re.compile(rb"</[BbHh](?i:(?<=b)ody|(?<=h)tml)\s*>")
+# A link that leads to the same place from every page of a folder. Most of a page's links were on the page before.
+_FROM_FOLDER = re.compile(r"(?:https?://|[./]|[\w-]++(?![\w+.\t\n\r-]*+:)).*")
+_REMEMBERED_LENGTH = 300
+_resolve_again = lru_cache(maxsize=8192)(resolve)
+
+
+class Page:
+    """Bytes (or text) with their URL and Content-Type header.
+
+    `tree` is shared by every reader of the page: none may change it.
+    `encoding` overrides what the page declares.
+    """
+
+    def __init__(
+        self,
+        body: bytes | str,
+        url: str | None = None,
+        content_type: str | None = None,
+        encoding: str | None = None,
+    ) -> None:
+        self.body = body
+        self.url = url
+        self.content_type = content_type
+        self._forced_encoding = encoding
+
+    @property
+    def media_type(self) -> str:
+        """The Content-Type header in lower case without its parameters; empty if there was none."""
+        return declared_type(self.content_type)
+
+    @cached_property
+    def _decoded(self) -> tuple[str, str]:
+        if isinstance(self.body, str):
+            return "utf-8", self.body
+        header = f"charset={self._forced_encoding}" if self._forced_encoding else self.content_type
+        # w3lib's search for a charset panics on a body that is cut off just there.
+        body = self.body + b" " if self.body[-5:].lower() == b"<meta" else self.body
+        try:
+            return html_to_unicode(header, body, url=self.url)
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # w3lib's Rust core panics, and a panic is no Exception
+            raise PageError(f"the page cannot be decoded ({error})") from None
+
+    @cached_property
+    def encoding(self) -> str:
+        return self._decoded[0]
+
+    @property
+    def text(self) -> str:
+        return self._decoded[1]
+
+    @cached_property
+    def tree(self) -> Element:
+        """The <html> element, without comments. An empty page has an empty <body>."""
+        parser = etree.HTMLParser(
+            encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+        )
+        root = etree.fromstring(_EARLY_END.sub(b"", self.text.encode("utf-8", "replace")), parser)
+        if any("Excessive depth" in entry.message for entry in parser.error_log):
+            raise PageError(f"the page nests elements more than {limits.NESTING_DEPTH} deep")
+        return root if root is not None else etree.fromstring(b"<html><body>", parser)
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What relative links resolve against: the first <base href>, wherever it stands, else the URL."""
+        for base in self.tree.iter("base"):
+            href = base.get("href")
+            if href is not None and next(base.iterancestors("template"), None) is None:
+                return resolve(href, self.url, self.encoding) or self.url
+        return self.url
+
+    def absolute(self, href: str) -> str | None:
+        """The http(s) URL that a link on this page leads to, or None."""
+        if len(href) < _REMEMBERED_LENGTH and self._folder and _FROM_FOLDER.fullmatch(href):
+            return _resolve_again(href, self._folder, self.encoding)
+        return resolve(href, self.base_url, self.encoding)
+
+    @cached_property
+    def _folder(self) -> str | None:
+        return (
+            resolve("./", self.base_url)
+            if self.base_url and len(self.base_url) < _REMEMBERED_LENGTH
+            else None
+        )
+
+
+def check_page(html: bytes | str, url: str | None) -> None:
+    """For what a caller of the Python API passes."""
+    check_type("a page", html, bytes | str, "bytes or str")
+    check_type("url", url, str | None, "text")
+    if len(html) > limits.BODY_BYTES:
+        raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")

@@ -1,0 +1,69 @@
+"""Links that only a script follows: URLs spelled out in its code, and hash routes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from lxml import etree
+
+from crawler import limits
+from crawler.html.page import Page
+from crawler.model.urls import route_of, take_credentials, url_key, with_route
+
+_GOES_TO = re.compile(
+    r"""(?:\blocation(?:\.href)?\s{0,9}=|\b(?:location\.(?:assign|replace)|window\.open)\s{0,9}\()\s{0,9}"""
+    r"""(["'])([^"'\\\s]{1,2000})\1\s{0,9}(?:[,;)}\n]|$)"""
+)
+_IN_HREF = re.compile(r"cript:[^<>]{0,40}(?:location|window\.open)")
+_HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
+
+
+def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shell: bool = False) -> list[str]:
+    """`drawn` is where a browser's clicks led, for a rendered page. Only such a page has hash routes."""
+    hrefs = list(_spelled_out(page, is_shell))
+    if drawn is None:
+        urls = [url for href in hrefs if (url := page.absolute(href))]
+    else:
+        hrefs += [*drawn, *(href for link in page.tree.iter("a") if route_of(href := link.get("href", "")))]
+        urls = _without_anchors(
+            page, [with_route(url, href) for href in hrefs if (url := page.absolute(href))]
+        )
+    distinct = dict.fromkeys(take_credentials(url)[0][: limits.URL_LENGTH + 1] for url in urls)
+    return list(distinct)[: limits.LINKS_A_PAGE]
+
+
+def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
+    found = _HANDLERS(page.tree)
+    assert isinstance(found, list)
+    codes = [str(code) for code in found]
+    if "cript:" in page.text and _IN_HREF.search(page.text):
+        codes += [href for link in page.tree.iter("a") if "cript:" in (href := link.get("href", ""))]
+    if in_scripts:
+        codes += [script.text or "" for script in page.tree.iter("script")]
+    for code in codes:
+        # What a visitor must confirm is an action, and no link.
+        if "confirm(" not in code:
+            yield from (match[2] for match in _GOES_TO.finditer(code))
+
+
+def _without_anchors(page: Page, urls: list[str]) -> list[str]:
+    """With the fragment taken by the route, a router names a heading in a parameter, as in `#/guide?id=setup`."""
+    ids = {element.get("id") for element in page.tree.iterfind(".//*[@id]")}
+    here = url_key(page.url) if page.url else None
+    parts = [_last_parameter(url) for url in urls]
+    anchors = {
+        name
+        for rest, name, value in parts
+        if name and not value.isdigit() and unquote(value) in ids and url_key(rest) == here
+    }
+    return [rest if name in anchors else url for url, (rest, name, _) in zip(urls, parts, strict=True)]
+
+
+def _last_parameter(url: str) -> tuple[str, str, str]:
+    """The URL without its route's last parameter, and that parameter's name and value."""
+    route = route_of(url)
+    cut = max(route.rfind("?"), route.rfind("&"))
+    if cut < 0:
+        return url, "", ""
+    name, _, value = route[cut + 1 :].partition("=")
+    return with_route(url.partition("#")[0], route[:cut]), name, value

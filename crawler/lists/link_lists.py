@@ -1,0 +1,190 @@
+"""The main list of links on a page: headlines, products, search results."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from crawler.html.page import Element, Page
+from crawler.html.strings import squeeze
+from crawler.html.visibility import HEADINGS
+from crawler.lists.nodes import names_of, text_of
+from crawler.lists.outline import Outline, size_of
+from crawler.lists.paging import Pager
+from crawler.lists.posts import is_author
+
+_FRAGMENT = re.compile(r"#(?![!/]).*")  # #/ and #! are the pages of a script
+_LEAST_ROWS = 3
+_MOST_RIVALS = 12
+
+
+@dataclass(slots=True)
+class LinkList:
+    """`links` and the `rows` around them are indexes of the outline, in document order."""
+
+    links: list[int]
+    rows: list[int]
+    score: float
+    in_boilerplate: bool
+
+
+def main_list(page: Page, outline: Outline) -> LinkList | None:
+    groups: dict[int, list[int]] = defaultdict(list)
+    for i, element in enumerate(outline.elements):
+        href = element.get("href") if element.tag == "a" else None
+        if href and not href.startswith(("#", "javascript:", "mailto:", "tel:")) and _title_size(outline, i):
+            groups[outline.path[i]].append(i)
+    # An icon that stands beside the titles is not one of them.
+    for path, links in groups.items():
+        worded = [i for i in links if outline.size[i]]
+        groups[path] = worded if 2 * len(worded) >= len(links) else links
+    rivals = [links for links in groups.values() if len(links) >= _LEAST_ROWS - 1]
+    rivals.sort(key=lambda links: -sum(_worth(outline, i) for i in links))
+    turns = Pager(page).turns if rivals else {}
+    for links in rivals[:_MOST_RIVALS] if turns else ():
+        # A pager may have the same tags above it as the rows that it follows.
+        rows = len(links)
+        while rows and page.absolute(outline.elements[links[rows - 1]].get("href", "")) in turns:
+            rows -= 1
+        del links[rows or len(links) :]
+    lists = [
+        _weigh(outline, links)
+        for rival in rivals[:_MOST_RIVALS]
+        for region in _regions(outline, rival)
+        for links in _columns(outline, region)
+        if len(links) >= _LEAST_ROWS - 1
+    ]
+    return max(lists, key=lambda found: found.score, default=None)
+
+
+def title_of(link: Element) -> str:
+    """The link's heading, else its text, else what describes its picture."""
+    image = link.find(".//img")
+    described = link.get("title") or (image.get("alt", "") if image is not None else "")
+    return text_of(next(link.iter(*HEADINGS), link)) or text_of(link) or squeeze(described)
+
+
+def _title_size(outline: Outline, i: int) -> int:
+    return outline.size[i] or size_of(title_of(outline.elements[i])) // 3
+
+
+def _worth(outline: Outline, i: int) -> float:
+    """A menu's entries are a word or two, so the first letters of a link count for little."""
+    size = min(_title_size(outline, i), 120)
+    return (size - 0.7 * min(size, 16)) * (0.15 if outline.aside[i] else 1)
+
+
+def _regions(outline: Outline, links: list[int]) -> list[list[int]]:
+    """Splits links with the same tags above them where they stand in boxes of different kinds.
+
+    Boxes of one kind (a list cut up by day, the rows of a grid) stay together, and so do rows that are
+    merely marked apart (odd, sticky, promoted).
+    """
+    holders = {link: outline.parent[row] for link, row in zip(links, outline.rows(links), strict=True)}
+    counts = Counter(holders.values())
+    kinds: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    signatures = {holder: _box_kind(outline, holder) for holder in counts}
+    for link in links:
+        kinds[signatures[holders[link]]].append(link)
+    return list(kinds.values())
+
+
+def _box_kind(outline: Outline, i: int) -> tuple[str, ...]:
+    names = []
+    for _ in range(8):
+        first = (outline.elements[i].get("class", "").split() or [""])[0]
+        names.append(first.rstrip("0123456789"))
+        i = outline.parent[i]
+    return (*names, str(outline.aside[i]))
+
+
+def _columns(outline: Outline, links: list[int]) -> list[list[int]]:
+    """Rows with several such links (a section, a title, an author) give a list for each place."""
+    row_of = _shared_rows(outline, links)
+    if row_of is None:
+        return [links]
+    by_row: dict[int, list[int]] = defaultdict(list)
+    for link in links:
+        by_row[row_of[link]].append(link)
+    by_class: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for link in links:
+        holder = outline.elements[outline.parent[link]]
+        by_class[outline.elements[link].get("class", ""), holder.get("class", "")].append(link)
+    once_a_row = [same for same in by_class.values() if len({row_of[i] for i in same}) == len(same)]
+    whole = [same for same in once_a_row if len(same) >= 0.9 * len(by_row)]
+    longest = [max(row, key=outline.size.__getitem__) for row in by_row.values()]
+    width = Counter(map(len, by_row.values())).most_common(1)[0][0]
+    if all(len(row) == width for row in by_row.values()):
+        return [[row[n] for row in by_row.values()] for n in range(width)]
+    if whole and max(sum(outline.size[i] for i in same) for same in whole) >= 0.7 * sum(
+        outline.size[i] for i in longest
+    ):
+        return whole
+    return [longest]
+
+
+def _shared_rows(outline: Outline, links: list[int]) -> dict[int, int] | None:
+    """The row of each link, if the links come a few to a row and differ in role; else None."""
+    above = links
+    for _ in range(5):
+        above = [outline.parent[i] for i in above]
+        counts = Counter(above)
+        if len(counts) < _LEAST_ROWS:
+            return None
+        if 1.5 <= len(links) / len(counts) <= 8:
+            row_of = dict(zip(links, above, strict=True))
+            return row_of if _differ_in_role(outline, row_of) else None
+    return None
+
+
+def _differ_in_role(outline: Outline, row_of: dict[int, int]) -> bool:
+    places: dict[int, list[int]] = defaultdict(list)
+    seen: Counter[int] = Counter()
+    targets = set()
+    for link, row in row_of.items():
+        places[seen[row]].append(link)
+        seen[row] += 1
+        targets.add(outline.elements[link].get("href"))
+    filled = [links for links in places.values() if 2 * len(links) >= len(seen)]
+    sizes = [median(outline.size[i] for i in links) for links in filled]
+    classes = {
+        Counter(outline.elements[i].get("class") for i in links).most_common(1)[0][0] for links in filled
+    }
+    return len(targets) < 0.8 * len(row_of) or max(sizes) > 1.8 * min(sizes) or len(classes) > 1
+
+
+def _weigh(outline: Outline, links: list[int]) -> LinkList:
+    elements = outline.elements
+    first_of: dict[str, int] = {}
+    for i in links:
+        first_of.setdefault(_FRAGMENT.sub("", elements[i].get("href", "")), i)
+    links = list(first_of.values())
+    rows = outline.rows(links)
+    score = 0.0
+    for link, row in zip(links, rows, strict=True):
+        # What stands around a title (a date, a price, a summary) is what a menu's entry lacks.
+        around = min(outline.size[row] - outline.size[link], 200) * (0.04 if outline.aside[link] else 0.3)
+        if not outline.size[link] or _is_in_a_sentence(outline, link) or is_author(elements[link]):
+            around *= 0.3
+        score += (_worth(outline, link) + around) * (1.5 if is_title(outline, link) else 1)
+    texts = {title_of(elements[i]) or i for i in links}
+    score *= len(texts) / len(links)  # "Read more", over and over
+    if len(links) < _LEAST_ROWS:
+        score /= 2
+    return LinkList(links, rows, score, 2 * sum(outline.aside[i] for i in links) > len(links))
+
+
+def _is_in_a_sentence(outline: Outline, i: int) -> bool:
+    link = outline.elements[i]
+    before = link.getprevious()
+    lead = before.tail if before is not None else outline.elements[outline.parent[i]].text
+    return size_of(lead) > 5 and size_of(lead) + size_of(link.tail) > max(40, outline.size[i])
+
+
+def is_title(outline: Outline, i: int) -> bool:
+    link = outline.elements[i]
+    near = (link, outline.elements[outline.parent[i]], outline.elements[outline.parent[outline.parent[i]]])
+    return (
+        any(node.tag in HEADINGS or "title" in names_of(node) for node in near)
+        or next(link.iter(*HEADINGS), None) is not None
+    )

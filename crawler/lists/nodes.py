@@ -1,0 +1,64 @@
+"""Reading elements as a visitor sees them. Nothing here recurses or changes the tree."""
+
+import re
+from collections.abc import Container, Iterator
+
+from lxml import etree
+
+from crawler.html.page import Element
+from crawler.html.strings import squeeze
+from crawler.html.visibility import HEADINGS
+
+UNSEEN = frozenset({"script", "style", "noscript", "template", "head", "svg", "select", "textarea", "iframe"})
+BLOCKS = HEADINGS | frozenset(
+    "address article aside blockquote br dd details div dl dt fieldset figcaption figure footer form header "  # noqa: SIM905
+    "hr li main nav ol option p pre section summary table td th tr ul".split()
+)
+
+
+def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
+    """The element's text, one entry a block, leaving out scripts and the elements in `without`."""
+    if not len(element):
+        line = squeeze(element.text or "")
+        return [line] if line else []
+    pieces: list[str] = []
+    walk = etree.iterwalk(element, events=("start", "end"))
+    for event, node in walk:
+        if node.tag in BLOCKS:
+            pieces.append("\0")  # the parser lets no NUL through
+        if event == "end":
+            if node is not element:
+                pieces.append(node.tail or "")
+        elif node is not element and (node.tag in UNSEEN or node in without):
+            walk.skip_subtree()
+        else:
+            pieces.append(node.text or "")
+    return [line for line in map(squeeze, "".join(pieces).split("\0")) if line]
+
+
+def text_of(element: Element) -> str:
+    """The element's text on one line."""
+    return " ".join(lines_of(element))
+
+
+def visible(root: Element) -> Iterator[Element]:
+    """`root` and what it holds in document order, without scripts and the like.
+
+    <noscript> counts: it is where some forums keep their posts for crawlers.
+    """
+    walk = etree.iterwalk(root, events=("start",))
+    for _, node in walk:
+        if node.tag in UNSEEN and node.tag != "noscript":
+            walk.skip_subtree()
+        else:
+            yield node
+
+
+def names_of(element: Element) -> str:
+    """What the site's authors call the element, in lower case."""
+    return f"{element.get('class', '')} {element.get('id', '')} {element.get('itemprop', '')}".lower()
+
+
+def field_name(label: str) -> str:
+    """A label as a column's name: "List Price:" gives "list_price"."""
+    return re.sub(r"[\W_]+", "_", label.lower()).strip("_")[:40].rstrip("_")

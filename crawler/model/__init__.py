@@ -1,0 +1,1 @@
+"""Plain values: URLs, entries, visits, documents and records."""

@@ -1,0 +1,1 @@
+"""The one network layer: an HTTP client, redirects, cookies, robots.txt and the private-address rule."""

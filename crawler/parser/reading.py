@@ -1,0 +1,227 @@
+"""All that a crawl takes from one downloaded body, in one parse. It runs in a parser process, and does no I/O."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from crawler import limits
+from crawler.dedup.exact import content_hash
+from crawler.errors import PageError
+from crawler.html.directives import find_directives
+from crawler.html.form_signatures import form_signatures
+from crawler.html.links import find_links, find_refresh
+from crawler.html.page import Page
+from crawler.html.script_links import find_script_links
+from crawler.html.shells import MOST_TEXT, is_shell
+from crawler.html.sitemaps import read_listing
+from crawler.html.sniff import HEAD_BYTES, listing_kind
+from crawler.html.soft404 import is_soft_404
+from crawler.login.pages import mark_logouts
+from crawler.model.document import Document
+from crawler.model.entries import Link
+from crawler.model.urls import digest, url_key
+from crawler.model.visits import Outcome, pack_links
+from crawler.policy.paging import mark_paging
+from crawler.util.redact import one_line
+
+if TYPE_CHECKING:
+    from crawler.extraction.structured import Structure
+
+_REDIRECT_SECONDS = 10
+_HTML = ("text/html", "application/xhtml+xml")
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    body: bytes
+    content_type: str | None
+    """The header as it was sent."""
+    media_type: str
+    """What the body is, after a look at its first bytes."""
+    robots_headers: tuple[str, ...] = ()
+    refresh_header: str | None = None
+    sets_cookie: bool = False
+    drawn: tuple[str, ...] | None = None
+    """Of a body that a browser rendered: the URLs that clicks in it led to."""
+    follows: str | None = None
+    """The page whose pager led forward to this one."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    extractor: str = "auto"
+    encoding: str | None = None
+    parsers: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ("siftnet",)
+    template: str | None = None
+    """The TOML of the template that the page's URL matches."""
+    is_logged_in: bool = False
+    is_private: bool = False
+    """Behind a login, `noindex` and `nofollow` are for the search engines that might get in, not for its user."""
+
+
+@dataclass
+class Reading:
+    outcome: Outcome
+    reason: str | None = None
+    detail: str | None = None
+    links: bytes | None = None
+    target: str | None = None
+    content: dict[str, Any] = field(default_factory=dict)
+    """The record's content fields, with `content_hash`."""
+    shows: str | None = None
+    """A hash of the text and media, or None where there are none."""
+    is_shell: bool = False
+    """Whether a script has yet to draw the page."""
+    fingerprint: bytes | None = None
+    """What reprints of the text are told by."""
+    filled: list[Any] = field(default_factory=list)
+    """As `Visit.filled`."""
+    part: dict[str, Any] | None = None
+    """The fields of its `Part`, if it may be one of a longer article."""
+    forms: list[str] = field(default_factory=list)
+    """The signatures of its forms."""
+    results: dict[str, Any] = field(default_factory=dict)
+    """As `Visit.results`."""
+
+
+def page_of(download: Download, rules: Rules) -> Page:
+    _, semicolon, parameters = (download.content_type or "").partition(";")
+    return Page(download.body, download.url, download.media_type + semicolon + parameters, rules.encoding)
+
+
+def read(download: Download, rules: Rules, page: Page | None = None) -> Reading:
+    page = page or page_of(download, rules)
+    try:
+        if kind := listing_kind(download.body[:HEAD_BYTES]):
+            return _listing(page, kind, download, rules)
+        reading = _document(page, download, rules)
+        if download.media_type in _HTML and reading.outcome in (Outcome.STORED, Outcome.NOINDEX):
+            reading.forms = form_signatures(page)
+        return reading
+    except PageError as error:
+        return Reading(Outcome.FAILED, "unreadable", one_line(error))
+
+
+def _listing(page: Page, kind: str, download: Download, rules: Rules) -> Reading:
+    links, cut = read_listing(page, kind)
+    if "nofollow" in find_directives(None, download.robots_headers, rules.agents):
+        links = [link._replace(type="nofollow") for link in links]
+    detail = f"lists {len(links)} URLs" + ("; the rest are past the limit" if cut else "")
+    return Reading(Outcome.SITEMAP, "cut_short" if cut else None, detail, pack_links(links))
+
+
+def _document(page: Page, download: Download, rules: Rules) -> Reading:
+    is_html = download.media_type in _HTML
+    directives = find_directives(page.tree if is_html else None, download.robots_headers, rules.agents)
+    if rules.is_private:
+        directives.clear()
+    links: list[Link] = []
+    cut, refresh = False, None
+    if is_html:
+        links, cut = find_links(page, nofollow="nofollow" in directives)
+        refresh = find_refresh(page, download.refresh_header)
+    if (
+        refresh
+        and url_key(refresh.url) == url_key(download.url)
+        and not (download.sets_cookie and refresh.seconds <= 1)
+    ):
+        refresh = None
+    if refresh and download.refresh_header and all(link.url != refresh.url for link in links):
+        links.append(Link(refresh.url))
+    if refresh and refresh.seconds == 0:
+        return Reading(Outcome.REDIRECT, target=refresh.url)
+
+    try:
+        document, found = extract_document(page, rules, download.follows)
+    except Exception as error:
+        # The links were read, so the crawl can go on past a page that defeats the extractor.
+        detail = str(error) if isinstance(error, PageError) else f"extraction failed: {error!r}"
+        return Reading(Outcome.FAILED, "unreadable", one_line(detail), pack_links(links))
+    # A page that is there to be read before it moves on is a page; a short notice is a redirect.
+    if refresh and refresh.seconds <= _REDIRECT_SECONDS and len(document.text) < 300:
+        return Reading(Outcome.REDIRECT, target=refresh.url)
+    shell = is_html and download.drawn is None and len(document.text) <= MOST_TEXT and is_shell(page)
+    if is_html and not cut:
+        links += _script_links(page, download, links, shell, "nofollow" in directives)
+    if is_html and rules.is_logged_in:
+        links = mark_logouts(page, links)
+    # A script that draws a "not found" often leaves the shell's own title and first heading as they were.
+    drawn_title = [document.title] if document.title and download.drawn is not None else []
+    if (
+        is_html
+        and not shell
+        and len(document.text) < 1000
+        and is_soft_404(_titles(page) + drawn_title, document.text)
+    ):
+        return Reading(Outcome.FAILED, "soft_404", 'it says "not found" with status 200', pack_links(links))
+
+    links = mark_paging(links, found.turns, "nofollow" in directives)
+    if cut:
+        document.warnings.append(f"links past the limit of {limits.LINKS_A_PAGE} a page were not followed")
+    content = record_content(document, download.body)
+    media = [item["url"] for item in document.media]
+    shows = digest(content["content_hash"], *media) if document.text.strip() or media or not is_html else None
+    if "noindex" in directives:
+        return Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows, is_shell=shell)
+    reading = Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows, is_shell=shell)
+    reading.filled, reading.part = found.filled, asdict(found.part) if found.part else None
+    reading.fingerprint = _fingerprint_of(content)
+    return reading
+
+
+def _script_links(
+    page: Page, download: Download, known: list[Link], shell: bool, nofollow: bool
+) -> list[Link]:
+    urls = find_script_links(page, download.drawn, is_shell=shell)
+    seen = {link.url for link in known} if urls else ()
+    new = [Link(url, "nofollow" if nofollow else "link") for url in urls if url not in seen]
+    return new[: limits.LINKS_A_PAGE - len(known)]
+
+
+def _fingerprint_of(content: dict[str, Any]) -> bytes | None:
+    # Workers import this module too, and have no use for numpy.
+    from crawler.dedup.shingles import fingerprint_of_record
+
+    return fingerprint_of_record(content)
+
+
+def extract_document(page: Page, rules: Rules, follows: str | None = None) -> tuple[Document, "Structure"]:
+    from crawler.extraction import extract_structured, kind_of
+    from crawler.extraction.structured import Structure
+
+    try:
+        return extract_structured(page, rules.extractor, rules.parsers, rules.template, follows)
+    except PageError:
+        if kind_of(page) != "other":
+            raise
+    # Only `content_types` brings such a file here: its snapshot is what the user wants.
+    file = Document(page.url, content_type=page.media_type, page_type="multimedia", source_type="file")
+    return file, Structure()
+
+
+def record_content(document: Document, body: bytes) -> dict[str, Any]:
+    """The document's fields, small enough for one MongoDB document, with its hash."""
+    content = document.to_dict()
+    is_file = document.source_type == "file"
+    content["content_hash"] = digest(body.decode("latin-1")) if is_file else content_hash(document.text)
+    # JSON inside a page can spell half a surrogate pair, which no store can encode.
+    small = {
+        name: value for name, value in content.items() if value and name not in ("markdown", "html", "text")
+    }
+    content |= json.loads(json.dumps(small, ensure_ascii=False, default=str).encode("utf-8", "replace"))
+    if len(body) > 200_000 or len(document.html) > 200_000:
+        for name in ("html", "records", "related_links", "media", "markdown", "fields", "text"):
+            if len(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) < limits.ROW_BYTES:
+                break
+            content[name] = (
+                content[name][: limits.ROW_BYTES // 5] if name == "text" else type(content[name])()
+            )
+            content["warnings"].append(f"{name} was cut: a record holds {limits.ROW_BYTES >> 20} MiB")
+    return content
+
+
+def _titles(page: Page) -> list[str]:
+    firsts = (next(page.tree.iter(*tags), None) for tags in (("title",), ("h1", "h2")))
+    return ["".join(map(str, element.itertext())) for element in firsts if element is not None]

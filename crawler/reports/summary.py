@@ -1,0 +1,118 @@
+"""What a run did, counted from the store, and the lines that tell it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+from crawler.model.urls import host_of
+from crawler.model.visits import ANSWERED, NOT_RENDERED, Outcome
+from crawler.runs.run import Run
+from crawler.store.base import Row, Store, Where
+from crawler.store.schema import PAGES, SKIPS, VISITS, Table
+from crawler.util.redact import one_line
+
+_EXAMPLES = 5
+_FIELDS = ["url", "type", "outcome", "reason", "detail"]
+
+
+def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) -> dict[str, Any]:
+    def batches(table: Table, where: Where, fields: Sequence[str]) -> Iterator[list[Row]]:
+        for rows in store.batches(table, where, 2000, fields):
+            keep_lock()
+            yield rows
+
+    this_run = {"crawl": run.crawl, "run": run.number}
+    outcomes, failed, skipped = Counter[str](), Counter[str](), Counter[str]()
+    deferred: dict[str, list[Any]] = {}
+    traps: dict[str, list[Any]] = {}
+    notes: list[str] = []
+    cause, followed = None, False
+    unrendered = Counter[str]()
+    for visit in chain.from_iterable(batches(VISITS, this_run, _FIELDS)):
+        outcome, reason, url = visit["outcome"], visit.get("reason", ""), visit["url"]
+        outcomes[outcome] += 1
+        if visit.get("detail", "").startswith(NOT_RENDERED):
+            unrendered[visit["detail"].partition(": ")[2]] += 1
+        followed = followed or visit["type"] in ("link", "sitemap", "feed")
+        if outcome in (Outcome.FAILED, Outcome.SKIPPED):
+            (failed if outcome == Outcome.FAILED else skipped)[reason] += 1
+        if outcome == Outcome.DEFERRED:
+            deferred.setdefault(host_of(url), [0, visit["detail"]])[0] += 1
+        elif reason == "trap":
+            traps.setdefault(host_of(url), [0, url])[0] += 1
+        elif reason == "cut_short" and len(notes) < _EXAMPLES:
+            notes.append(f"The sitemap {url} {visit['detail']}.")
+        if outcome not in ANSWERED and (cause is None or visit["type"] == "seed"):
+            cause = f"{url}: {visit.get('detail')}"
+    for skips in batches(SKIPS, this_run, ["reason"]):
+        # A link that one page could not queue may have been reached from another.
+        visited = store.get(VISITS, [skip["_id"] for skip in skips], ["run"])
+        skipped.update(
+            skip["reason"] for skip in skips if visited.get(skip["_id"], {}).get("run") != run.number
+        )
+
+    for host, (count, why) in sorted(deferred.items(), key=lambda item: -item[1][0])[:_EXAMPLES]:
+        notes.append(f"Deferred {_counted(count, 'URL')} of {host} to the next run: {why}.")
+    for host, (count, url) in sorted(traps.items(), key=lambda item: -item[1][0])[:_EXAMPLES]:
+        notes.append(
+            f"Stopped a trap on {host}: skipped {_counted(count, 'URL')} such as {url} (traps=follow goes on)."
+        )
+    for why, _ in unrendered.most_common(1):
+        notes.append(f"Could not render {_counted(unrendered.total(), 'page')} drawn by script: {why}.")
+    if skipped["follow"] and not followed:
+        patterns = " or ".join(f"'{pattern}'" for pattern in run.options["follow"])
+        notes.append(f"follow {patterns} matched nothing among {_counted(skipped['follow'], 'link')}.")
+    if outcomes[Outcome.UNKEPT] and not outcomes[Outcome.STORED] and run.options.get("keep"):
+        notes.append(f"keep matched nothing among {_counted(outcomes[Outcome.UNKEPT], 'page')}.")
+    if left:
+        notes.append(f"Reached max_pages with {_counted(left, 'URL')} still queued.")
+    fetched = any(outcomes[outcome] for outcome in (ANSWERED - {Outcome.REDIRECT}) | {Outcome.KNOWN})
+    # One count of a very large run would outlast the store's timeout, and the run could never end.
+    changes = {
+        change: sum(map(len, batches(PAGES, {"crawl": run.crawl, "_run": run.number, "change": change}, ())))
+        for change in ("new", "changed", "unchanged", "gone")
+    }
+    return {
+        "outcomes": dict(+outcomes),
+        "changes": changes,
+        "failed": dict(failed.most_common()),
+        "skipped": dict(skipped.most_common()),
+        "left": left,
+        "notes": [one_line(note, 500) for note in notes],
+        "nothing_fetched": None if fetched else one_line(cause or "every seed redirects to another", 500),
+    }
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _with_parts(total: str, parts: dict[str, int]) -> str:
+    shown = ", ".join(f"{name} {count}" for name, count in parts.items() if count)
+    return f"{total} ({shown})" if shown else total
+
+
+def summary_line(run: Run, location: str) -> str:
+    assert run.summary is not None and run.started_at and run.finished_at
+    summary, outcomes = run.summary, Counter(run.summary["outcomes"])
+    seconds = (
+        datetime.fromisoformat(run.finished_at) - datetime.fromisoformat(run.started_at)
+    ).total_seconds()
+    parts = [
+        _with_parts(f"{_counted(outcomes[Outcome.STORED], 'page')} stored", summary["changes"]),
+        _with_parts(f"{outcomes[Outcome.FAILED]} failed", summary["failed"]),
+    ]
+    if outcomes[Outcome.DEFERRED]:
+        parts.append(f"{outcomes[Outcome.DEFERRED]} deferred")
+    left_out = {
+        "keep": Outcome.UNKEPT,
+        "noindex": Outcome.NOINDEX,
+        "content_types": Outcome.FILE,
+        "revisit": Outcome.KNOWN,
+    }
+    skipped = summary["skipped"] | {rule: outcomes[outcome] for rule, outcome in left_out.items()}
+    if total := sum(skipped.values()):
+        parts.append(_with_parts(f"{total} skipped", skipped))
+    return f"Crawl '{run.crawl}' finished in {seconds:.0f} s: {', '.join(parts)}. Data: {location}"

@@ -1,1 +1,0 @@
-"""The keeper's work: filling the frontier, and ending the run."""

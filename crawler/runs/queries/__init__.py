@@ -1,1 +1,0 @@
-"""Forms, generators and harvests: the requests that no link leads to."""

@@ -1,1 +1,0 @@
-"""Writes pages, with their snapshots, versions, parts and duplicate marks."""

@@ -1,1 +1,0 @@
-"""One lease, from triage to commit."""

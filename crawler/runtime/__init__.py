@@ -1,1 +1,0 @@
-"""The Scrapy glue: what turns leases into requests, and responses into commits."""

@@ -1,1 +1,0 @@
-"""Logs in once for all workers, and again when the session ends."""

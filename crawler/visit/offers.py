@@ -1,0 +1,146 @@
+"""Turns visits' stored links into offers, and notes the links that a rule keeps out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from crawler.forms.steps import next_step, redirected, step_refusal
+from crawler.frontier.values import FIRST, FrontierFullError, Offer
+from crawler.model.entries import Entry, Link
+from crawler.model.records import page_id
+from crawler.model.sites import site_of
+from crawler.model.urls import host_of, url_key
+from crawler.model.visits import Outcome, Visit
+from crawler.policy.paging import turn_to
+from crawler.policy.redirects import returns
+from crawler.policy.traps import Trail, trail_to
+from crawler.runs.active import ActiveRun
+from crawler.store.base import Row
+from crawler.store.schema import SKIPS, VISITS
+from crawler.util.recent import Recent
+
+_CACHED_LINKS = 100_000
+
+
+def rank_of(run: ActiveRun, depth: int) -> int:
+    depth = min(depth, -FIRST - 2)
+    return -depth if run.plan.lifo else depth
+
+
+class Offerer:
+    """Remembers what it has offered, which keeps most links off the wire.
+
+    That memory stays true when the frontier is lost, since a rebuild offers every stored link again. The
+    rebuild itself, and the refill after a spill, each need an Offerer of their own.
+    """
+
+    def __init__(self, run: ActiveRun) -> None:
+        self._run = run
+        self._offered: Recent[str, int] = Recent(_CACHED_LINKS)
+        self._skipped: Recent[str, str] = Recent(_CACHED_LINKS // 2)
+        self.spilled_because: str | None = None
+        """Set if the last call found the frontier full."""
+
+    def offer_links(
+        self, visits: Sequence[Visit], cookies: Mapping[str, list[list[str]]] | None = None
+    ) -> dict[str, list[tuple[str, Trail]]]:
+        """Returns, by visit id, the links that were new to this worker. A full frontier spills the visits."""
+        offers: dict[str, Offer] = {}
+        skips: dict[str, Row] = {}
+        new_links = {}
+        for visit in visits:
+            found = list(self._offers_of(visit, offers, skips, (cookies or {}).get(visit.id, [])))
+            new_links[visit.id] = [(offer.entry.url, offer.entry.trail) for offer in found]
+        self._run.store.put(SKIPS, list(skips.values()), likely_new=self._run.number == 1)
+        for url, skip in skips.items():
+            self._skipped[url] = skip["reason"]
+        try:
+            self._run.frontier.offer(self._run.plan, list(offers.values()))
+        except FrontierFullError as error:
+            self._run.store.update(
+                VISITS, {visit.id: {"spilled": True} for visit in visits if new_links[visit.id]}
+            )
+            self.spilled_because = str(error)
+        else:
+            self.spilled_because = None
+            for url, offer in offers.items():
+                self._offered[url] = offer.entry.depth
+        return new_links
+
+    def _offers_of(
+        self, visit: Visit, offers: dict[str, Offer], skips: dict[str, Row], cookies: list[list[str]]
+    ) -> Iterator[Offer]:
+        run = self._run
+        exact_depth = run.plan.depth_limit is not None
+        links = [Link(url, "robots") for url in visit.sitemaps] + (visit.links if visit.leads_on else [])
+        if visit.target and visit.leads_on:
+            offer = self._redirect(visit, visit.target, cookies)
+            seed = visit.type == "seed"
+            scoped = visit.type != "index"
+            reason = None if seed else run.scope.refusal(visit.target, 0, scoped=scoped, by_follow=False)
+            if reason:
+                self._skip(skips, visit.target, reason, visit)
+            else:
+                # Kept apart from a plain link to the same URL, which may be deeper and is never forced.
+                offers[f"{visit.id} {visit.target}"] = offer
+                yield offer
+        if visit.results and (step := next_step(visit)):
+            if reason := step_refusal(run, step):
+                self._skip(skips, step.url, reason, visit)
+            else:
+                offers[f"{visit.id} next"] = Offer(step.but(cookies=cookies), rank_of(run, visit.depth))
+                yield offers[f"{visit.id} next"]
+        for link in links:
+            url, link_type, date, paged = link.url, link.type, link.date, 0
+            if link_type == "next_page":
+                link_type, paged = turn_to(link, visit.paged, run.options.max_paging)
+            depth = visit.depth + (link_type not in ("index", "robots", "next_page"))
+            before = offers[url].entry.depth if url in offers else self._offered.get(url)
+            if before is not None and (before <= depth or not exact_depth):
+                continue
+            if reason := self._refusal(url, link_type, depth, visit):
+                is_capped = abs(paged) > run.options.max_paging and reason in ("depth", "follow")
+                self._skip(skips, url, "max_paging" if is_capped else reason, visit)
+                continue
+            trail = trail_to(url, visit.url, visit.trail) if visit.barren else []
+            entry_type = "index" if link_type == "robots" else link_type
+            entry = Entry(url, depth, entry_type, visit.url, date=date, trail=trail, paged=paged)
+            offers[url] = Offer(entry, rank_of(run, depth))
+            yield offers[url]
+
+    def _redirect(self, visit: Visit, target: str, cookies: list[list[str]]) -> Offer:
+        chain = [*visit.via, visit.url]
+        cookies = [pair for pair in cookies if site_of(host_of(pair[0])) == site_of(host_of(target))]
+        # 307 and 308 repeat the request as it was; the others turn it into a GET.
+        repeats = visit.status in (307, 308) and host_of(target) == host_of(visit.url)
+        request = {
+            name: value
+            for name, value in visit.request.items()
+            if name == "meta" or (repeats and name != "key")
+        }
+        request |= redirected(visit)
+        entry = visit.entry.but(url=target, via=chain, cookies=cookies, trail=visit.trail, request=request)
+        force = visit.outcome == Outcome.REDIRECT and returns(target, chain) > 0
+        return Offer(entry, rank_of(self._run, visit.depth), force)
+
+    def _refusal(self, url: str, link_type: str, depth: int, visit: Visit) -> str | None:
+        scope = self._run.scope
+        if link_type == "logout" or self._skipped.get(url) == "logout":
+            return "logout"
+        if link_type in ("index", "robots"):
+            # A site may keep its sitemaps on another host; the pages in them still have to be in scope.
+            scoped = link_type == "index" and host_of(url) != host_of(visit.url)
+            return scope.refusal(url, depth, scoped=scoped, by_follow=False)
+        reason = scope.refusal(url, depth, by_follow=link_type != "next_page")
+        return reason or ("nofollow" if link_type == "nofollow" else None)
+
+    def _skip(self, skips: dict[str, Row], url: str, reason: str, visit: Visit) -> None:
+        if url not in skips and self._skipped.get(url) != reason:
+            run = self._run
+            skip_id = page_id(run.crawl, url_key(url))
+            skips[url] = {
+                "_id": skip_id,
+                "crawl": run.crawl,
+                "run": run.number,
+                "url": url,
+                "reason": reason,
+                "found_on": visit.url,
+            }

@@ -1,0 +1,184 @@
+"""Marks in a real store, without a crawl around them."""
+
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from benchmarks import reprints
+from crawler.archive.duplicates import doubt, mark_duplicates
+from crawler.archive.originals import correct_marks
+from crawler.dedup.exact import content_hash
+from crawler.dedup.shingles import fingerprint_of
+from crawler.reports.mirrors import mirrors_of
+from crawler.store.schema import FINGERPRINTS, PAGES
+from tests.support.gold import needs_gold
+from tests.support.web import prose
+
+
+def article(seed, words=200):
+    chance = random.Random(seed)
+    return " ".join(f"w{chance.randrange(5000)}" for _ in range(words))
+
+
+class Marks:
+    def __init__(self, store):
+        self.store = store
+
+    def write(self, url, text, run=1):
+        record = {
+            "id": url,
+            "url": url,
+            "text": text,
+            "content_hash": content_hash(text),
+            "page_type": "article",
+        }
+        mark_duplicates(self.store, "c", run, [(record, fingerprint_of(text))])
+        self.store.put(PAGES, [record | {"_id": url, "crawl": "c", "change": "new"}])
+        return record["duplicate_of"]
+
+    def remove(self, url):
+        doubt(self.store, [url])
+        self.store.update(PAGES, {url: {"change": "gone"}})
+
+    def corrected(self):
+        correct_marks(self.store, "c")
+        assert not self.store.count(FINGERPRINTS, {"crawl": "c", "doubted": True})
+        pages = self.store.scan(PAGES, {"crawl": "c"})
+        return {p["url"]: p["duplicate_of"] for p in pages if p["duplicate_of"] and p["change"] != "gone"}
+
+
+@pytest.fixture
+def marks(project):
+    with closing(project.backends()) as backends:
+        yield Marks(backends.store)
+
+
+@pytest.fixture
+def embedded_marks(embedded):
+    with closing(embedded.backends()) as backends:
+        yield Marks(backends.store)
+
+
+@pytest.mark.parametrize("addition", ["", " Reprinted by kind permission of its author and her heirs."])
+def test_two_copies_at_the_same_moment_end_as_one_original_and_one_duplicate(project, marks, addition):
+    together = threading.Barrier(2)
+
+    def work(name):
+        with closing(project.backends()) as backends:
+            own, said = Marks(backends.store), []
+            for number in range(25):
+                together.wait()
+                said.append(own.write(f"{name}{number}", article(number) + addition * (name == "b")))
+        return said
+
+    with ThreadPoolExecutor(2) as threads:
+        said = list(zip(*threads.map(work, "ab"), strict=True))
+    assert all(any(pair) and (addition or not all(pair)) for pair in said)
+    corrected = marks.corrected()
+    assert len(corrected) == 25
+    assert all(corrected.get(f"a{n}") == f"b{n}" or corrected.get(f"b{n}") == f"a{n}" for n in range(25))
+
+
+def test_the_next_seen_becomes_the_original_when_one_changes_or_goes(marks):
+    text = article(1)
+    for url, own in {"d": text, "c": f"From the wire. {text}", "b": text, "a": text[:700]}.items():
+        marks.write(url, own)
+    assert marks.corrected() == dict.fromkeys("cba", "d")
+    assert marks.write("d", text.replace(" ", " and ", 1), run=2) is None
+    assert marks.corrected() == dict.fromkeys("cba", "d")
+    marks.write("d", article(2), run=3)
+    marks.write("newcomer", text, run=3)
+    assert marks.corrected() == dict.fromkeys(("b", "a", "newcomer"), "c")
+    marks.remove("c")
+    marks.write("d", text, run=4)
+    assert marks.corrected() == dict.fromkeys(("d", "a", "newcomer"), "b")
+
+
+def test_a_mirror_that_is_fetched_first_does_not_become_the_original(marks):
+    marks.write("site", article(1))
+    marks.write("mirror", article(1), run=2)
+    marks.write("mirror", article(2), run=3)
+    marks.write("site", article(2), run=3)
+    assert marks.corrected() == {"mirror": "site"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_each_story_has_one_living_original(embedded_marks, seed):
+    chance, stories = random.Random(seed), {}
+    for run in range(1, 16):
+        for url in chance.sample("abcdefghijkl", 5):
+            if chance.random() < 0.25:
+                embedded_marks.remove(url)
+                stories.pop(url, None)
+            else:
+                stories[url] = chance.randrange(3)
+                embedded_marks.write(url, article(stories[url]) + chance.choice(["", " with a footer"]), run)
+        corrected = embedded_marks.corrected()
+        assert all(
+            stories[copy] == stories[original] and original not in corrected
+            for copy, original in corrected.items()
+        )
+        assert len(stories) - len(corrected) == len(set(stories.values()))
+
+
+@pytest.mark.parametrize(("sentences", "count"), [(4, 400), (6, 400), (15, 300), (40, 150), (150, 80)])
+def test_pages_from_one_small_vocabulary_are_not_reprints(embedded_marks, sentences, count):
+    pages = [reprints.page("c", str(n), f"This is page {n}. {prose(n, sentences)}") for n in range(count)]
+    mark_duplicates(embedded_marks.store, "c", 1, pages)
+    assert [record["url"] for record, _ in pages if record["duplicate_of"]] == []
+
+
+@pytest.mark.parametrize(
+    ("head", "own", "foot"), [(100, 40, 100), (0, 60, 200), (20, 100, 20), (150, 80, 15), (200, 80, 0)]
+)
+def test_pages_of_one_template_are_not_reprints_but_their_copies_are(embedded_marks, head, own, foot):
+    def text(number):
+        return f"{article('head', head)} {article(number, own)} {article('foot', foot)}"
+
+    assert not any(embedded_marks.write(str(number), text(number)) for number in range(20))
+    assert embedded_marks.write("copy", f"Seen elsewhere: {text(12)}") == "12"
+
+
+def test_another_script_is_a_reprint_and_a_quotation_is_not(embedded_marks):
+    simplified = (
+        "这个图书馆今天举办了古籍修复展览，许多市民来参观。"
+        "专家现场演示补纸与装订的过程，还讲解了传统纸张的历史，观众纷纷称赞这项技艺。"
+    )
+    traditional = (
+        "這個圖書館今天舉辦了古籍修復展覽，許多市民來參觀。"
+        "專家現場演示補紙與裝訂的過程，還講解了傳統紙張的歷史，觀眾紛紛稱讚這項技藝。"
+    )
+    embedded_marks.write("zh", simplified)
+    embedded_marks.write("en", article(1))
+    assert embedded_marks.write("tw", traditional) == "zh"
+    assert embedded_marks.write("review", f"{article(2, 80)} {article(1, 50)} {article(3, 80)}") is None
+
+
+def test_mirrors_are_ranked_by_their_share_of_common_pages(marks):
+    hosts = {
+        "site.test": range(10),
+        "mirror.test": range(8),
+        "news.test": [0, 1, *range(20, 26)],
+        "own.test": [30],
+    }
+    for host, numbers in hosts.items():
+        for number in numbers:
+            marks.write(f"http://{host}/{number}", article(number))
+    assert mirrors_of(marks.store, "c", 0.5) == [
+        {"hosts": ["site.test", "mirror.test"], "share": 1.0, "common": 8, "pages": [10, 8]}
+    ]
+    assert [pair["share"] for pair in mirrors_of(marks.store, "c")] == [1.0, 0.25, 0.25]
+
+
+@needs_gold
+@pytest.mark.parametrize("name", reprints.SETS)
+def test_reprints_keep_their_precision_and_recall(embedded_marks, name):
+    """On a third of the articles, with all their reprints. The benchmark takes them all."""
+    rows = reprints.load(name)
+    sample = {row["id"] for row in [row for row in rows if not row["dup_of"]][::3]}
+    rows = [row for row in rows if (row["dup_of"] or row["id"]) in sample]
+    precision, recall, _ = reprints.score(embedded_marks.store, reprints.originals_first(rows), "c")
+    assert precision >= 0.99 and recall >= 0.97
