@@ -6,8 +6,8 @@ from datetime import datetime, timedelta, timezone
 
 from crawler.extraction.body import render_body
 from crawler.extraction.metadata import Metadata
-from crawler.extraction.metadata.dates import read_date
-from crawler.extraction.metadata.nearby import text_of
+from crawler.html.dates import read_date
+from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 from crawler.model.document import Document
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from crawler.forms.queries import Query, same_place
 from crawler.forms.search_form import danger_in
 from crawler.html.forms.form import Control, Form
-from crawler.html.forms.markup import labels_of, owned_controls, read_form, text_of
+from crawler.html.forms.markup import labels_of, owned_controls, read_form
 from crawler.html.forms.submission import Submission
+from crawler.html.nodes import text_of
 from crawler.html.page import Page
 
 NEXT = re.compile(
@@ -47,7 +48,7 @@ def _ways_on(
     yield from ((form, {}, button) for form, button in buttons if button.label == str(number))
     for element in page.tree.iter("a", "button", "input"):
         script = f"{element.get('href', '')} {element.get('onclick', '')}"[:500]
-        text = text_of(element, 20) or element.get("value", "")[:40]
+        text = text_of(element, 40, " ") or element.get("value", "")[:40]
         if "(" not in script or element.get("disabled") is not None:
             continue
         if not (NEXT.fullmatch(text) or text.strip("[] ") == str(number)):

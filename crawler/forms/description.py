@@ -8,7 +8,7 @@ from crawler.forms.search_form import choices, is_token, query_field
 from crawler.html.form_signatures import FORMS_A_PAGE
 from crawler.html.forms.finder import forms_of
 from crawler.html.forms.form import Form
-from crawler.html.forms.markup import text_of
+from crawler.html.nodes import text_of
 from crawler.html.page import Page
 from crawler.model.urls import digest, host_of, url_key
 
@@ -21,7 +21,7 @@ def describe(page: Page, text: str) -> list[dict[str, Any]]:
     """What a crawl keeps of each form. `text` is the page's main text."""
     title = " ".join((page.tree.findtext(".//title") or "").split())[:200]
     forms = forms_of(page, FORMS_A_PAGE)
-    words = f"{title}\n{text[:1500]}\n{text_of(page.tree, 750)}" if forms else ""
+    words = f"{title}\n{text[:1500]}\n{text_of(page.tree, 1500, ' ')}" if forms else ""
     described = [
         {"key": _key(form, page), "type": form.type, "title": title, "form": _without_secrets(form).to_dict()}
         | ({"text": words} if form.type in ("search", "other") else {})

@@ -10,13 +10,13 @@ from crawler.errors import PageError
 from crawler.forms.buttons import NEXT, next_by_form
 from crawler.forms.queries import Hit, Query, Values, same_place
 from crawler.forms.search_form import danger_in, refusal, search, search_button
+from crawler.html.dates import find_date
 from crawler.html.forms.finder import forms_of
 from crawler.html.forms.form import Form
-from crawler.html.forms.markup import text_of
 from crawler.html.forms.submission import Submission
+from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 from crawler.lists import Pager, Record, records_of
-from crawler.lists.dates import find_date
 from crawler.model.entries import Entry
 from crawler.model.urls import digest, split
 
@@ -78,7 +78,7 @@ class ResultPage:
         urls = [self._without_terms(record.url) for record in records if record.url]
         by_url = len(set(urls)) == len(records)
         ids = [digest(key)[:12] for key in (urls if by_url else (record.text for record in records))]
-        shown = digest(*ids) if ids else digest(*filter(str.isalpha, text_of(page.tree, 5000)))
+        shown = digest(*ids) if ids else digest(*filter(str.isalpha, text_of(page.tree, 10_000)))
         if shown[:12] == query.before:
             return Results(records, ids, None)
         link = next_link or Pager(page).next or self._says_next()
@@ -105,7 +105,7 @@ class ResultPage:
     def _says_next(self) -> str | None:
         """Among results, "next" at the same address is the next page, however its URL counts."""
         same = ((link, url) for link, url in self._links() if same_place(url, self._page.url))
-        return next((url for link, url in same if NEXT.fullmatch(text_of(link, 20))), None)
+        return next((url for link, url in same if NEXT.fullmatch(text_of(link, 40, " "))), None)
 
     def _mentions(self, text: str) -> bool:
         text = text.casefold()
@@ -160,11 +160,11 @@ class ResultPage:
         links: dict[str, Element] = {}
         for link, url in self._links():
             is_new = not (self._is_boilerplate(url) or self.is_variant(url) or self._asks_again(url))
-            if is_new and text_of(link) and next(link.iterancestors(*_FRAME), None) is None:
+            if is_new and text_of(link, 400) and next(link.iterancestors(*_FRAME), None) is None:
                 links.setdefault(url, link)
         is_few = bool(self._boilerplate) and len(links) <= 5
         for url, link in islice(links.items(), 50):
-            title, text = text_of(link), text_of(self._row_of(link, url))
+            title, text = text_of(link, 400, " "), text_of(self._row_of(link, url), 400, " ")
             # Among a few new links, a result may match in text that the list does not show.
             if self._mentions(text) or (is_few and len(title) > 3 and self._without_terms(url) == url):
                 day = find_date(text.replace(title, " "))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from crawler.lists.dates import iso_date
+from crawler.html.dates import iso_date
 from crawler.model.urls import url_key
 from crawler.text import fold, is_stop_word, words
 from crawler.text.scripts import has_han

@@ -3,8 +3,8 @@
 import re
 from enum import IntEnum
 
+from crawler.html.nodes import names_of
 from crawler.html.page import Element
-from crawler.lists.nodes import names_of
 
 _PAGE = (
     r"page|pagina|página|seite|страниц\w|сторінк\w|stron\w|stran\w+|stránka|sayfa|sida|side|sivu|oldal|"

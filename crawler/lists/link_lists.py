@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
+from crawler.html.nodes import names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.html.visibility import HEADINGS
-from crawler.lists.nodes import names_of, text_of
 from crawler.lists.outline import Outline, size_of
 from crawler.lists.paging import Pager
 from crawler.lists.posts import is_author

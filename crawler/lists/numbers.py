@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
+from crawler.html.nodes import names_of
 from crawler.html.page import Element, Page
-from crawler.lists.nodes import names_of
 from crawler.lists.steps import same_page
 
 NUMBER = re.compile(r"[\W_]{0,3}(?:(?:page|seite|página|第)\s*)?(\d{1,5})\s*[页頁]?[\W_]{0,3}", re.IGNORECASE)

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
+from crawler.html.nodes import visible
 from crawler.html.page import Element
 from crawler.html.strings import squeeze
 from crawler.html.visibility import is_hidden
-from crawler.lists.nodes import visible
 
 _WIDE = re.compile(r"[\u2e80-\ud7ff]+")
 _BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer"})

@@ -8,11 +8,11 @@ import re
 from functools import cached_property
 from itertools import islice
 
+from crawler.html.nodes import names_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.lists.controls import controls_of
 from crawler.lists.labels import ARROWS, Label, label_of
-from crawler.lists.nodes import names_of
 from crawler.lists.numbers import Row, rows_of
 from crawler.lists.steps import Kind, Step, step
 from crawler.lists.titles import names_page

@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
+from crawler.html.dates import find_date
+from crawler.html.nodes import names_of
 from crawler.html.page import Element
-from crawler.lists.dates import find_date
-from crawler.lists.nodes import names_of
 from crawler.lists.outline import Outline
 
 _BODY_TAGS = frozenset({"div", "td", "article", "section", "blockquote", "li", "dd", "p", "span", "font"})

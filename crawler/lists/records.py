@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from statistics import median
 
+from crawler.html.dates import find_date
 from crawler.html.page import Page
-from crawler.lists.dates import find_date
 from crawler.lists.link_lists import LinkList, is_title, main_list, title_of
 from crawler.lists.outline import Outline
 from crawler.lists.posts import Marks, Thread, is_author, main_thread

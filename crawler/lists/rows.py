@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
+from crawler.html.dates import find_date, iso_date
+from crawler.html.nodes import lines_of, names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.html.visibility import is_hidden
-from crawler.lists.dates import find_date, iso_date
 from crawler.lists.link_lists import LinkList, title_of
-from crawler.lists.nodes import lines_of, names_of, text_of
 from crawler.lists.outline import Outline
 from crawler.lists.posts import Marks, Thread, beside
 from crawler.lists.record import Record

@@ -1,7 +1,7 @@
 """Tables of data, whose header names each row's fields."""
 
+from crawler.html.nodes import field_name, text_of
 from crawler.html.page import Element
-from crawler.lists.nodes import field_name, text_of
 from crawler.lists.outline import Outline
 
 _WIDEST = 100

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from crawler.html.nodes import BLOCKS, text_of, visible
 from crawler.html.page import Element
 from crawler.html.visibility import HEADINGS
-from crawler.lists.nodes import BLOCKS, text_of, visible
 from crawler.lists.outline import size_of
 from crawler.templates.paths import css_paths, literal, normalized
 from crawler.templates.selectors import Selector

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from crawler.html.nodes import names_of, text_of
 from crawler.html.page import Element
-from crawler.lists.nodes import names_of, text_of
 from crawler.templates.paths import absolute_path, css_paths, literal, normalized, routes, tag_of
 from crawler.templates.selectors import Selector
 from crawler.templates.shapes import escape

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from crawler.errors import PageError
+from crawler.html.nodes import visible
 from crawler.html.page import Element, Page
-from crawler.lists.nodes import visible
 from crawler.templates.paths import hooks
 from crawler.templates.shapes import Shape
 

@@ -11,9 +11,9 @@ from lxml import etree
 from parsel import css2xpath
 
 from crawler.errors import BadInputError
+from crawler.html.nodes import text_of
 from crawler.html.page import Element
 from crawler.html.strings import squeeze
-from crawler.lists.nodes import text_of
 from crawler.templates.texts import Scope, label_key
 
 _LOOKS_LIKE_XPATH = re.compile(

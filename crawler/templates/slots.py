@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from crawler.html.nodes import field_name, names_of
 from crawler.html.page import Element
-from crawler.lists.nodes import field_name, names_of
 from crawler.lists.outline import Outline
 from crawler.templates.candidates import Place, bare, candidates, looks_like_label
 from crawler.templates.fields import Field

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawler.errors import BadInputError
+from crawler.html.nodes import lines_of
 from crawler.html.page import Element, Page
-from crawler.lists.nodes import lines_of
 from crawler.templates.fields import Field
 from crawler.templates.selectors import Selector
 from crawler.templates.texts import Scope

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from lxml import etree
 
+from crawler.html.nodes import UNSEEN, lines_of
 from crawler.html.page import Element
 from crawler.html.strings import squeeze
-from crawler.lists.nodes import UNSEEN, lines_of
 
 COLONS = ":："
 LONGEST_LABEL = 40

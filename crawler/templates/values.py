@@ -4,8 +4,8 @@ import re
 import unicodedata
 from datetime import datetime
 
+from crawler.html.dates import iso_date
 from crawler.html.page import Page
-from crawler.lists.dates import iso_date
 
 TYPES = ("text", "number", "price", "date", "url", "phone", "email")
 Value = str | int | float

@@ -3,7 +3,7 @@ import random
 import pytest
 
 import crawler
-from crawler.lists.dates import find_date, iso_date
+from crawler.html.dates import find_date, iso_date
 
 URL = "https://example.org/list"
 MENU = "<nav><ul>" + "".join(f'<li><a href="/s/{n}">Section {n}</a></li>' for n in range(30)) + "</ul></nav>"

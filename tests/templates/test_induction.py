@@ -1,6 +1,6 @@
 import crawler.templates.grouping as grouping
+from crawler.html.nodes import text_of
 from crawler.html.page import Page
-from crawler.lists.nodes import text_of
 from crawler.templates import Template, TemplateSet, induce
 
 NOTICE = "All prices include tax, and may change without notice."

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from crawler import limits
 from crawler.errors import PageError, missing_extra
 from crawler.extraction.files.plain import tidy
-from crawler.extraction.metadata.dates import read_stamp
 from crawler.extraction.metadata.language import CJK
+from crawler.html.dates import read_stamp
 from crawler.model.document import Document
 
 PAGES = 5000

@@ -6,8 +6,9 @@ from itertools import chain, islice
 
 from crawler.extraction.body import Body
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, text_of, with_class
+from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, with_class
 from crawler.extraction.metadata.title import Site, is_site_like
+from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 
 _META = "citation_author author article:author parsely-author sailthru.author dc.creator dcterms.creator byl"

@@ -6,8 +6,9 @@ from itertools import islice
 
 from crawler.extraction.body.headline import key
 from crawler.extraction.metadata.declared import Declared, listed
-from crawler.extraction.metadata.nearby import Line, cues_of, text_of, with_class
+from crawler.extraction.metadata.nearby import Line, cues_of, with_class
 from crawler.extraction.metadata.title import Site, segments
+from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 
 RELATED_LINKS = 50

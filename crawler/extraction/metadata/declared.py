@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from crawler.extraction.metadata.nearby import text_of
+from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 

@@ -32,27 +32,6 @@ class Line(NamedTuple):
     cues: str
 
 
-def text_of(element: Element, limit: int = 400, gap: str = "") -> str:
-    """The start of an element's visible text, with `gap` at each tag."""
-    if not len(element):
-        return squeeze((element.text or "").strip()[:limit])
-    parts = []
-    pending: list[Element | str] = [element]
-    for _ in range(500):
-        if not pending:
-            break
-        item = pending.pop()
-        if isinstance(item, str):
-            parts.append(item.strip()[:limit] if len(item) > limit else item)
-        elif item.tag == "br":
-            parts.append(" ")
-        elif item.tag not in _UNREAD:
-            for child in reversed(list(islice(item, 150))):
-                pending += (child.tail or "", child)
-            pending.append(item.text or "")
-    return squeeze(gap.join(parts))[:limit]
-
-
 def cues_of(element: Element) -> str:
     """The names a page gives an element, in lower case."""
     attributes = element.items()

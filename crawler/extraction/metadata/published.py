@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import islice
 
-from crawler.extraction.metadata.dates import date_in_url, read_date, read_stamp
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, text_of, with_class
+from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, with_class
+from crawler.html.dates import date_in_url, read_date, read_stamp
+from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 
 _PUBLISHED = (

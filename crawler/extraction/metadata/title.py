@@ -11,7 +11,8 @@ from lxml import etree
 
 from crawler.extraction.body.headline import NOT_WORD, key
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import cues_of, text_of, with_class
+from crawler.extraction.metadata.nearby import cues_of, with_class
+from crawler.html.nodes import lines_of
 from crawler.html.page import Element, Page
 
 _HAN = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef”"
@@ -112,7 +113,8 @@ class _Heading(NamedTuple):
 
 
 def _heading(element: Element) -> _Heading:
-    text = text_of(element, _LENGTH).replace("\xad", "").strip("¶§\u200b\ufeff🔗 ").removesuffix(" #")
+    text = " ".join(lines_of(element, set(islice(element.iter("button"), 5)), _LENGTH))[:_LENGTH]
+    text = text.replace("\xad", "").strip("¶§\u200b\ufeff🔗 ").removesuffix(" #")
     return _Heading(text, element)
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from crawler.html.forms.cues import cues_in, plain
 from crawler.html.forms.form import SUBMITS, TYPED, Control, Form
-from crawler.html.forms.markup import text_of
+from crawler.html.nodes import text_of
 from crawler.html.page import Element
 
 _MOST_CONTROLS = 60
@@ -37,8 +37,8 @@ def zones_of(form: Form, element: Element) -> dict[str, str]:
         "choice": " ".join(f"{c.name[-60:]} {c.label}" for c in choices),
         "option": " ".join(text for c in choices[:10] for _, text in c.options[:2]),
         "hidden": " ".join(f"{c.name[-60:]} {c.value if len(c.value) < 25 else ''}" for c in hidden),
-        "links": " ".join(f"{text_of(link, 20)} {link.get('class', '')[:60]}" for link in links),
-        "text": text_of(element),
+        "links": " ".join(f"{text_of(link, 40, ' ')} {link.get('class', '')[:60]}" for link in links),
+        "text": text_of(element, 400, " "),
     }
 
 
@@ -49,7 +49,7 @@ def _attributes(element: Element, *names: str) -> str:
 def _heading(element: Element) -> str:
     for node in (element, *islice(element.iterancestors(), 2)):
         for before in islice(node.itersiblings(preceding=True), 2):
-            if before.tag not in ("script", "style", "form") and (text := text_of(before, 50)):
+            if before.tag not in ("script", "style", "form") and (text := text_of(before, 100, " ")):
                 return text if len(text) < 80 else ""
     return ""
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from crawler.html.forms.form import SUBMITS, Control, Form
 from crawler.html.forms.submission import MULTIPART, PLAIN, URLENCODED, sending_encoding
+from crawler.html.nodes import UNSEEN, text_of
 from crawler.html.page import Element, Page
 from crawler.model.urls import take_credentials
 
@@ -150,14 +151,14 @@ def _read_options(element: Element, control: Control) -> None:
 def _label_parts(element: Element, kind: str, labels: dict[str, Element]) -> Iterator[str | None]:
     yield from (element.get(name) for name in _LABELS)
     if kind in ("submit", "image", "button", "reset"):
-        yield text_of(element) or element.get("value")
+        yield text_of(element, 200, " ") or element.get("value")
         yield from (icon.get("alt") or icon.get("class") for icon in islice(element.iterdescendants(), 2))
         return
     label = labels.get(element.get("id", ""))
     if label is None:
         label = next((up for up in islice(element.iterancestors(), 3) if up.tag == "label"), None)
     if label is not None:
-        yield text_of(label)
+        yield text_of(label, 200, " ")
     else:
         yield (element.tail or "").strip() if kind in ("checkbox", "radio") else _text_before(element)
 
@@ -172,20 +173,9 @@ def _text_before(element: Element) -> str:
                 return text[-60:]
             if before.get("type") != "hidden" and next(before.iter(*CONTROL_TAGS), None) is not None:
                 return ""
-            if text := text_of(before):
+            if before.tag not in UNSEEN and (text := text_of(before, 400, " ")):
                 return text[-60:]
         parent = node.getparent()
         if parent is not None and (text := (parent.text or "").strip()):
             return text[-60:]
     return ""
-
-
-def text_of(element: Element, most: int = 200) -> str:
-    """The start of what a visitor reads in it."""
-    pieces = []
-    for node in islice(element.iter(), most):
-        if node.text and node.tag not in ("script", "style", "option", "textarea"):
-            pieces.append(node.text[: 2 * most])
-        if node.tail and node is not element:
-            pieces.append(node.tail[: 2 * most])
-    return " ".join(" ".join(pieces).split())[: 2 * most]

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from crawler import extract
-from crawler.extraction.metadata.dates import read_date, read_stamp
+from crawler.html.dates import read_date, read_stamp
 from tests.extraction.samples import CHINESE, ENGLISH, article
 
 HEADLINE = "<h1>Harbour reopens</h1>"

@@ -16,29 +16,38 @@ BLOCKS = HEADINGS | frozenset(
 )
 
 
-def lines_of(element: Element, without: Container[Element] = ()) -> list[str]:
-    """The element's text, one entry a block, leaving out scripts and the elements in `without`."""
+def lines_of(element: Element, without: Container[Element] = (), limit: int = 0, gap: str = "") -> list[str]:
+    """The element's text, one entry a block, leaving out scripts and the elements in `without`.
+
+    With a `limit`, reading stops after about that many characters or tags. `gap` is put at each inline tag.
+    """
     if not len(element):
-        line = squeeze(element.text or "")
+        line = squeeze((element.text or "").strip()[: 4 * limit or None])
         return [line] if line else []
     pieces: list[str] = []
+    size = 0
     walk = etree.iterwalk(element, events=("start", "end"))
     for event, node in walk:
-        if node.tag in BLOCKS:
-            pieces.append("\0")  # the parser lets no NUL through
+        pieces.append("\0" if node.tag in BLOCKS else gap)  # the parser lets no NUL through
         if event == "end":
-            if node is not element:
-                pieces.append(node.tail or "")
+            text = node is not element and node.tail
         elif node is not element and (node.tag in UNSEEN or node in without):
             walk.skip_subtree()
+            continue
         else:
-            pieces.append(node.text or "")
+            text = node.text
+        if text:
+            pieces.append(text)
+        if limit and (
+            (size := size + len((text or "").strip())) > 4 * limit or len(pieces) > 500 + 8 * limit
+        ):
+            break
     return [line for line in map(squeeze, "".join(pieces).split("\0")) if line]
 
 
-def text_of(element: Element) -> str:
-    """The element's text on one line."""
-    return " ".join(lines_of(element))
+def text_of(element: Element, limit: int = 0, gap: str = "") -> str:
+    """The element's text on one line; with a `limit`, its first characters."""
+    return " ".join(lines_of(element, (), limit, gap))[: limit or None]
 
 
 def visible(root: Element) -> Iterator[Element]:
