@@ -32,7 +32,7 @@ async def bridge(
     proxy = request.meta.get("proxy") or proxy_for(address)
     try:
         if proxy and not terms.may_be_private:
-            await connections.refuse_private_name(address.raw_host or "")
+            await connections.refuse_private_name(url)
         connector = connections.connector(terms.may_be_private or bool(proxy))
         async with new_session(connector=connector, middlewares=[_refuse_redirects]) as session:
             async with relay.slot(host):

@@ -17,6 +17,7 @@ from yarl import URL
 from crawler import limits
 from crawler.html import sniff
 from crawler.net import connections
+from crawler.net.messages import DownloadError as DownloadError
 from crawler.policy.retries import Blame, Fault
 
 TERMS = "_siftnet_terms"
@@ -46,12 +47,6 @@ class Terms:
         self.aborted = True
         if self.deadline and not self.deadline.expired():
             self.deadline.reschedule(0)
-
-
-class DownloadError(Exception):
-    def __init__(self, fault: Fault) -> None:
-        super().__init__(fault.detail)
-        self.fault = fault
 
 
 _on_sent: ContextVar[Callable[[], None]] = ContextVar("on_sent")
@@ -108,7 +103,7 @@ class HttpHandler(BaseDownloadHandler):
         if for_proxy and (url.scheme == "https" or not proxy):
             headers = [header for header in headers if header not in for_proxy]
         if proxy and not terms.may_be_private:
-            await connections.refuse_private_name(url.raw_host or "")
+            await connections.refuse_private_name(str(url))
         sent_at = time.monotonic()
 
         def on_sent() -> None:

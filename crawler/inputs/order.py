@@ -1,12 +1,10 @@
 """Turns a command's arguments, with the files that they name, into an order for a run."""
 
-import base64
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote_to_bytes
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,7 +17,7 @@ from crawler.inputs.seeds import Seeds, read_seeds
 from crawler.inputs.templates import take_templates
 from crawler.model.entries import Entry
 from crawler.model.sites import twinless
-from crawler.model.urls import take_credentials
+from crawler.model.urls import basic_authorization, take_credentials
 
 
 @dataclass(frozen=True)
@@ -89,13 +87,10 @@ def move_credentials(seeds: list[Entry], options: Options) -> tuple[list[Entry],
     for seed in seeds:
         url, credentials = take_credentials(seed.url)
         if credentials:
-            secret = base64.b64encode(
-                unquote_to_bytes(credentials if ":" in credentials else f"{credentials}:")
-            )
             # The new entry is the closest, so it has to carry what a wider one said.
             wider = options.site_entry(seed.host)
             inherited = wider.model_dump(mode="json", exclude_unset=True) if wider else {}
             site = given.setdefault("sites", {}).setdefault(twinless(seed.host), inherited)
-            site.setdefault("headers", {})["Authorization"] = f"Basic {secret.decode()}"
+            site.setdefault("headers", {})["Authorization"] = basic_authorization(credentials)
         cleaned.append(seed.but(url=url) if credentials else seed)
     return cleaned, Options.parse(given)

@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from urllib.parse import quote_from_bytes
+from base64 import b64encode
+from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from ada_url import join_url, normalize_url
 
@@ -83,6 +84,12 @@ def take_credentials(url: str) -> tuple[str, str]:
         return url, ""
     credentials = _parts(url)[1]
     return (url.replace(f"{credentials}@", "", 1) if credentials else url), credentials
+
+
+def basic_authorization(credentials: str) -> str:
+    """The Authorization header for a URL's `user:password`."""
+    pair = unquote_to_bytes(credentials if ":" in credentials else f"{credentials}:")
+    return f"Basic {b64encode(pair).decode()}"
 
 
 def url_key(url: str) -> str:

@@ -1,35 +1,28 @@
-"""Connections: the guard against private addresses, and what each network error means."""
+"""aiohttp's connections: their guard against private addresses, proxies, and what each network error means."""
 
-import asyncio
 import errno
-import ipaddress
 import os
 import socket
 import ssl
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from crawler.model.sites import is_public
+from crawler.model.urls import name_of, split
+from crawler.net.guard import PRIVATE, is_private, refuse_private_name
 from crawler.policy.retries import Blame, Fault
 from crawler.util.redact import one_line, without_secrets
 
-PRIVATE = Fault(
-    "private_address",
-    "its host is not a seed's and has a loopback, private or link-local address (allow_private=true allows that)",
-)
+__all__ = ["PRIVATE", "refuse_private_name"]
 # aiohappyeyeballs merges the errors of a host's addresses into a new OSError, so the mark has to be in the text.
 _MARK = "private address"
-
-
-def _refuse_private(address: str) -> None:
-    if not is_public(ipaddress.ip_address(address.partition("%")[0])):
-        raise OSError(errno.EACCES, _MARK)
 
 
 def _public_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
     """Judges the very address that is about to be connected to, so a name cannot change its answer in between."""
     family, kind, protocol, _, address = address_info
-    _refuse_private(str(address[0]))
+    if is_private(str(address[0])):
+        raise OSError(errno.EACCES, _MARK)
     return socket.socket(family, kind, protocol)
 
 
@@ -54,14 +47,18 @@ async def send_once(
         raise aiohttp.ClientPayloadError(str(error)) from None
 
 
-async def refuse_private_name(host: str) -> None:
-    """For a request through a proxy, which connects for us. A name that only the proxy can resolve passes."""
-    try:
-        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except socket.gaierror:
-        return
-    for *_, address in found:
-        _refuse_private(str(address[0]))
+class EnvironmentProxies:
+    """What `http_proxy`, `https_proxy` and `no_proxy` said when it was made."""
+
+    def __init__(self) -> None:
+        self._proxies = getproxies()
+
+    def of(self, url: str) -> str | None:
+        scheme, host, _, _ = split(url)
+        proxy = self._proxies.get(scheme)
+        if not proxy or proxy_bypass(name_of(host).strip("[]")):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def fault_of(error: Exception, timeout: float) -> Fault:
@@ -89,6 +86,8 @@ def fault_of(error: Exception, timeout: float) -> Fault:
         )
     if isinstance(error, TimeoutError):
         return Fault("timeout", f"it took longer than {timeout:g} s", Blame.PAGE)
+    if "content-encoding" in text or text == "deflate":
+        return Fault("broken_response", "the compressed body is damaged or cut short", Blame.PAGE)
     if isinstance(error, ValueError):
         return Fault("bad_request", f"the request cannot be sent: {text}")
     return Fault("broken_response", f"the response broke off or is not HTTP: {text}", Blame.PAGE)

@@ -6,10 +6,7 @@ import operator
 import os
 import time
 
-from scrapy import Request
-
 from crawler.config.settings import Config
-from crawler.net.cookies import Cookies
 from crawler.net.robots import _Known
 from crawler.parser.pool import ParserError, ParserPool
 from crawler.policy.robots import Robots
@@ -68,13 +65,3 @@ def test_hosts_that_come_round_in_turn_still_find_most_of_their_robots_files():
         else:
             known.put(origin, robots, math.inf, "x" * 5000)
     assert 2000 < hits < 3600
-
-
-def test_a_site_that_sets_a_new_cookie_on_every_page_keeps_its_session_and_the_latest():
-    cookies, url = Cookies(), "http://a.test/"
-    cookies.remember(url, ["PHPSESSID=1"])
-    for number in range(500):
-        cookies.remember(url, ["session=abc; HttpOnly" if number == 50 else f"seen{number}=1"])
-    cookies.add_to(request := Request(url))
-    sent = request.headers["Cookie"].decode().split("; ")
-    assert (len(sent), {"PHPSESSID=1", "session=abc", "seen499=1"} <= set(sent)) == (180, True)

@@ -1,4 +1,4 @@
-"""A download through aiohttp, httpx or requests.
+"""A download through our own client, or through the caller's from aiohttp, httpx or requests.
 
 Each library builds its own redirected requests, because it knows which of its credentials must stay behind.
 """
@@ -9,11 +9,16 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import aclosing, closing
+from dataclasses import replace
 from typing import Any
 
 from crawler import limits
-from crawler.api.fetching.transfer import Request, Response, bad_redirect, check_redirect, too_many_redirects
+from crawler.api.fetching.transfer import Request, Response, check_redirect
 from crawler.errors import BadInputError
+from crawler.model.urls import basic_authorization, take_credentials
+from crawler.net import messages
+from crawler.net.jar import Jar
+from crawler.net.redirects import BAD_REDIRECT, follow, too_many_redirects
 
 _CHUNK = 2**16
 _REQUESTS = limits.REDIRECT_HOPS + 1
@@ -45,7 +50,9 @@ def _is(client: Any, library: str, name: str) -> bool:
 
 
 def _async_carrier(client: Any) -> Callable[[Request, Any], Awaitable[Response]]:
-    if client is None or _is(client, "aiohttp", "ClientSession"):
+    if client is None:
+        return _with_own_client
+    if _is(client, "aiohttp", "ClientSession"):
         return _with_aiohttp
     if _is(client, "httpx", "AsyncClient"):
         return _with_async_httpx
@@ -55,7 +62,7 @@ def _async_carrier(client: Any) -> Callable[[Request, Any], Awaitable[Response]]
 
 def _blocking_carrier(client: Any) -> Callable[[Request, Any], Response]:
     if client is None:
-        return lambda request, _: asyncio.run(_with_aiohttp(request, None))
+        return lambda request, _: asyncio.run(_with_own_client(request, None))
     if _is(client, "httpx", "Client"):
         return _with_httpx
     if _is(client, "requests", "Session"):
@@ -78,15 +85,28 @@ def _in_thread(work: Callable[[], Response]) -> Future[Response]:
     return future
 
 
+async def _with_own_client(request: Request, _: None) -> Response:
+    from crawler.net.client import Client
+
+    jar, (url, credentials) = Jar(), take_credentials(request.url)
+
+    async def send(hop: messages.Request) -> messages.Response:
+        headers = {"User-Agent": request.headers({})["User-Agent"], **hop.headers}
+        terms = messages.Terms(request.seconds_left(), may_be_private=True)
+        return await jar.send(lambda sent: client.send(sent, terms), replace(hop, headers=headers))
+
+    async with Client() as client:
+        signed = {"Authorization": basic_authorization(credentials)} if credentials else {}
+        last = await follow(send, messages.Request(url, headers=signed))
+    response = Response(last.url, last.status, {"Content-Type": last.header("Content-Type") or ""})
+    response.add(last.body)
+    return response
+
+
 async def _with_aiohttp(request: Request, session: Any) -> Response:
     import aiohttp
     from yarl import URL
 
-    from crawler.api.fetching.sessions import cookie_jar, new_session, through_proxy
-
-    if session is None:
-        async with new_session(cookie_jar=cookie_jar(), middlewares=[through_proxy]) as own:
-            return await _with_aiohttp(request, own)
     try:
         async with session.get(
             URL(request.url, encoded=True),
@@ -103,7 +123,7 @@ async def _with_aiohttp(request: Request, session: Any) -> Response:
     except aiohttp.TooManyRedirects:
         raise too_many_redirects() from None
     except aiohttp.RedirectClientError:
-        raise bad_redirect() from None
+        raise messages.DownloadError(BAD_REDIRECT) from None
 
 
 def _with_httpx(request: Request, client: Any) -> Response:

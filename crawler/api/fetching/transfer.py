@@ -1,7 +1,6 @@
 """The rules of one download, whichever HTTP client carries it out: schemes, limits and error messages."""
 
 import time
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -10,11 +9,14 @@ from crawler.errors import BadInputError, CrawlerError, PageError, UnavailableEr
 from crawler.html.links import find_refresh
 from crawler.html.page import Page
 from crawler.model.urls import resolve, take_credentials
+from crawler.net.bodies import decompressed, too_large
+from crawler.net.messages import DownloadError
+from crawler.net.redirects import BAD_REDIRECT, too_many_redirects
+from crawler.policy.retries import Blame
 from crawler.util.redact import one_line, without_secrets
 
 _STUB_BYTES = 4096
 _STUB_SECONDS = 5
-_TOO_LARGE = f"the body is larger than {limits.BODY_BYTES // 2**20} MiB"
 
 
 def shown(text: str) -> str:
@@ -72,24 +74,18 @@ class Request:
         except CrawlerError as error:
             raise type(error)(f"{shown(take_credentials(self.url)[0])}: {error}") from None
         except Exception as error:
-            if isinstance(error, TimeoutError) or "Timeout" in type(error).__name__:
+            fault = error.fault if isinstance(error, DownloadError) else None
+            if "Timeout" in type(error).__name__ or (fault and fault.reason == "timeout"):
                 cause = f"timed out after {self.timeout:g} s"
             else:
                 cause = shown(str(error)) or type(error).__name__
-            raise UnavailableError(f"{shown(take_credentials(self.url)[0])}: {cause}") from None
-
-
-def too_many_redirects() -> PageError:
-    return PageError(f"more than {limits.REDIRECT_HOPS} redirects")
-
-
-def bad_redirect() -> PageError:
-    return PageError("it redirects to something that is not an http or https URL")
+            kind = PageError if fault and fault.blame is Blame.FINAL else UnavailableError
+            raise kind(f"{shown(take_credentials(self.url)[0])}: {cause}") from None
 
 
 def check_redirect(location: str, url: str) -> None:
     if resolve(location, url) is None:
-        raise bad_redirect()
+        raise DownloadError(BAD_REDIRECT)
 
 
 class Response:
@@ -101,43 +97,23 @@ class Response:
             raise (UnavailableError if may_pass else PageError)(f"the server answered HTTP {status}")
         length = headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > limits.BODY_BYTES:
-            raise PageError(_TOO_LARGE)
+            raise too_large(limits.BODY_BYTES)
         self.url = take_credentials(url)[0].partition("#")[0]
         self.status = status
-        self.content_type = headers.get("Content-Type")
-        self.codings = headers.get("Content-Encoding", "").lower().replace(",", " ").split()
+        self.content_type = headers.get("Content-Type") or None
+        self.codings = [headers.get("Content-Encoding", "")]
         self._sent = bytearray()
 
     def add(self, chunk: bytes) -> None:
         self._sent += chunk
         if len(self._sent) > limits.BODY_BYTES:
-            raise PageError(_TOO_LARGE)
+            raise too_large(limits.BODY_BYTES)
 
     def is_small(self) -> bool:
         return len(self._sent) <= _STUB_BYTES
 
     def body(self) -> bytes:
-        body = bytes(self._sent)
-        if len(self.codings) > 3:
-            raise PageError("the body is compressed more than 3 times over")
-        for coding in reversed(self.codings):
-            if coding in ("gzip", "x-gzip", "deflate") and body:
-                body = _inflated(body)
-            elif coding in ("br", "zstd", "compress"):
-                raise PageError(f"the body is compressed with {coding}, which was not asked for")
-        return body
-
-
-def _inflated(data: bytes) -> bytes:
-    # "deflate" comes both with zlib's header and without.
-    for header in (zlib.MAX_WBITS | 32, -zlib.MAX_WBITS):
-        stream = zlib.decompressobj(header)
         try:
-            body = stream.decompress(data, limits.BODY_BYTES + 1)
-        except zlib.error:
-            continue
-        if len(body) > limits.BODY_BYTES:
-            raise PageError(f"{_TOO_LARGE} when decompressed")
-        if stream.eof:
-            return body
-    raise PageError("the compressed body is damaged or cut short")
+            return decompressed(bytes(self._sent), self.codings, limits.BODY_BYTES)
+        except DownloadError as error:
+            raise PageError(str(error)) from None

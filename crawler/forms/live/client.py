@@ -12,7 +12,7 @@ from yarl import URL
 
 from crawler import limits
 from crawler.api.fetching.sessions import cookie_jar, new_session, proxy_for
-from crawler.api.fetching.transfer import Response, bad_redirect, too_many_redirects
+from crawler.api.fetching.transfer import Response
 from crawler.config.options import Options
 from crawler.errors import CrawlerError, PageError, UnavailableError
 from crawler.html.forms import Submission
@@ -22,6 +22,7 @@ from crawler.login.http import authorization, best_challenge
 from crawler.model.sites import twinless
 from crawler.model.urls import host_of, origin_of, resolve, take_credentials
 from crawler.net import connections
+from crawler.net.messages import DownloadError
 from crawler.policy.login_urls import is_logout
 from crawler.policy.robots import Robots, product_token, robots_text
 from crawler.util.redact import MASK
@@ -108,7 +109,7 @@ class Client:
                 raise PageError("it redirects to a logout")
             repeats = moved.status in (307, 308) and origin_of(moved.url) == origin_of(sent.url)
             sent = sent._replace(url=moved.url) if repeats else Submission("GET", moved.url)
-        raise too_many_redirects()
+        raise PageError("more than 20 redirects")
 
     def _proof(self, sent: Submission, answer: aiohttp.ClientResponse) -> dict[str, str]:
         """The password goes only to an origin that has asked for it."""
@@ -177,7 +178,7 @@ class Client:
             self._turns.sent_at[host] = time.monotonic()
             try:
                 if proxy and not may_be_private:
-                    await connections.refuse_private_name(url.raw_host or "")
+                    await connections.refuse_private_name(str(url))
                 async with self._sessions[may_be_private or bool(proxy)].request(
                     sent.method,
                     url,
@@ -190,6 +191,8 @@ class Client:
                     timeout=aiohttp.ClientTimeout(total=seconds),
                 ) as answer:
                     yield answer
+            except DownloadError as error:
+                raise PageError(str(error)) from None
             except (TimeoutError, aiohttp.ClientError, OSError, ValueError) as error:
                 raise UnavailableError(connections.fault_of(error, seconds).detail) from None
 
@@ -204,5 +207,5 @@ def _moved(answer: aiohttp.ClientResponse, url: str) -> _Moved | None:
     if answer.status not in _REDIRECTS or "Location" not in answer.headers:
         return None
     if (target := resolve(answer.headers["Location"], url)) is None:
-        raise bad_redirect()
+        raise PageError("bad redirect")
     return _Moved(answer.status, take_credentials(target)[0])
