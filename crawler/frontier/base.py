@@ -11,7 +11,8 @@
    a few broken pages at the head of its queue cannot take every turn.
 6. A run that the frontier does not hold raises `RunLostError`; it never looks finished.
 
-All calls block, are safe from any thread, and raise `UnavailableError` while the back end is.
+All calls block, are safe from any thread, and raise `UnavailableError` while the back end is. An error that
+waiting cannot cure is a plain `CrawlerError`.
 """
 
 import secrets

@@ -18,6 +18,25 @@ from crawler.util.redact import one_line, without_secrets
 _DUPLICATE_KEY = 11000
 # Overflow (nested too deeply), BSONObjectTooLarge, and too large after an update or an upsert.
 _UNFIT_ROW = {15, 10334, 17419, 17420}
+# Errors that waiting cannot cure, by the server's code. An unknown one is waited out.
+_REMEDIES = {
+    code: remedy
+    for codes, remedy in (
+        ((18,), "check the user, the password and authSource in MONGO_URI"),
+        ((13,), "give the user in MONGO_URI the roles that docs/cluster.md lists"),
+        ((8000,), "check the user, its roles and the storage quota with the database's provider"),
+        ((79, 100), "correct the write concern, w, in MONGO_URI"),
+        ((73, 13297), "correct the database's name in MONGO_URI"),
+        ((85, 86, 121, 166, _DUPLICATE_KEY), "remove the index, validator or view that Siftnet did not make"),
+        (
+            (2, 9, 20, 59, 115, 168, 40324),
+            "Siftnet needs MongoDB 5.0 or later, and a write concern that it can meet",
+        ),
+    )
+    for code in codes
+}
+# Without it, a replica set that lacks a majority would hold a write with no word to the user.
+_MAJORITY_WAIT_MS = 20_000
 # A write takes its `_seq` before it becomes visible, and shards' clocks differ a little.
 _SETTLED_AFTER_MS = 10_000
 _NOW = {"_seq": {"$toLong": "$$NOW"}}
@@ -61,6 +80,14 @@ def _taken(error: BulkWriteError) -> list[int]:
     return [failure["index"] for failure in failures]
 
 
+def _remedy(code: Any, cause: str) -> str | None:
+    if "CERTIFICATE_VERIFY_FAILED" in cause:
+        return "name its authority's certificate with tlsCAFile in MONGO_URI"
+    if "reports wire version" in cause:
+        return "Siftnet needs MongoDB 5.0 or later"
+    return _REMEDIES.get(code)
+
+
 def _merged(table: Table, *parts: Any) -> Row:
     return {"$mergeObjects": [*parts, _NOW] if table.followed else list(parts)}
 
@@ -75,7 +102,11 @@ class MongoStore(Store):
             with warnings.catch_warnings(action="error", category=UserWarning):
                 self._client: MongoClient[Row] = MongoClient(uri, **timeouts)
             # Without the journal, an acknowledged write can be gone after a crash; a secondary may lag.
-            concern = WriteConcern(self._client.write_concern.document.get("w") or None, j=True)
+            # The server's own default is w=1 where the set has an arbiter, and a fail-over can undo such a write.
+            asked = self._client.write_concern.document
+            concern = WriteConcern(
+                asked.get("w") or "majority", asked.get("wtimeout", _MAJORITY_WAIT_MS), j=True
+            )
             self._database = self._client.get_default_database(
                 "siftnet", write_concern=concern, read_preference=ReadPreference.PRIMARY
             )
@@ -102,7 +133,10 @@ class MongoStore(Store):
                 cause = str(error).partition(", full error")[0].partition(" (configured timeouts")[0]
             if code in _UNFIT_ROW:
                 raise ValueError(f"MongoDB cannot hold the row: {one_line(cause, 200)}") from None
-            raise UnavailableError(f"cannot use MongoDB at {self.location}: {one_line(cause, 200)}") from None
+            message = f"cannot use MongoDB at {self.location}: {one_line(cause, 200)}"
+            if remedy := _remedy(code, cause):
+                raise CrawlerError(f"{message.rstrip('.')}; {remedy}") from None
+            raise UnavailableError(message) from None
 
     def _create_missing(self) -> None:
         wanted = {f"{table.name}:{','.join(index)}" for table in TABLES for index in table.indexes}

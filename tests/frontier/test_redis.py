@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.config.settings import Config
-from crawler.errors import UnavailableError
+from crawler.errors import CrawlerError, UnavailableError
 from crawler.frontier.redis.frontier import RedisFrontier, _shard_of
 from crawler.frontier.values import Offer, Plan
 from crawler.model.entries import Entry
@@ -55,9 +55,6 @@ def test_scrapy_redis_connection_settings_work(tmp_path):
         frontier.board.put("name", "value")
         assert frontier.board.get("name") == "value"
         assert list(frontier.client.redis.info("keyspace")) == ["db3"]
-        with pytest.raises(UnavailableError, match="cannot use Redis") as raised:
-            RedisFrontier(Config({"REDIS_URL": f"redis://:wr0ng@127.0.0.1:{server.port}"}))
-        assert "wr0ng" not in str(raised.value)
 
 
 def test_connections_to_a_primary_that_became_a_replica_are_given_up(tmp_path, redis_server):
@@ -72,5 +69,63 @@ def test_connections_to_a_primary_that_became_a_replica_are_given_up(tmp_path, r
 
 def test_a_server_that_evicts_is_refused(tmp_path):
     evicting = RedisServer(tmp_path, "--maxmemory", "100mb", "--maxmemory-policy", "allkeys-lru")
-    with evicting as server, pytest.raises(UnavailableError, match="noeviction"):
+    with evicting as server, pytest.raises(CrawlerError, match="noeviction"):
         RedisFrontier(Config({"REDIS_URL": server.url}))
+
+
+def test_errors_that_waiting_cannot_cure_are_not_outages(tmp_path):
+    limited = ("--user", "reader", "on", ">pw", "~*", "+@all", "-set")
+    with RedisServer(tmp_path, "--requirepass", "s3cret", *limited) as server:
+        at = f"127.0.0.1:{server.port}"
+        RedisFrontier(Config({"REDIS_URL": f"redis://:s3cret@{at}/1"})).client.redis.lpush(
+            "siftnet:note:identity", "x"
+        )
+        for url, cluster, remedy in (
+            (f"redis://:wr0ng@{at}", False, "password in REDIS_URL"),
+            (f"redis://:wr0ng@{at}", True, "password in REDIS_URL"),
+            (f"redis://{at}", False, "password in REDIS_URL"),
+            (f"redis://reader:pw@{at}", False, "rights"),
+            (f"redis://:s3cret@{at}/5000", False, "database number"),
+            (f"redis://:s3cret@{at}/1", False, "another program"),
+            (f"redis://:s3cret@{at}", True, "unset REDIS_CLUSTER"),
+        ):
+            with pytest.raises(CrawlerError, match=remedy) as raised:
+                RedisFrontier(Config({"REDIS_URL": url, "REDIS_CLUSTER": cluster})).identity()
+            assert not isinstance(raised.value, UnavailableError) and "wr0ng" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "denial",
+    [("--rename-command", "INFO", ""), ("--user", "default", "on", "nopass", "~*", "+@all", "-info")],
+)
+def test_without_info_it_works_and_says_what_is_unchecked(tmp_path, caplog, denial):
+    with RedisServer(tmp_path, *denial) as server:
+        frontier, plan = RedisFrontier(Config({"REDIS_URL": server.url})), Plan("r")
+        frontier.seal(plan, frontier.begin(plan))
+        frontier.offer(plan, offers([1]))
+        assert len(frontier.lease(plan, 64)[0]) == 1
+    assert "eviction policy are unchecked" in caplog.text
+
+
+def test_only_a_new_eviction_stops_leases_and_only_until_the_policy_is_put_right(tmp_path):
+    with RedisServer(tmp_path, "--maxmemory-policy", "volatile-ttl") as server:
+        frontier, plan = RedisFrontier(Config({"REDIS_URL": server.url})), Plan("r")
+
+        def evict():
+            frontier.client.redis.set("cached", "page", ex=100)
+            for limit in (1, "50mb"):
+                frontier.client.redis.config_set("maxmemory", limit)
+
+        def lease(number):
+            frontier.offer(plan, offers([number]))
+            return frontier.lease(plan, 64)[0]
+
+        evict()
+        frontier.seal(plan, frontier.begin(plan))
+        assert lease(1)
+        evict()
+        for number in (2, 3):
+            with pytest.raises(CrawlerError, match="has evicted"):
+                lease(number)
+        frontier.client.redis.config_set("maxmemory-policy", "noeviction")
+        assert lease(4)

@@ -1,8 +1,10 @@
 """A real Redis Cluster and a real sharded MongoDB on loopback, both behind TLS and a password."""
 
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import redis
@@ -15,6 +17,12 @@ PASSWORD = "Zq7/p@ss:w0rd"
 _QUOTED = quote(PASSWORD, safe="")
 SPELLINGS = ("Zq7", "w0rd")
 """Found in the password however it is quoted or cut."""
+
+
+def documented_acl(password):
+    """The arguments of the docs' ACL SETUSER."""
+    page = (Path(__file__).parents[2] / "docs/cluster.md").read_text("utf-8")
+    return [word.replace("PASSWORD", password) for word in re.search("ACL SETUSER (.*)", page)[1].split()]
 
 
 class Certificates:
@@ -47,7 +55,7 @@ class RedisNode(RedisServer):
             "appendonly": "yes",
             "save": "",
         }
-        user = ["--user", "siftnet", "on", f">{PASSWORD}", "~siftnet:*", "~site:start_urls", "+@all"]
+        user = ["--user", *documented_acl(PASSWORD)]
         flags = [str(part) for name, value in settings.items() for part in (f"--{name}", value)]
         return [program("redis-server"), *flags, *user]
 
@@ -56,7 +64,7 @@ class RedisNode(RedisServer):
         return f"rediss://siftnet:{_QUOTED}@127.0.0.1:{self.port}?ssl_ca_certs={self._certificates.authority}"
 
     def ask(self, *command):
-        with redis.from_url(self.url) as client:
+        with redis.from_url(self.url.replace("siftnet:", "default:", 1)) as client:
             return client.execute_command(*command)
 
     def is_ready(self):

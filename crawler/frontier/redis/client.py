@@ -10,11 +10,19 @@ from typing import Any, NamedTuple
 
 import redis
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, OutOfMemoryError, ReadOnlyError, RedisClusterException, RedisError
+from redis.exceptions import (
+    NoScriptError,
+    OutOfMemoryError,
+    ReadOnlyError,
+    RedisClusterException,
+    RedisError,
+    ResponseError,
+)
 from redis.retry import Retry
 
 from crawler.config.settings import Config
-from crawler.errors import BadInputError, UnavailableError
+from crawler.errors import BadInputError, CrawlerError, UnavailableError
+from crawler.frontier.redis.checks import check_server, remedy_for
 from crawler.frontier.values import FrontierFullError
 from crawler.util.redact import one_line, without_secrets
 
@@ -59,23 +67,19 @@ class Client:
                 self.redis.ping()
             except (ValueError, TypeError) as error:
                 raise BadInputError(f"bad REDIS_URL {self.location}: {self._explain(error)}") from None
-            self._check_server(config.flag("REDIS_CLUSTER"))
+            self._check_servers(config.flag("REDIS_CLUSTER"))
 
-    def _check_server(self, cluster: bool) -> None:
-        try:
-            info = self.redis.info()
-        except redis.exceptions.NoPermissionError:
-            return
-        if int(str(info.get("redis_version", "7")).partition(".")[0]) < 7:
-            raise UnavailableError(
-                f"Redis at {self.location} is {info['redis_version']}; 7.0 or later is needed"
-            )
-        if info.get("cluster_enabled") and not cluster:
-            raise BadInputError(f"Redis at {self.location} is a cluster: set REDIS_CLUSTER=true")
-        if info.get("maxmemory") and str(info.get("maxmemory_policy")).startswith("allkeys"):
-            raise UnavailableError(
-                f"Redis at {self.location} would evict queued URLs: set its maxmemory-policy to noeviction"
-            )
+    def _check_servers(self, cluster: bool) -> None:
+        for server in (
+            [node.redis_connection for node in self.redis.get_primaries()] if cluster else [self.redis]
+        ):
+            try:
+                info = server.info()
+            except ResponseError as error:
+                if not remedy_for(error):
+                    raise
+                info = None
+            check_server(self.location, info, cluster)
 
     @staticmethod
     def _explain(error: Exception) -> str:
@@ -92,7 +96,10 @@ class Client:
             # After a fail-over the name leads to the new primary, but open connections stay with the old one.
             if isinstance(error, ReadOnlyError) and (pool := getattr(self.redis, "connection_pool", None)):
                 pool.disconnect(inuse_connections=False)
-            raise UnavailableError(f"cannot use Redis at {self.location}: {self._explain(error)}") from None
+            message = f"cannot use Redis at {self.location}: {self._explain(error)}"
+            if remedy := remedy_for(error):
+                raise CrawlerError(f"{message.rstrip('.')}; {remedy}") from None
+            raise UnavailableError(message) from None
 
     def run(self, name: str, calls: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Any]:
         """Runs a script for each (key, arguments) in one round trip. Arguments that are None are left out."""

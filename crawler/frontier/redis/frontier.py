@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from crawler.config.settings import Config
+from crawler.errors import CrawlerError
 from crawler.frontier import values
 from crawler.frontier.base import HOST_MEMORY_SECONDS, Frontier
 from crawler.frontier.redis.agenda import Agenda
@@ -54,6 +55,8 @@ class RedisFrontier(Frontier):
         self.location = self.client.location
         self._first_layer_keys = first_layer_keys
         self._agendas: Recent[str, Agenda] = Recent(1000)
+        self._evicted: dict[int, int | None] = {}
+        """How many keys each shard's server had evicted at the last lease."""
         self.check_format()
 
     def _run(self, script: str, run: str, calls: Iterable[tuple[int, Mapping[str, Any]]]) -> list[Any]:
@@ -155,11 +158,25 @@ class RedisFrontier(Frontier):
             "memory": _ms(HOST_MEMORY_SECONDS),
         }
         calls = [
-            (shard, shared | {"want": share, "token": f"{random.getrandbits(48):x}-"})
+            (
+                shard,
+                shared
+                | {
+                    "want": share,
+                    "token": f"{random.getrandbits(48):x}-",
+                    "evicted": self._evicted.get(shard),
+                },
+            )
             for shard, share in shares.items()
         ]
-        leases = []
-        for shard, (rows, wait) in zip(shares, self._run("lease", plan.run, calls), strict=True):
+        leases, replies = [], self._run("lease", plan.run, calls)
+        if "evicted" in replies:
+            raise CrawlerError(
+                f"Redis at {self.location} is full and has evicted keys, so hosts' delays and locks cannot be "
+                "kept: set its maxmemory-policy to noeviction, or give it more memory, and start again"
+            )
+        for shard, (rows, wait, evicted) in zip(shares, replies, strict=True):
+            self._evicted[shard] = evicted
             if wait >= 0:
                 agenda.expect([shard], wait / 1000)
             for token, host, payload, since, health, expired, closed in rows:

@@ -1,6 +1,16 @@
 local sealed = call('HGET', RUN, 'sealed')
 if not sealed then return LOST end
-if sealed ~= '1' then return cjson.encode({{}, -1}) end
+if sealed ~= '1' then return cjson.encode({{}, -1, args.evicted or cjson.null}) end
+
+-- A turn that was evicted looks like a host never asked, so nothing is leased once the server's count has risen.
+local function info(section, pattern)
+  local text = redis.pcall('INFO', section)
+  return type(text) == 'string' and string.match(text, pattern)
+end
+local evicted = tonumber(info('stats', 'evicted_keys:(%d+)')) or 0
+if evicted > (args.evicted or evicted) and not info('memory', 'maxmemory_policy:noeviction') then
+  return '"evicted"'
+end
 
 local leases, granted, charged = {}, 0, 0
 local expires = now + args.lease
@@ -97,4 +107,4 @@ end
 if charged > 0 then call('HINCRBY', RUN, 'used', charged) end
 
 local soonest = call('ZRANGE', RUN .. ':hosts', 0, 0, 'WITHSCORES')[2]
-return cjson.encode({leases, soonest and math.max(soonest - now, 0) or -1})
+return cjson.encode({leases, soonest and math.max(soonest - now, 0) or -1, evicted})
