@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from crawler.errors import UnavailableError
 from crawler.search.clauses import Clause
 
 # Raise it when fields or analysis change. An index is derived data: one of another format is rebuilt.
@@ -15,6 +16,10 @@ ZONES = ("title", "text", "keywords", "fields")
 FACETS = ("site", "type", "category", "lang", "date")
 LABELS = "labels"  # exact values to filter by, as `name=value`
 NAMES = "names"  # see crawler.search.names
+
+
+class WritesRefusedError(UnavailableError):
+    """The index takes no pages now, but can still be searched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +72,9 @@ class Matches(NamedTuple):
 
 class Index(ABC):
     """Any thread may read. The caller sees to it that one thread of one process a machine writes."""
+
+    incomplete: tuple[int, str] = (0, "")
+    """How many pages the back end would not take whole, and the id of one, as of the last `state` or `commit`."""
 
     @abstractmethod
     def state(self) -> State | None:

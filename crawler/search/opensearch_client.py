@@ -1,8 +1,6 @@
 """Calls to OpenSearch, with errors in our terms, and the lease that makes one machine the writer."""
 
-import json
 import time
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,6 +9,10 @@ from crawler.errors import BadInputError, UnavailableError, missing_extra
 STATES = "siftnet-state"  # holds the state and the lease of each index
 _TIMEOUT_SECONDS = 30
 _LEASE_SECONDS = 120
+
+
+class TooLargeError(UnavailableError):
+    """The request is past the server's `http.max_content_length`, or a proxy's limit."""
 
 
 class Client:
@@ -26,7 +28,7 @@ class Client:
                 raise ValueError
         except (ValueError, KeyError):
             raise BadInputError("SEARCH_URL must look like http://localhost:9200") from None
-        self._where = f"OpenSearch at {parts.hostname}:{port}"  # without the password
+        self.where = f"OpenSearch at {parts.hostname}:{port}"  # without the password
         address = url if parts.port else parts._replace(netloc=f"{parts.netloc}:{port}").geturl()
         self._library = opensearchpy
         self._client = opensearchpy.OpenSearch(address, timeout=_TIMEOUT_SECONDS, max_retries=1)
@@ -45,23 +47,15 @@ class Client:
             # Without `ignore`, the library logs a warning for each status that we expect.
             answer = self._client.transport.perform_request(method, path, params, body, ignore=(allow,))
         except self._library.ConnectionError as error:
-            raise UnavailableError(f"cannot reach {self._where}: {type(error.info).__name__}") from None
+            raise UnavailableError(f"cannot reach {self.where}: {type(error.info).__name__}") from None
         except self._library.TransportError as error:
-            raise UnavailableError(
-                f"{self._where} answered {error.status_code}: {error.error:.200}"
-            ) from None
+            kind = TooLargeError if error.status_code == 413 else UnavailableError
+            raise kind(f"{self.where} answered {error.status_code}: {error.error!s:.200}") from None
         except self._library.SerializationError:
-            raise UnavailableError(f"{self._where} does not answer as OpenSearch does") from None
+            raise UnavailableError(f"{self.where} does not answer as OpenSearch does") from None
         if not isinstance(answer, dict):
-            raise UnavailableError(f"{self._where} does not answer as OpenSearch does")
+            raise UnavailableError(f"{self.where} does not answer as OpenSearch does")
         return None if "error" in answer or answer.get("found") is False else answer
-
-    def bulk(self, index: str, lines: Sequence[Any]) -> None:
-        body = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
-        answer = self.call("POST", f"/{index}/_bulk", body, params={"filter_path": "errors,items.*.error"})
-        if answer["errors"]:
-            (item,) = answer["items"][0].values()
-            raise UnavailableError(f"{self._where} refused a page: {item['error']['reason']:.200}")
 
     def close(self) -> None:
         self._client.close()

@@ -9,13 +9,9 @@ from typing import Any
 from crawler.errors import UnavailableError
 from crawler.search.clauses import Best, Bool, Clause, Days, Everything, Phrase, Term
 from crawler.search.index import FACETS, LABELS, NAMES, ZONES, Entry, Index, Match, Matches, State
+from crawler.search.opensearch_bulk import INCOMPLETE, VOCABULARY, write_pages
 from crawler.search.opensearch_client import STATES, Client, Lease
 from crawler.search.source import Source
-from crawler.text.scripts import has_han
-from crawler.text.terms import GAP, LONGEST_WORD
-
-_VOCABULARY = "vocabulary"
-_BULK_CHARACTERS = 3_000_000
 
 
 class OpenSearchIndex(Index):
@@ -34,6 +30,7 @@ class OpenSearchIndex(Index):
         saved = self._client.call("GET", f"/{STATES}/_doc/{self.name}", allow=404)
         if not saved or self._client.call("GET", f"/{self.name}/_alias", allow=404) is None:
             return None
+        self.incomplete = tuple(saved["_source"].pop("incomplete", (0, "")))
         return State.read(saved["_source"])
 
     def search(self, clause: Clause, limit: int, *, by_date: bool = False) -> Matches:
@@ -59,12 +56,12 @@ class OpenSearchIndex(Index):
     def frequencies(self, words: Sequence[str]) -> list[int]:
         if not words:
             return []
-        request = {_VOCABULARY: {"size": len(words), "include": list(words)}}
-        counts = self._aggregate({"terms": {_VOCABULARY: list(words)}}, request)[_VOCABULARY]
+        request = {VOCABULARY: {"size": len(words), "include": list(words)}}
+        counts = self._aggregate({"terms": {VOCABULARY: list(words)}}, request)[VOCABULARY]
         return [counts.get(word, 0) for word in words]
 
     def words(self, prefix: str, limit: int) -> list[str]:
-        return list(self._starting(_VOCABULARY, prefix, limit))
+        return list(self._starting(VOCABULARY, prefix, limit))
 
     def names(self, prefix: str, limit: int) -> dict[str, int]:
         return self._starting(NAMES, prefix, limit)
@@ -92,16 +89,7 @@ class OpenSearchIndex(Index):
 
     def write(self, entries: Sequence[Entry], removed: Sequence[str]) -> None:
         self._uncommitted = True
-        lines: list[Any] = [{"delete": {"_id": id_}} for id_ in removed]
-        size = 0
-        for entry in entries:
-            lines += [{"index": {"_id": entry.id}}, _document(entry)]
-            size += sum(map(len, entry.texts.values()))
-            if size > _BULK_CHARACTERS:
-                self._client.bulk(self.name, lines)
-                lines, size = [], 0
-        if lines:
-            self._client.bulk(self.name, lines)
+        write_pages(self._client, self.name, entries, removed)
 
     def commit(self, state: State) -> None:
         if not self._lease.take():
@@ -109,7 +97,10 @@ class OpenSearchIndex(Index):
         if self._uncommitted:
             self._client.call("POST", f"/{self.name}/_refresh")
             self._uncommitted = False
-        self._client.call("PUT", f"/{STATES}/_doc/{self.name}", asdict(state))
+        found = self.search(Term(LABELS, INCOMPLETE, 1.0), 1)
+        self.incomplete = (found.total, found.best[0].id if found.best else "")
+        noted = {"incomplete": self.incomplete} if found.total else {}
+        self._client.call("PUT", f"/{STATES}/_doc/{self.name}", asdict(state) | noted)
 
     def drop(self) -> None:
         self._client.call("DELETE", f"/{STATES}/_doc/{self.name}", allow=404)
@@ -141,7 +132,7 @@ def _name(source: Source) -> str:
 
 
 def _definition(compact: bool) -> dict[str, Any]:
-    fields: dict[str, Any] = {name: {"type": "keyword"} for name in (*FACETS, NAMES, _VOCABULARY)}
+    fields: dict[str, Any] = {name: {"type": "keyword"} for name in (*FACETS, NAMES, VOCABULARY)}
     fields[LABELS] = {"type": "keyword", "doc_values": False}
     fields |= {"day": {"type": "integer"}, "lift": {"type": "float"}}
     for zone in ZONES:
@@ -156,18 +147,6 @@ def _definition(compact: bool) -> dict[str, Any]:
             "properties": fields,
         },
     }
-
-
-def _document(entry: Entry) -> dict[str, Any]:
-    # OpenSearch cannot list the terms of a text field without loading them all into its heap.
-    vocabulary = {
-        term
-        for field, terms in entry.texts.items()
-        for term in set(terms.split())
-        if has_han(term) == field.endswith("_words") and term != GAP and len(term) <= LONGEST_WORD
-    }
-    numbers = {name: getattr(entry, name) for name in ("digest", "group", "copy", "lift", "day")}
-    return {**entry.texts, **entry.values, **numbers, _VOCABULARY: list(vocabulary)}
 
 
 def _query(clause: Clause) -> dict[str, Any]:

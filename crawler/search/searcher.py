@@ -13,7 +13,7 @@ from crawler.errors import BadInputError, check_type
 from crawler.search.answers import Answers, Filters, Request
 from crawler.search.completion import complete
 from crawler.search.folder import Folder, plug_in
-from crawler.search.index import Index, State
+from crawler.search.index import Index, State, WritesRefusedError
 from crawler.search.indexer import Indexer, Progress
 from crawler.search.query_log import delete_log, log_query
 from crawler.search.ranking import DEEPEST_HIT
@@ -68,13 +68,13 @@ class Searcher:
         _check_range(limit, offset)
         if sort not in ("relevance", "date"):
             raise BadInputError(f"cannot sort by {sort!r}: use relevance or date")
-        answers, state = self._answers()
+        answers, notes = self._answers()
         results = answers.search(
             Request(_clean(query), _frozen(filters), limit, offset, sort == "date", facets)
         )
         if self._log and offset == 0:
             log_query(self._folder.log, results.query, results.total, time.perf_counter() - started)
-        return replace(results, notes=(*results.notes, BEHIND)) if state.behind else results
+        return replace(results, notes=(*results.notes, *notes))
 
     def clusters(self, query: str, *, filters: FilterValues | None = None) -> list[Cluster]:
         """The best hits, in groups under the word that each group shares."""
@@ -122,9 +122,22 @@ class Searcher:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _answers(self) -> tuple[Answers, State]:
-        state = self._indexer.catch_up(self._wait)
-        return self._answers_for(state), state
+    def _answers(self) -> tuple[Answers, list[str]]:
+        """With notes on what the index lacks."""
+        try:
+            state = self._indexer.catch_up(self._wait)
+            notes = [BEHIND] if state.behind else []
+        except WritesRefusedError as error:
+            if (saved := self._index.state()) is None:
+                raise
+            state, notes = saved, [f"New pages are missing, because {error}"]
+        count, example = self._index.incomplete
+        if count:
+            such_as = "".join(f", such as {record['url']}" for record in self._source.records([example]))
+            notes.append(
+                f"The index took {count} page{'s' * (count > 1)} only in part or not at all{such_as}"
+            )
+        return self._answers_for(state), notes
 
     def _answers_for(self, state: State) -> Answers:
         maker, abbreviations = self._indexer.maker(), self._folder.abbreviations()

@@ -19,6 +19,7 @@ from tests.support.servers import free_port
 HOME = os.environ.get("OPENSEARCH_HOME")
 needs_opensearch = pytest.mark.skipif(not HOME, reason="set OPENSEARCH_HOME to test against OpenSearch")
 
+BULK_LIMIT = 1_000_000
 _START_SECONDS = 200
 _NOBODY = 65534
 
@@ -72,6 +73,7 @@ def _configure(home, folder, port):
         "discovery.type": "single-node",
         "network.host": "127.0.0.1",
         "http.port": port,
+        "http.max_content_length": f"{BULK_LIMIT}b",
         "transport.port": free_port(),
         "path.data": folder / "data",
         "path.logs": folder / "logs",
