@@ -58,6 +58,9 @@ def read_timetable(every: str | None, cron: str | None, timezone: str | None, no
     expression = " ".join(str(cron).split())
     timetable = Timetable(None, _NICKNAMES.get(expression.lower(), expression), _zone(timezone or "UTC"))
     try:
+        # The library would read a sixth field as seconds, in first place, where others mean a year or a command.
+        if len(expression.split()) > 5:
+            raise CronSimError("it has more than five fields")
         timetable.first(now)
     except (CronSimError, StopIteration) as error:
         raise BadInputError(

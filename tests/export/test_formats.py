@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+import yaml
 
 from crawler.errors import BadInputError, UnavailableError
 from crawler.export import export
@@ -47,3 +48,10 @@ def test_an_export_that_fails_keeps_the_earlier_file(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
     with pytest.raises(BadInputError, match=r"\.csv"):
         export([], str(tmp_path / "a.xlsx"))
+
+
+def test_front_matter_is_yaml_whatever_the_title_holds(tmp_path):
+    title = "".join(map(chr, range(0x250))) + " \u2028 \u2029 \ufeff\ufffe\uffff中文😀\n---\n"
+    export([record(title=title)], str(tmp_path / "out"))
+    (file,) = tmp_path.glob("out/*/*.md")
+    assert yaml.safe_load(file.read_text("utf-8").split("---\n")[1])["title"] == title

@@ -49,7 +49,7 @@ def test_lengths_of_time_read_as_typed(typed, seconds):
     ("every", "cron", "zone"),
     [
         *((every, None, None) for every in (None, "", "5", "0s", "-1h", "3 months")),
-        *((None, cron, None) for cron in ("", "* * *", "61 * * * *", "0 0 30 2 *")),
+        *((None, cron, None) for cron in ("", "* * *", "61 * * * *", "0 0 30 2 *", "30 2 * * * *")),
         ("1h", "* * * * *", None),
         (None, "@daily", "../Mars/Olympus"),
     ],
