@@ -55,7 +55,8 @@ services:
       retries: 20
 
   mongo:
-    image: mongo:8
+    # MongoDB 8 crashes or refuses to start on Linux 6.19 to 7.0.13 (SERVER-121912); 7.0 has another allocator.
+    image: mongo:${MONGO_VERSION:-7.0}
     restart: unless-stopped
     volumes:
       - mongo:/data/db

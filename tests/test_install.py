@@ -30,7 +30,7 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
     for name in ("crawler", "pipelines", "settings", "spiders"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "hatch_build.py", "README.md", "scrapy.cfg", ".gitignore"):
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE", "scrapy.cfg", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     git = ("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@localhost")
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
