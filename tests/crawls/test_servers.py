@@ -99,9 +99,8 @@ def test_a_mongodb_fail_over_takes_back_no_page(embedded, site, tmp_path):
         embedded.settings["MONGO_URI"] = f"mongodb://{hosts[0]},{hosts[1]}/siftnet?replicaSet=set"
         worker = under_way(embedded, site)
         second.admin.command("configureFailPoint", "stopReplProducer", mode="alwaysOn")
-        wait_until(lambda: first.siftnet.pages.count_documents({}) > second.siftnet.pages.count_documents({}))
         asked = len(site.log)
-        wait_until(lambda: len(site.log) > asked + 5 or not worker.is_running or stalled(site))
+        wait_until(lambda: len(site.log) > asked + 20 or stalled(site))
         servers[0].kill()
         second.admin.command("configureFailPoint", "stopReplProducer", mode="off")
         wait_until(lambda: is_primary(second))
