@@ -4,7 +4,7 @@ USER_AGENT = "Mozilla/5.0 (compatible; siftnet/0.1)"
 TIMEOUT_SECONDS = 30.0
 BODY_BYTES = 10 * 2**20
 HEADER_BYTES = 2**16
-"""Of one header. aiohttp's own 8 KiB is less than some sites' security policies."""
+"""Of one header. The usual 8 KiB is less than some sites' security policies."""
 HEADERS = 500
 SITEMAP_BYTES = 50 * 2**20
 SITEMAP_ENTRIES = 100_000

@@ -57,6 +57,9 @@ _JSON_FEED = re.compile(
     re.DOTALL,
 )
 _MEDIA_TYPE = re.compile(r"\s*([\w.+*-]{1,60}/[\w.+*-]{1,120})", re.ASCII)
+_IMAGE_URL = re.compile(
+    r"[^?#]*\.(?:a?png|jpe?g|jp2|jxl|gif|webp|avif|heic|bmp|ico|svgz?|tiff?)(?:[?#;!@]|$)", re.I
+)
 _PATH_LINE = re.compile(r"/(?![/*])[^\s<>]*")
 _URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
 
@@ -71,8 +74,17 @@ def is_wanted(media_type: str, content_types: Sequence[str]) -> bool:
     return any(fnmatchcase(media_type, pattern) for pattern in content_types or DOCUMENTS)
 
 
-def needs_a_look(declared: str, content_types: Sequence[str]) -> bool:
-    """False where the header alone shows that the body is not wanted."""
+def needs_a_look(declared: str, content_types: Sequence[str], url: str = "") -> bool:
+    """False where the header alone shows that the body is not wanted.
+
+    Download scripts label a PDF as an image, so that label is believed only if the URL agrees.
+    """
+    if (
+        declared.startswith("image/")
+        and is_wanted("application/pdf", content_types)
+        and not _IMAGE_URL.match(url)
+    ):
+        return True
     return is_wanted(declared, content_types) or not declared.startswith(_NEVER_A_LISTING)
 
 

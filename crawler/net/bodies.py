@@ -1,15 +1,13 @@
 """Which bodies are wanted, how large they may be, and their decompression."""
 
-import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from crawler import limits
 from crawler.html import sniff
+from crawler.net.codings import DAMAGED, Decoder
 from crawler.net.messages import DownloadError, Terms
 from crawler.policy.retries import Fault
-
-_MOST_CODINGS = 3
 
 
 class BodyKind(NamedTuple):
@@ -18,10 +16,10 @@ class BodyKind(NamedTuple):
     max_bytes: int
 
 
-def kind_of_body(content_type: str | None, head: bytes, terms: Terms) -> BodyKind:
+def kind_of_body(content_type: str | None, head: bytes, terms: Terms, url: str = "") -> BodyKind:
     """Judges by the header and the first bytes alone, so a cached or foreign response is judged like our own."""
     declared, wanted, head = sniff.declared_type(content_type), terms.content_types, head[: sniff.HEAD_BYTES]
-    if wanted is not None and not sniff.needs_a_look(declared, wanted):
+    if wanted is not None and not sniff.needs_a_look(declared, wanted, url):
         return BodyKind(declared, False, 0)
     media_type = sniff.media_type_of(declared, head)
     if wanted is not None and sniff.listing_kind(head):
@@ -35,31 +33,11 @@ def too_large(max_bytes: int, when: str = "") -> DownloadError:
 
 def decompressed(body: bytes, content_encodings: Sequence[str], max_bytes: int) -> bytes:
     """Undoes Content-Encoding for an HTTP client that hands over the body as it was sent."""
-    codings = " ".join(content_encodings).lower().replace(",", " ").split()
-    if len(codings) > _MOST_CODINGS:
-        raise _unreadable(f"the body is compressed more than {_MOST_CODINGS} times over")
-    for coding in reversed(codings):
-        if coding in ("gzip", "x-gzip", "deflate") and body:
-            body = _inflated(body, max_bytes)
-        elif coding in ("br", "zstd", "compress"):
-            raise _unreadable(f"the body is compressed with {coding}, which was not asked for")
-    return body
-
-
-def _inflated(data: bytes, max_bytes: int) -> bytes:
-    # "deflate" comes both with zlib's header and without.
-    for header in (zlib.MAX_WBITS | 32, -zlib.MAX_WBITS):
-        stream = zlib.decompressobj(header)
-        try:
-            body = stream.decompress(data, max_bytes + 1)
-        except zlib.error:
-            continue
-        if len(body) > max_bytes:
+    decoder, content = Decoder(content_encodings), bytearray()
+    for piece in decoder.feed(body):
+        content += piece
+        if len(content) > max_bytes or decoder.most_taken > 2 * max_bytes:
             raise too_large(max_bytes, " when decompressed")
-        if stream.eof:
-            return body
-    raise _unreadable("the compressed body is damaged or cut short")
-
-
-def _unreadable(detail: str) -> DownloadError:
-    return DownloadError(Fault("broken_response", detail))
+    if decoder.most_taken and not decoder.has_ended:
+        raise DownloadError(DAMAGED)
+    return bytes(content)

@@ -1,6 +1,7 @@
-"""The HTTP client. It and `connections` are the only modules that know which library that is.
+"""The HTTP client: `dialer` connects, `http1` frames, and `download` reads the body.
 
-1. `send` makes exactly one request. It follows no redirect, keeps no cookie and retries nothing.
+1. `send` makes exactly one request. It follows no redirect, keeps no cookie and retries nothing. It only goes on
+   to a spare proxy when one fails before the host has seen anything.
 2. Unless the terms allow it, no connection is made to a private address, whatever a name resolves to.
 3. Every failure is a DownloadError whose fault says who is to blame. Cancelling the call ends the download.
 """
@@ -8,51 +9,44 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextvars import ContextVar
-from typing import Any, Self
-
-import aiohttp
-from yarl import URL
+from functools import cached_property
+from typing import Self
 
 from crawler import limits
-from crawler.html.sniff import HEAD_BYTES, declared_type, needs_a_look
-from crawler.net import connections
-from crawler.net.bodies import kind_of_body, too_large
+from crawler.model.urls import basic_authorization, host_of, origin_of, take_credentials
+from crawler.net.codings import ACCEPTED
+from crawler.net.dialer import Dialer, Route
+from crawler.net.download import Download
 from crawler.net.guard import refuse_private_name
-from crawler.net.messages import DownloadError, Request, Response, Terms
+from crawler.net.http1 import read_head, request_head
+from crawler.net.messages import HUNG_UP, DownloadError, Request, Response, Terms
+from crawler.net.pool import Pool
+from crawler.net.proxies import EnvironmentProxies, Health, ProxyError, refused_login
+from crawler.net.streams import Stream
+from crawler.policy.retries import Blame, Fault
+from crawler.util.recent import Recent
+from crawler.util.redact import one_line, without_secrets
 
 _CONNECT_SECONDS = 15
-_on_sent: ContextVar[Callable[[], None]] = ContextVar("on_sent")
-
-
-class _Response(aiohttp.ClientResponse):
-    async def start(self, connection: Any) -> aiohttp.ClientResponse:
-        # aiohttp calls this as soon as it has written the request. A proxy's CONNECT is not the request.
-        if self.method != "CONNECT":
-            _on_sent.get()()
-        return await super().start(connection)
+_PROXIES_A_REQUEST = 3
+_DEFAULT_HEADERS = {"User-Agent": limits.USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPTED}
+_OUR_HEADERS = ("Content-Length", "Transfer-Encoding", "Proxy-Authorization")
 
 
 class Client:
     """It is made, used and closed on one event loop."""
 
     def __init__(self) -> None:
-        self._proxies = connections.EnvironmentProxies()
-        # Two pools, so that a connection to a private address is never reused by a request that may not have one.
-        self._sessions = {
-            private: aiohttp.ClientSession(
-                connector=connections.connector(may_be_private=private),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                response_class=_Response,
-                middlewares=(connections.send_once,),
-                skip_auto_headers=("Content-Type",),
-                timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
-                max_line_size=limits.HEADER_BYTES,
-                max_field_size=limits.HEADER_BYTES,
-                max_headers=limits.HEADERS,
-            )
-            for private in (False, True)
-        }
+        self._environment = EnvironmentProxies()
+        self._health = Health()
+        self._dialer = Dialer()
+        self._hangs_up: Recent[str, bool] = Recent(10_000)
+        """Origins that closed a connection which they had said would stay open."""
+
+    @cached_property
+    def _pool(self) -> Pool:
+        # Made at the first request, by when a worker has raised its limit of open files.
+        return Pool()
 
     async def __aenter__(self) -> Self:
         return self
@@ -65,82 +59,109 @@ class Client:
     ) -> Response:
         """`on_sent` is called when the request is on the wire, which is when its host's delay starts."""
         try:
+            proxy = self._environment.of(request.url) if terms.proxy is None else terms.proxy
+            async with self._pool.slot():
+                if proxy:
+                    return await self._send_by_proxy(request, terms, on_sent, proxy)
+                return await self._send(request, terms, on_sent, "")
+        except TimeoutError:
+            raise DownloadError(
+                Fault("timeout", f"it took longer than {terms.timeout:g} s", Blame.PAGE)
+            ) from None
+        except ValueError as error:
+            # A password with an unescaped "/" is read as a port, and Python's message quotes it.
+            text = "a port is not a number" if "Port " in str(error) else without_secrets(str(error))
+            raise DownloadError(
+                Fault("bad_request", f"the request cannot be sent: {one_line(text, 160)}")
+            ) from None
+
+    async def _send_by_proxy(
+        self, request: Request, terms: Terms, on_sent: Callable[[], None] | None, first: str
+    ) -> Response:
+        if not terms.may_be_private:
             async with asyncio.timeout(terms.timeout):
-                return await self._send(request, terms, on_sent)
-        except (TimeoutError, aiohttp.ClientError, OSError, ValueError) as error:
-            raise DownloadError(connections.fault_of(error, terms.timeout)) from None
+                await refuse_private_name(request.url, terms.networks)
+        proxies = self._health.usable([first, *terms.spare_proxies])[:_PROXIES_A_REQUEST]
+        while True:
+            proxy = proxies.pop(0)
+            try:
+                response = await self._send(
+                    request, terms, on_sent, proxy if "://" in proxy else f"http://{proxy}"
+                )
+            except ProxyError as error:
+                self._health.failed(proxy, str(error), has_spares=bool(proxies))
+                if not proxies:
+                    raise
+            except (DownloadError, TimeoutError) as error:
+                if isinstance(error, TimeoutError) or error.fault.reason in ("connect", "broken_response"):
+                    self._health.was_silent(proxy, has_spares=bool(proxies))
+                raise
+            else:
+                self._health.worked(proxy)
+                return response
 
-    async def _send(self, request: Request, terms: Terms, on_sent: Callable[[], None] | None) -> Response:
-        url = URL(request.url.partition("#")[0], encoded=True)
-        proxy = self._proxies.of(request.url) if terms.proxy is None else terms.proxy or None
-        headers = [
-            (name, value if isinstance(value, str) else value.decode("utf-8", "replace"))
-            for name, value in request.headers.items()
-        ]
-        for_proxy = [header for header in headers if header[0] == "Proxy-Authorization"]
-        if for_proxy and (url.scheme == "https" or not proxy):
-            headers = [header for header in headers if header not in for_proxy]
-        if proxy and not terms.may_be_private:
-            await refuse_private_name(request.url)
-        sent_at = time.monotonic()
-
-        def note_sent() -> None:
-            nonlocal sent_at
-            sent_at = time.monotonic()
-            if on_sent:
-                on_sent()
-
-        _on_sent.set(note_sent)
-        async with self._sessions[terms.may_be_private or bool(proxy)].request(
-            request.method,
-            url,
-            data=request.body or None,
-            headers=headers,
-            allow_redirects=False,
-            ssl=terms.verify,
-            proxy=proxy,
-            proxy_headers=for_proxy if proxy else None,
-        ) as answer:
-            latency = time.monotonic() - sent_at
-            body = await _read(answer, terms)
-            is_partial = not answer.content.at_eof()
-        received = [
-            (name.decode("latin-1"), value.decode("latin-1"))
-            for name, value in answer.raw_headers
-            if name.lower() != b"content-encoding"
-        ]
-        return Response(request.url, answer.status, received, body, latency, is_partial)
+    async def _send(
+        self, request: Request, terms: Terms, on_sent: Callable[[], None] | None, proxy: str
+    ) -> Response:
+        origin, login = origin_of(request.url), request.headers.get("Proxy-Authorization", "")
+        route = Route(
+            origin, terms.may_be_private, terms.networks, terms.verify, terms.certificates, proxy, login
+        )
+        message, started = _message(request, route), asyncio.get_running_loop().time()
+        kept = self._pool.take(route)
+        stream = kept or await self._dialer.open(route, started + min(_CONNECT_SECONDS, terms.timeout))
+        received, is_usable = stream.received, False
+        try:
+            async with asyncio.timeout_at(started + terms.timeout):
+                stream.write(message)
+                if on_sent:
+                    on_sent()
+                response, is_usable = await _receive(stream, route, request, terms)
+        except DownloadError:
+            if kept and stream.received == received:
+                self._hangs_up[origin] = True
+                raise DownloadError(HUNG_UP) from None
+            raise
+        finally:
+            if is_usable and not self._hangs_up.get(origin):
+                self._pool.put(route, stream)
+            else:
+                stream.close()
+        return response
 
     async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        self._pool.close()
+        # A transport closes its socket in the loop's next round.
+        await asyncio.sleep(0)
 
 
-async def _read(answer: aiohttp.ClientResponse, terms: Terms) -> bytes:
-    if not (200 <= answer.status < 300 or terms.reads_errors):
-        # Reading a short one keeps the connection; an endless one must not hide the status.
-        return answer.content.read_nowait(limits.HEADER_BYTES) if answer.content.is_eof() else b""
-    if terms.truncate:
-        return await _read_up_to(answer, terms.max_bytes)
-    content_type = answer.headers.get("Content-Type")
-    if terms.content_types is not None and not needs_a_look(declared_type(content_type), terms.content_types):
-        return b""
-    if terms.content_types is None and (answer.content_length or 0) > terms.max_bytes:
-        raise too_large(terms.max_bytes)
-    head = await _read_up_to(answer, HEAD_BYTES)
-    _, is_wanted, most = kind_of_body(content_type, head, terms)
-    if not is_wanted:
-        return head
-    if (answer.content_length or 0) > most:
-        raise too_large(most)
-    if len(body := head + await _read_up_to(answer, most + 1 - len(head))) > most:
-        raise too_large(most, " when decompressed" if "Content-Encoding" in answer.headers else "")
-    return body
+def _message(request: Request, route: Route) -> bytes:
+    url, credentials = take_credentials(request.url.partition("#")[0])
+    host = host_of(url)
+    headers: dict[str, str | bytes] = {"Host": host, **_DEFAULT_HEADERS}
+    if credentials:
+        headers["Authorization"] = basic_authorization(credentials)
+    headers |= {name: value for name, value in request.headers.items() if name not in _OUR_HEADERS}
+    if request.body or request.method in ("POST", "PUT", "PATCH"):
+        headers["Content-Length"] = str(len(request.body or b""))
+    target = "/" + url[len(route.origin) :].removeprefix("/")
+    if route.is_forwarded:
+        target, headers = route.origin + target, headers | route.proxy_headers()
+    return request_head(request.method, target, headers) + (request.body or b"")
 
 
-async def _read_up_to(answer: aiohttp.ClientResponse, size: int) -> bytes:
-    chunks = []
-    while size > 0 and (chunk := await answer.content.read(min(size, 2**18))):
-        chunks.append(chunk)
-        size -= len(chunk)
-    return b"".join(chunks)
+async def _receive(stream: Stream, route: Route, request: Request, terms: Terms) -> tuple[Response, bool]:
+    """The response, and whether its connection can take another request."""
+    sent_at = time.monotonic()
+    head = await read_head(stream)
+    latency = time.monotonic() - sent_at
+    if head.status == 407 and route.is_forwarded:
+        raise refused_login(route.proxy)
+    download = Download(stream, head, request, terms)
+    await download.run()
+    headers = [header for header in head.headers if header[0].lower() != "content-encoding"]
+    body = bytes(download.content)
+    response = Response(
+        request.url, head.status, headers, body, latency, download.is_partial, download.warnings
+    )
+    return response, download.sent.leaves_connection_usable and not stream.buffer

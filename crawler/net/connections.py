@@ -4,11 +4,9 @@ import errno
 import os
 import socket
 import ssl
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from crawler.model.urls import name_of, split
 from crawler.net.guard import PRIVATE, is_private, refuse_private_name
 from crawler.policy.retries import Blame, Fault
 from crawler.util.redact import one_line, without_secrets
@@ -45,20 +43,6 @@ async def send_once(
         raise
     except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
         raise aiohttp.ClientPayloadError(str(error)) from None
-
-
-class EnvironmentProxies:
-    """What `http_proxy`, `https_proxy` and `no_proxy` said when it was made."""
-
-    def __init__(self) -> None:
-        self._proxies = getproxies()
-
-    def of(self, url: str) -> str | None:
-        scheme, host, _, _ = split(url)
-        proxy = self._proxies.get(scheme)
-        if not proxy or proxy_bypass(name_of(host).strip("[]")):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def fault_of(error: Exception, timeout: float) -> Fault:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler import limits
-from crawler.policy.retries import Fault, fault_of_status
+from crawler.policy.retries import Blame, Fault, fault_of_status
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,12 @@ class Terms:
     """Whether a body is cut at `max_bytes` in place of failing."""
     reads_errors: bool = False
     """Whether the body of a response that is not 2xx is waited for."""
+    networks: tuple[str, ...] = ()
+    """Ranges of addresses that do not count as private."""
+    certificates: str | None = None
+    """Roots and intermediates besides the system's, as PEM."""
+    spare_proxies: tuple[str, ...] = ()
+    """In order, for when `proxy` does not work."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Response:
     """Seconds from sending the request to the response's headers."""
     is_partial: bool = False
     """Whether the terms left some of the body unread."""
+    warnings: tuple[str, ...] = ()
+    """Why the body may not be whole, for the page's record."""
 
     def header_values(self, name: str) -> list[str]:
         name = name.lower()
@@ -86,6 +94,9 @@ class DownloadError(Exception):
         super().__init__(fault.detail)
         self.fault = fault
 
+
+HUNG_UP = Fault("broken_response", "the server closed a kept connection without a response", Blame.PAGE)
+"""It probably closed the connection before the request arrived. The next request gets a new one."""
 
 Send = Callable[[Request], Awaitable[Response]]
 """Sends one request and follows no redirect. It raises DownloadError."""

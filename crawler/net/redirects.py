@@ -8,7 +8,7 @@ from urllib.parse import quote_from_bytes
 
 from crawler import limits
 from crawler.model.urls import origin_of, resolve, take_credentials
-from crawler.net.messages import DownloadError, Request, Response, Send
+from crawler.net.messages import HUNG_UP, DownloadError, Request, Response, Send
 from crawler.policy.retries import Fault
 
 BAD_REDIRECT = Fault("bad_redirect", "it redirects to something that is not an http or https URL")
@@ -35,7 +35,12 @@ async def follow(
 ) -> Response:
     """Returns the last response. `refresh` says where one that is no HTTP redirect leads, if anywhere."""
     for _ in range(hops + 1):
-        response = await send(request)
+        try:
+            response = await send(request)
+        except DownloadError as error:
+            if error.fault is not HUNG_UP or request.method != "GET":
+                raise
+            response = await send(request)
         if response.is_redirect:
             if (target := location_of(response)) is None:
                 raise DownloadError(BAD_REDIRECT)

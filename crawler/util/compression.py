@@ -7,6 +7,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["compress", "decompress", "zstd"]
+
 
 def compress(data: bytes) -> bytes:
     return zstd.compress(data, 2)

@@ -21,7 +21,7 @@ _BODIES = {
     "broken-gzip": (gzip.compress(PAGE)[:-30], {"Content-Encoding": "gzip"}),
     "bomb": (gzip.compress(b" " * (limits.BODY_BYTES + 1), 1), {"Content-Encoding": "gzip"}),
     "huge": (b"", {"Content-Length": str(limits.BODY_BYTES + 1)}),
-    "cut": (PAGE, {"Content-Length": "9999"}),
+    "cut": (PAGE[:-40], {"Content-Length": "9999"}),
     "image": (b"\x89PNG\r\n\x1a\n", {"Content-Type": "image/png"}),
 }
 

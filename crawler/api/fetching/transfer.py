@@ -10,6 +10,7 @@ from crawler.html.links import find_refresh
 from crawler.html.page import Page
 from crawler.model.urls import resolve, take_credentials
 from crawler.net.bodies import decompressed, too_large
+from crawler.net.codings import DAMAGED
 from crawler.net.messages import DownloadError
 from crawler.net.redirects import BAD_REDIRECT, too_many_redirects
 from crawler.policy.retries import Blame
@@ -79,7 +80,9 @@ class Request:
                 cause = f"timed out after {self.timeout:g} s"
             else:
                 cause = shown(str(error)) or type(error).__name__
-            kind = PageError if fault and fault.blame is Blame.FINAL else UnavailableError
+            kind = (
+                PageError if fault and (fault.blame is Blame.FINAL or fault is DAMAGED) else UnavailableError
+            )
             raise kind(f"{shown(take_credentials(self.url)[0])}: {cause}") from None
 
 

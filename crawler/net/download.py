@@ -1,0 +1,131 @@
+"""Reads as much of a response's body as the terms want, and judges whether it is whole."""
+
+import re
+from contextlib import aclosing
+
+from crawler import limits
+from crawler.html.sniff import HEAD_BYTES, declared_type, needs_a_look
+from crawler.net.bodies import kind_of_body, too_large
+from crawler.net.codings import DAMAGED, Decoder
+from crawler.net.http1 import Body, Head, broken
+from crawler.net.messages import DownloadError, Request, Terms
+from crawler.net.streams import Stream
+
+_DOCUMENT_END = re.compile(
+    rb"(?:</(?:html|rss|feed|urlset|sitemapindex|rdf:rdf)\s*>(?:\s|<!--(?:(?!-->).)*+-->)*+|%%EOF\s*)\Z",
+    re.I | re.S,
+)
+_TAIL_BYTES = 1024
+_GRACE_SECONDS = 3.0
+"""How long the announced rest of a body is waited for once the body looks whole."""
+_UNFINISHED = "the response did not end as its headers said, and was kept because its content looks whole"
+_SURPLUS = "the server sent more than its Content-Length, so the end of the page may be missing"
+
+
+class Download:
+    def __init__(self, stream: Stream, head: Head, request: Request, terms: Terms) -> None:
+        self._stream, self._request, self._terms = stream, request, terms
+        self._is_awaited = 200 <= head.status < 300 or terms.reads_errors
+        types = [value for name, value in head.headers if name.lower() == "content-type"]
+        self._content_type = types[-1] if types else None
+        self._codings = [*head.words("content-encoding"), *head.words("transfer-encoding")]
+        self._decoder = Decoder(())
+        self.sent = Body(stream, head, request.method, self._patience)
+        self.content = bytearray()
+        self.is_partial = False
+        self.warnings: tuple[str, ...] = ()
+
+    async def run(self) -> None:
+        terms = self._terms
+        if not self._is_awaited:
+            # Reading one that has arrived keeps the connection; an endless or broken one must not hide the status.
+            try:
+                await self._read(limits.HEADER_BYTES, truncate=True)
+                self.is_partial |= not self.sent.has_ended
+            except DownloadError:
+                self.is_partial = True
+            if self.is_partial:
+                self.content.clear()
+        elif terms.truncate or self._may_be_wanted():
+            await self._read(terms.max_bytes, terms.truncate)
+            if not self.is_partial:
+                self._check_whole()
+        else:
+            self.is_partial = not self.sent.has_ended
+
+    def _may_be_wanted(self) -> bool:
+        wanted = self._terms.content_types
+        return wanted is None or needs_a_look(declared_type(self._content_type), wanted, self._request.url)
+
+    async def _read(self, most: int, truncate: bool) -> None:
+        decoder = self._decoder = Decoder(self._codings)
+        is_judged = truncate or self._terms.content_types is None
+        if is_judged and not truncate:
+            self._check_size(most)
+        async with aclosing(self.sent.pieces()) as pieces:
+            async for data in pieces:
+                for piece in decoder.feed(data):
+                    self.content += piece
+                    if not is_judged and len(self.content) >= HEAD_BYTES:
+                        is_judged = True
+                        _, is_wanted, most = self._kind()
+                        if not is_wanted:
+                            return self._stop_at(HEAD_BYTES)
+                    if truncate and len(self.content) > most:
+                        return self._stop_at(most)
+                    if decoder.most_taken > 2 * most + HEAD_BYTES:
+                        raise too_large(most)
+                    if is_judged and not truncate:
+                        self._check_size(most)
+        if not is_judged:
+            _, is_wanted, most = self._kind()
+            if not is_wanted:
+                self.is_partial = not self.sent.has_ended
+            else:
+                self._check_size(most)
+        return None
+
+    def _kind(self) -> tuple[str, bool, int]:
+        return kind_of_body(
+            self._content_type, bytes(self.content[:HEAD_BYTES]), self._terms, self._request.url
+        )
+
+    def _stop_at(self, size: int) -> None:
+        del self.content[size:]
+        self.is_partial = True
+
+    def _check_size(self, most: int) -> None:
+        if (self.sent.length or 0) > most:
+            raise too_large(most)
+        if len(self.content) > most:
+            raise too_large(most, " when decompressed" if self._decoder.is_compressed else "")
+
+    def _patience(self) -> float | None:
+        if not self._is_awaited:
+            return 0
+        return _GRACE_SECONDS if self._looks_whole() else None
+
+    def _looks_whole(self) -> bool:
+        return self._decoder.has_ended or bool(_DOCUMENT_END.search(self.content[-_TAIL_BYTES:]))
+
+    def _check_whole(self) -> None:
+        sent, decoder = self.sent, self._decoder
+        if decoder.has_ended:
+            return
+        if sent.has_ended and not decoder.most_taken:
+            if sent.length and self._stream.buffer.strip() and not self._looks_whole():
+                self.warnings = (_SURPLUS,)
+        elif self._looks_whole() or self._is_whole_text():
+            self.warnings = (_UNFINISHED,)
+        else:
+            raise (
+                DownloadError(DAMAGED)
+                if decoder.most_taken
+                else broken("the response broke off before its end")
+            )
+
+    def _is_whole_text(self) -> bool:
+        """robots.txt has no closing tag, and to refuse it would lose its whole host."""
+        hung_up = self._stream.is_closed and not self._stream.was_reset
+        at_a_boundary = self.sent.is_between_chunks or self.content.endswith(b"\n")
+        return self._terms.truncate and not self._decoder.is_compressed and hung_up and at_a_boundary
