@@ -13,7 +13,7 @@ from benchmarks.extraction.page_types import type_of_paged
 from crawler.html.page import Page
 
 GOLD = Path(__file__).resolve().parents[3] / "shared" / "gold"
-SETS = ("wcxb", "zyte", "magic", "daniel-zh", "daniel-eu", "trafilatura", "readability")
+SETS = ("wcxb", "zyte", "magic", "daniel-zh", "daniel-eu", "trafilatura", "readability", "fundus")
 _PAGE_TYPES = {"forum": "forum", "listing": "navigation", "collection": "navigation"}
 _TYPES_OF_SETS = {"forum_records": "forum", "link_lists": "navigation"}
 
@@ -45,7 +45,7 @@ class Sample:
 
 def load(source: str, step: int = 1) -> list[Sample]:
     """Every `step`-th page of a set. Pages that are valid UTF-8 are text, whatever they declare."""
-    folder = GOLD / ("extraction" if source in SETS else "structure") / source
+    folder = GOLD / ("extraction" if source in (*SETS, "fidelity") else "structure") / source
     samples = []
     for line in (folder / "gold.jsonl").read_bytes().splitlines()[::step]:
         gold = json.loads(line)

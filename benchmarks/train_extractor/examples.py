@@ -11,6 +11,7 @@ from benchmarks.extraction.gold import Sample
 from benchmarks.extraction.manuals import MANUALS, NAVIGATION
 from benchmarks.train_extractor.labels import forgive_truncation, label
 from crawler.extraction.body.blocks import Layout
+from crawler.extraction.body.counters import level_counters
 from crawler.extraction.body.features import Features
 from crawler.extraction.body.head import Head, read_head
 from crawler.extraction.body.headline import find_headline
@@ -23,6 +24,8 @@ WEIGHTS = {
     "zyte": 2,
     "magic": 2.5,
     "readability": 1,
+    "fundus": 1.5,
+    "fidelity": 0.7,
     "trafilatura": 1,
     "forum_records": 1,
     "link_lists": 0.7,
@@ -98,7 +101,8 @@ def read_example(sample: Sample) -> Example | None:
         )
     # Without its elements the layout does not keep the whole tree in memory.
     boxes = [box._replace(element=None) for box in layout.boxes]
-    layout = replace(layout, boxes=boxes, runs=[], styles=[], elements=[])
+    level_counters(layout, find_headline(layout, title))
+    layout = Layout(boxes, layout.ends, layout.blocks, layout.pictures, hrefs=layout.hrefs)
     example = Example(sample, title, read_head(page), layout, np.zeros(0), np.zeros(0))
     features = example.features
     example.labels, weights = label(sample, [block.text for block in layout.blocks], features.size)

@@ -37,6 +37,10 @@ def _hint(error: str, line: str) -> str:
         return "; use straight quotes, not curly ones"
     if any(space in line for space in "\u00a0\u3000"):
         return "; the line has a no-break or full-width space"
+    if key := re.match(r"""\s*\[*(?:[\w-]+\.)*([\w-]*[^\W\x00-\x7f][\w-]*)\s*[=.\]]""", line) or re.search(
+        r"[{,]\s*([\w-]*[^\W\x00-\x7f][\w-]*)\s*=", line
+    ):
+        return f'; put a key that is not plain ASCII in quotes, as in "{key[1]}"'
     if "Invalid value" in error:
         return "; text needs quotes, and true and false are written in lower case"
     return ""

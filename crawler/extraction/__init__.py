@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from w3lib.encoding import resolve_encoding
 
@@ -15,6 +16,7 @@ from crawler.extraction.parsers import Parser, load_parser, parse_with
 from crawler.extraction.structured import Structure, add_structure, loaded_template
 from crawler.extraction.wechat import is_wechat_article, parse_wechat
 from crawler.html.page import Element, Page, check_page
+from crawler.html.relative_dates import resolve_date
 from crawler.html.strings import has_any
 from crawler.model.document import Document
 
@@ -32,20 +34,36 @@ def extract(
     encoding: str | None = None,
     extractor: str = "auto",
     parsers: Sequence[str] = (),
+    fetched_at: datetime | str | None = None,
 ) -> Document:
     """The Document of a web page, a plain text, a PDF or a DOCX file. An empty page gives empty text.
 
     `content_type` is the Content-Type header, and `encoding` overrides the charset that the page declares.
+    `fetched_at`, a datetime or its ISO form, settles dates such as "3 hours ago".
     """
     check_options(extractor, encoding, parsers)
     check_page(html, url)
     check_type("content_type", content_type, str | None, "text")
+    moment = _moment(fetched_at)
     try:
-        return extract_structured(Page(html, url or None, content_type, encoding), extractor, parsers)[0]
+        document = extract_structured(Page(html, url or None, content_type, encoding), extractor, parsers)[0]
+        if document.dateline and moment:
+            document.published = document.published or resolve_date(document.dateline, moment, document.lang)
+        return document
     except CrawlerError:
         raise
     except Exception as error:
         raise PageError(f"the page cannot be read ({error!r})") from error
+
+
+def _moment(fetched_at: datetime | str | None) -> datetime | None:
+    check_type("fetched_at", fetched_at, datetime | str | None, "a datetime or its ISO form")
+    try:
+        return datetime.fromisoformat(fetched_at) if isinstance(fetched_at, str) else fetched_at
+    except ValueError:
+        raise BadInputError(
+            f"fetched_at is a time such as 2026-03-05T09:30+08:00, not {fetched_at!r}"
+        ) from None
 
 
 def check_options(extractor: str, encoding: str | None, parsers: Sequence[str]) -> None:
@@ -80,6 +98,8 @@ def extract_structured(
     document = extract_page(
         page, extractor, parsers=parsers, title=values.title, body=values.body, boilerplate=values.furniture
     )
+    if values.fields and not parsers:
+        document.fields = {}  # a template's fields are the user's own choice of columns
     return document, add_structure(page, document, (loaded_template(template), values), follows)
 
 

@@ -13,6 +13,8 @@ _CANDIDATE = re.compile(f"[{re.escape(_CANDIDATES)}]")
 _LINE_START = re.compile(r"^(?:[#>+=|:-]|\d{1,9}[.)](?=\s|$))", re.MULTILINE)
 _TAG = re.compile(rf"<(?:[A-Za-z/!?]|[^\s<>@]{{0,64}}[@{SEAM}])")
 _ENTITY = re.compile(rf"&#?\w{{0,32}}[;{SEAM}]")
+_ACTIVE = re.compile(r"<(?=[^ $])|\](?=\()")
+_LINK_DEFINITION = re.compile(r"""(?:<[^>]*>|[^ ]+)(?: ["'(].*)?""")
 _BACKTICKS = re.compile("`+")
 _IN_DESTINATION = str.maketrans({c: f"%{ord(c):02X}" for c in ' <>\\|`"'} | {"(": "\\(", ")": "\\)"})
 _NOT_IN_DESTINATION = "".join(map(chr, _IN_DESTINATION))
@@ -20,6 +22,17 @@ _NOT_IN_DESTINATION = "".join(map(chr, _IN_DESTINATION))
 
 def escape_text(text: str) -> str:
     return _CANDIDATE.sub(_escaped, text) if has_any(text, _CANDIDATES) else text
+
+
+def verbatim(tex: str) -> str:
+    """TeX with a space, which it ignores, wherever a renderer that knows no formulas would see a tag or a link."""
+    return _ACTIVE.sub(r"\g<0> ", tex).replace("`", "‘")
+
+
+def footnote(markdown: str) -> str:
+    """A renderer that knows no footnotes would take a note of one word for a link's address, and hide it."""
+    line, end, rest = markdown.partition("  \n")
+    return f"{line} \u200b{end}{rest}" if _LINK_DEFINITION.fullmatch(line) else markdown
 
 
 def escape_html(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from crawler.html.months import MONTHS
+from crawler.html.relative_dates import RELATIVE
 from crawler.html.strings import squeeze
 
 _MONTH = r"(?P<month>[^\W\d_]{3,12}+)(?![^\W\d])"
@@ -23,23 +24,14 @@ _NAMED = (
     re.compile(rf"\b{_MONTH}\.? {_DAY}(?![\d:])(?:\.? ?[, ] ?{_YEAR})?", re.I),
 )
 _MONTH_YEAR = re.compile(rf"\b{_MONTH} {_YEAR}")
-_UNIT = (
-    r"(?:sec(?:ond)?s?|min(?:ute)?[sn]?|h(?:ou)?rs?|days?|weeks?|months?|years?|sekunden?|stunden?|"
-    r"tag(?:en?)?|"
-    r"wochen?|monat(?:en?)?|jahr(?:en?)?|heures?|jours?|semaines?|mois|ans?|horas?|días?|meses|años?)"
-)
+_SPAN = r"\d+ (?:minute|hour|day|week|month|year)s?"
 _VAGUE = re.compile(
-    rf"\b(?:\d+|an?|one) ?(?:{_UNIT}|[smhdwy])(?:,? \d+ {_UNIT})? (?:ago|her)\b|\b(?:vor|il y a|"
-    rf"hace) (?:\d+|eine[mr]) {_UNIT}\b"
-    rf"|\b\d+ {_UNIT},? \d+ {_UNIT}\b|\d+ ?(?:秒|分[钟鐘]|小[时時]|天|[个個]月|周|年)前|\d\d?月\d\d?日|"
-    rf"(?:\b(?:today|yesterday|heute|gestern|hier|ayer|hoy|[a-z]{{3,6}}day)|[今昨前]天)(?:,| at| um|"
-    rf" à)? ?{_CLOCK}",
-    re.IGNORECASE,
+    rf"\b{_SPAN},? {_SPAN}\b|\d\d?月\d\d?日|\b(?:hier|[a-z]{{3,6}}day)(?:,| at| à)? ?{_CLOCK}", re.I
 )
 _THEN_CLOCK = re.compile(rf"(?:T|,? ?(?:at |um |à |- )?){_CLOCK}(?:\.\d+)?(Z|[+-]\d\d:\d\d)?", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{3,}")
-_MAY_BE_VAGUE = re.compile(r" ago| her|vor |il y a |hace | eine|前|月|:\d\d|\d \w{2,9},? \d")
+_MAY_BE_VAGUE = re.compile(r" ago|vor |il y a |hace |前|昨天|月|:\d\d|\d \w{2,9},? \d")
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d|\d\.\d\d?\.\d\d|年")
 _NOT_DAY_FIRST = ("", "en", "zh", "ja", "ko")
 _REPUBLIC = re.compile(r"民[國国] ?(\d{2,3}) ?年")
@@ -55,7 +47,9 @@ def find_date(text: str) -> str | None:
     """A date in `text` as it is written, with its time of day. "3 days ago" counts."""
     found = next(_matches(text), None)
     if found is None and _MAY_BE_VAGUE.search(text.lower()):
-        found = _VAGUE.search(text)
+        # "Today" alone is a word like any other.
+        relative = (m for m in RELATIVE.finditer(text) if not m[5] or m[5] != m[0] or m[0] == text)
+        found = next(relative, None) or _VAGUE.search(text)
     if found is None:
         return None
     return text[found.start() : (_THEN_CLOCK.match(text, found.end()) or found).end()]

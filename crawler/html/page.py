@@ -8,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from crawler import limits
 from crawler.errors import PageError, check_type
+from crawler.html import trees
 from crawler.html.sniff import declared_type
 from crawler.model.urls import resolve
 
@@ -69,14 +70,21 @@ class Page:
 
     @cached_property
     def tree(self) -> Element:
-        """The <html> element, without comments. An empty page has an empty <body>."""
-        parser = etree.HTMLParser(
-            encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
-        )
-        root = etree.fromstring(_EARLY_END.sub(b"", self.text.encode("utf-8", "replace")), parser)
-        if any("Excessive depth" in entry.message for entry in parser.error_log):
-            raise PageError(f"the page nests elements more than {limits.NESTING_DEPTH} deep")
-        return root if root is not None else etree.fromstring(b"<html><body>", parser)
+        """The <html> element, without comments, and with streamed parts and shadow trees in their places."""
+        source = _EARLY_END.sub(b"", self.text.encode("utf-8", "replace"))
+        root = _parse(source, remove_comments=True)
+        templates = list(root.iter("template"))
+        if any(map(trees.is_streamed, templates)):
+            root = _parse(source, remove_comments=False)
+            trees.place_streamed_parts(root)
+            etree.strip_tags(root, etree.Comment)
+            templates = list(root.iter("template"))
+        trees.open_body(root)
+        # Innermost first, so that a slot is filled by its own host.
+        for template in reversed(templates):
+            if template.get("shadowrootmode") or template.get("shadowroot"):
+                trees.attach_shadow_root(template)
+        return root
 
     @cached_property
     def base_url(self) -> str | None:
@@ -100,6 +108,17 @@ class Page:
             if self.base_url and len(self.base_url) < _REMEMBERED_LENGTH
             else None
         )
+
+
+def _parse(source: bytes, remove_comments: bool) -> Element:
+    """An empty page has an empty <body>."""
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=remove_comments, remove_pis=True, collect_ids=False
+    )
+    root = etree.fromstring(source, parser)
+    if any("Excessive depth" in entry.message for entry in parser.error_log):
+        raise PageError(f"the page nests elements more than {limits.NESTING_DEPTH} deep")
+    return root if root is not None else etree.fromstring(b"<html><body>", parser)
 
 
 def check_page(html: bytes | str, url: str | None) -> None:

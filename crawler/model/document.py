@@ -38,8 +38,11 @@ class Document:
     next_page: str | None = None
     parts: list[str] = field(default_factory=list)
 
+    dateline: str | None = field(default=None, kw_only=True, repr=False)
+    """Where `published` is None, a date that depends on the time of fetching, as written. It is not stored."""
+
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in DOCUMENT_FIELDS}
 
 
-DOCUMENT_FIELDS = tuple(f.name for f in fields(Document))
+DOCUMENT_FIELDS = tuple(f.name for f in fields(Document) if f.name != "dateline")

@@ -37,6 +37,8 @@ def test_a_config_file_reads_as_people_write_it_and_arguments_win(tmp_path, enco
         ('follow = "\\d+"', "single quotes"),
         ("scope = host", "needs quotes"),
         ("scope = “host”", "straight quotes"),
+        ('名称 = "a"', 'in quotes, as in "名称"'),
+        ("[fields.预算金额]", 'in quotes, as in "预算金额"'),
         ("depth = -1", "bad depth '-1'"),
         ("depth = true", "bad depth"),
         ('delay = "nan"', "bad delay"),

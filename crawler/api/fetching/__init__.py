@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from crawler import limits
@@ -84,6 +85,7 @@ def _document(
             encoding=encoding,
             extractor=extractor,
             parsers=parsers,
+            fetched_at=datetime.now(UTC),
         )
         if is_thin(document):
             raise PageError("; ".join(document.warnings))

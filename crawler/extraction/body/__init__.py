@@ -9,12 +9,15 @@ from crawler.compiled import prefer_compiled
 prefer_compiled(__path__)
 
 from crawler.extraction.body.blocks import Block, Layout
+from crawler.extraction.body.counters import level_counters, without_counters
 from crawler.extraction.body.fallback import by_containers, by_trafilatura, shown_boxes
 from crawler.extraction.body.features import Features
+from crawler.extraction.body.footnotes import with_footnotes
 from crawler.extraction.body.head import read_head
 from crawler.extraction.body.headline import find_headline
 from crawler.extraction.body.model import load_model
 from crawler.extraction.body.page_type import is_link_list, is_multimedia, type_by_text
+from crawler.extraction.body.pairs import find_pairs
 from crawler.extraction.body.pictures import chosen_pictures
 from crawler.extraction.body.rows import where
 from crawler.extraction.body.selection import Selection
@@ -41,6 +44,7 @@ class Body:
     media: list[dict[str, str]] = field(default_factory=list)
     links: list[dict[str, str]] = field(default_factory=list)
     first: Element | None = None  # the element of the first block; None if trafilatura served
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 def find_body(
@@ -54,6 +58,7 @@ def find_body(
         body = _by_trafilatura(page, headline, boilerplate) if extractor == "trafilatura" else None
         return body or _by_containers(page, layout, headline)
     headlines = find_headline(layout, headline)
+    level_counters(layout, headlines)
     features = Features(layout, headlines, headline or "", read_head(page))
     selection = Selection(layout, features, load_model().judge(features), headlines)
     page_type = type_by_text(selection)
@@ -63,11 +68,12 @@ def find_body(
         body = _by_trafilatura(page, headline, boilerplate) or _by_containers(page, layout, headline)
     else:
         blocks = [layout.blocks[place] for place in where(selection.kept)]
+        blocks = without_counters(layout, blocks, everywhere=page_type != "article")
         pictures = chosen_pictures(layout, selection)
         del features, selection
-        body = _write(page, layout, blocks, pictures, headline, "blocks")
+        body = _write(page, layout, blocks, pictures, headline, headlines, "blocks")
     if page_type != "article" and not (body.page_type == "multimedia" and len(body.links) < 3):
-        body.page_type = page_type
+        body.page_type, body.fields = page_type, {}
     return body
 
 
@@ -97,8 +103,10 @@ def _by_containers(page: Page, layout: Layout, headline: str | None) -> Body:
 def _write_shown(page: Page, layout: Layout, shown: list[bool], headline: str | None, extractor: str) -> Body:
     headlines = [place for place in find_headline(layout, headline) if shown[layout.blocks[place].box]][:1]
     blocks = [block for at, block in enumerate(layout.blocks) if shown[block.box] and at not in headlines]
+    if extractor != "template":
+        blocks = without_counters(layout, blocks, everywhere=False)
     pictures = [picture for picture in layout.pictures if shown[picture[1].box]]
-    return _write(page, layout, blocks, pictures, headline, extractor)
+    return _write(page, layout, blocks, pictures, headline, headlines, extractor)
 
 
 def _write(
@@ -107,13 +115,18 @@ def _write(
     blocks: list[Block],
     pictures: list[tuple[int, Block]],
     headline: str | None,
+    headlines: list[int],
     extractor: str,
 ) -> Body:
     first = layout.boxes[blocks[0].box].element if blocks else None
+    fields = find_pairs(layout, blocks)
+    notes: dict[int, str] = {}
+    if layout.marks:
+        blocks, notes = with_footnotes(layout, blocks)
     if pictures:
         blocks = sorted(blocks + [block for _, block in pictures], key=attrgetter("start"))
-    writer = Writer(page, layout, blocks, headline)
+    writer = Writer(page, layout, blocks, headline, notes, layout.blocks[headlines[0]] if headlines else None)
     text, markdown, html = writer.written()
     media, links = list(writer.inlines.media.values()), list(writer.inlines.links.values())
     page_type = "multimedia" if is_multimedia(text, media) else "article"
-    return Body(text, markdown, html, page_type, extractor, media, links, first)
+    return Body(text, markdown, html, page_type, extractor, media, links, first, fields)

@@ -8,7 +8,9 @@ from crawler.html.page import Element
 # A run's style is these flags plus, above them, its link's place in `Layout.elements`.
 # A negative style is the place of an image or a player.
 BOLD, ITALIC, STRUCK, CODE, RAISED, LOWERED = 1, 2, 4, 8, 16, 32
-LINK_SHIFT = 6
+VERBATIM = 64  # a formula or a task's box, which Markdown takes unescaped
+NOTE = 128  # a footnote's mark; in place of a link, the style holds a key of `Layout.labels`
+LINK_SHIFT = 8
 FLAGS = (1 << LINK_SHIFT) - 1
 LINE_BREAK = "\x00"  # the one character that lxml never hands over
 CODE_TAGS = frozenset({"pre", "xmp", "listing", "plaintext"})
@@ -49,3 +51,13 @@ class Layout:
     styles: list[int] = field(default_factory=list)
     elements: list[Element] = field(default_factory=list)
     hrefs: list[str] = field(default_factory=list)
+    # The run at which each element with an id begins.
+    ids: dict[str, int] = field(default_factory=dict)
+    # The runs that may be marks of footnotes, each with the id that it links to, if any.
+    marks: dict[int, str] = field(default_factory=dict)
+    labels: dict[int, str] = field(default_factory=dict)
+    # The elements of tabs' panels and accordions' answers, and the blocks that open with a formula.
+    panels: set[Element] = field(default_factory=set)
+    formulas: list[int] = field(default_factory=list)
+    # By their first runs, the true blocks of those whose counters the model sees levelled.
+    levelled: dict[int, Block] = field(default_factory=dict)

@@ -29,6 +29,7 @@ class Head(NamedTuple):
     description: str
     hints: tuple[float, ...]
     is_manual: bool  # by the name of its generator
+    is_wiki: bool
 
 
 def read_head(page: Page) -> Head:
@@ -49,4 +50,9 @@ def read_head(page: Page) -> Head:
         "next" in said or "prev" in said,
     )
     is_manual = _MANUAL_GENERATORS.search(said.get("generator", "")[:200].lower()) is not None
-    return Head(" ".join(description[:600].split()), hints, is_manual)
+    return Head(
+        " ".join(description[:600].split()),
+        hints,
+        is_manual,
+        said.get("generator", "").startswith("MediaWiki"),
+    )

@@ -1,6 +1,6 @@
 cimport cython
 
-cdef Py_ssize_t _FLAGS, _LINK_SHIFT
+cdef Py_ssize_t _FLAGS, _LINK_SHIFT, _NOTE, _VERBATIM, _SCRIPTS
 cdef list _HTML_MARKS
 cdef dict _EMPHASIS
 

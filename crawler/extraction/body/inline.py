@@ -6,6 +6,7 @@ from urllib.parse import quote
 from crawler.extraction.body import blocks
 from crawler.extraction.body.blocks import LINE_BREAK, Block, Layout
 from crawler.extraction.body.media import read_media
+from crawler.extraction.body.raised import in_plain_text
 from crawler.extraction.markup import (
     SEAM,
     code_span,
@@ -13,11 +14,13 @@ from crawler.extraction.markup import (
     escape_attribute,
     escape_html,
     escape_text,
+    verbatim,
 )
 from crawler.html.page import Page
 from crawler.html.strings import squeeze
 
 _FLAGS, _LINK_SHIFT = blocks.FLAGS, blocks.LINK_SHIFT  # C numbers when compiled
+_NOTE, _VERBATIM, _SCRIPTS = blocks.NOTE, blocks.VERBATIM, blocks.RAISED | blocks.LOWERED
 _TAGS = {
     blocks.CODE: "code",
     blocks.ITALIC: "em",
@@ -69,6 +72,12 @@ class Inlines:
         for place, style in enumerate(span_styles):
             if style < 0:
                 spans.markdown[place], spans.html[place] = self._media(-style)
+            elif style & _NOTE:
+                spans.refer(place, self._layout.labels[style >> _LINK_SHIFT])
+            elif style == _VERBATIM:
+                spans.markdown[place] = verbatim(spans.text[place])
+                if spans.text[place + 1][:1].isdigit():  # or the closing dollar would read as a price's
+                    spans.markdown[place] += " "
             elif style:
                 if style & _FLAGS:
                     spans.mark(place, style & _FLAGS)
@@ -144,11 +153,21 @@ class _Spans:
                 left = " "
             markdown[place] = f"{left}{code_span(core)}{right}"
             return
+        if flags & _SCRIPTS and in_plain_text(core, flags & blocks.RAISED != 0) != core:
+            tag = "sup" if flags & blocks.RAISED else "sub"
+            markdown[place] = f"{left}<{tag}>{escape_text(core + SEAM)[:-1]}</{tag}>{right}"
+            return
         after = right[:1] or text[place + 1][:1] or (" " if place + 2 == len(text) else "a")
         mark = _EMPHASIS.get(flags & (blocks.BOLD | blocks.ITALIC) or flags & blocks.STRUCK)
         # CommonMark would show the marks as text where they stand between a letter and punctuation.
         if mark and _flanks(before, core[0]) and _flanks(after, core[-1]):
             markdown[place] = f"{left}{mark}{escape_text(core)}{mark}{right}"
+
+    def refer(self, place: int, label: str) -> None:
+        self.markdown[place] = f"[^{label}]"
+        self.html[place] = f"<sup>{label}</sup>"
+        if self.markdown[place + 1][:1] in ("(", ":"):  # or the mark would turn into a link or a note
+            self.markdown[place + 1] = "\\" + self.markdown[place + 1]
 
     def link(self, first: int, last: int, url: str) -> None:
         if _last_character(self.markdown, first) == "!":

@@ -30,8 +30,8 @@ def read_media(page: Page, element: Element) -> dict[str, str] | None:
         return None
     url = _source(page, element)
     if url is None:
-        parent = element.getparent()
-        holder = parent if parent is not None and parent.tag == "picture" else element
+        # libxml2 does not know that <source> is empty, and puts the image inside it.
+        holder = next(element.iterancestors("picture"), element)
         url = next(filter(None, (_source(page, source) for source in holder.iter("source"))), None)
     if url is None:
         return None

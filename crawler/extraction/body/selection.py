@@ -11,6 +11,7 @@ from crawler.extraction.body.model import Verdict
 from crawler.extraction.body.outline import ABSENT
 from crawler.extraction.body.rows import Array, where
 from crawler.extraction.body.teasers import teaser_rows
+from crawler.extraction.body.wholes import keep_whole
 
 BOILERPLATE = mask(
     "nav <nav> crumb footer <footer> legal side <aside> pager share advert offer overlay related"
@@ -86,6 +87,8 @@ class Selection:
         self._drop_closing_notice()
         if self.kept.any():
             self._complete()
+            is_article = self.kinds["forum"] + self.kinds["navigation"] < 0.5
+            keep_whole(layout, features, self.kept, self.barred, self.boilerplate, is_article)
         rows = None
         if not features.head.is_manual and sum(self.kinds.values()) > _NO_ARTICLE:
             own = self.kept | ~(self.boilerplate | self.barred)

@@ -1,13 +1,17 @@
 """Tables of data, as opposed to tables that only lay a page out."""
 
+import re
 from dataclasses import dataclass
 
 from crawler.extraction.body.blocks import CELLS, Layout
 from crawler.html.visibility import HEADINGS
 
-_NOT_IN_DATA = HEADINGS | {"table", "pre", "form", "article"}
+_NOT_IN_DATA = frozenset({"table", "form", "article", "h1"})
+_LAYOUT = re.compile(r"presentation|eqn_table|equation|disp-formula")
 _CELL_BLOCKS = 6
 _WIDEST = 64
+_TALLEST = 1000
+_LABEL = 200  # characters; a longer cell is not repeated in the rows that it spans
 
 
 @dataclass(slots=True)
@@ -37,11 +41,14 @@ class Table:
         rows = [row for row in self.rows if any(cell.markdown for cell in row)]
         if not rows:
             return "", "", ""
-        text = "\n".join(
-            "\t".join(cell.text.replace("\n", " ") for cell in row) for row in rows if _has_text(row)
-        )
+        cells = _grid(rows)
+        lines = ("\t".join(cell.text.replace("\n", " ") for cell in row if cell) for row in cells)
+        text = "\n".join(filter(str.strip, lines))
         html = "".join(f"<tr>{''.join(map(_cell_html, row))}</tr>" for row in rows)
-        grid = _grid(rows)
+        grid = [
+            [cell.markdown.replace("\n", " ").replace("|", "\\|") if cell else "" for cell in row]
+            for row in cells
+        ]
         width = max(map(len, grid))
         # Short rows may stay short, but cells beyond the first row's width would be cut off.
         grid[0] += [""] * (width - len(grid[0]))
@@ -55,34 +62,41 @@ def read_table(layout: Layout, number: int) -> Table | None:
     boxes = layout.boxes
     rows: dict[int, list[Cell]] = {}
     cell_of: dict[int, Cell] = {}
-    has_header, fullest = False, 0
+    has_header, has_heading, fullest = False, False, 0
+    if _LAYOUT.search(boxes[number].name):
+        return None
     for inner in range(number + 1, len(boxes)):
         box = boxes[inner]
         if box.parent < number:
             break
         if box.tag in _NOT_IN_DATA:
             return None
+        # A row of Markdown is one line.
+        if box.tag == "pre" and any("\n" in b.text for b in layout.blocks[box.start : layout.ends[inner]]):
+            return None
+        has_heading |= box.tag in HEADINGS
         if box.parent in cell_of:
             cell_of[inner] = cell_of[box.parent]
         elif box.tag in CELLS:
-            spans = _span(box.element.get("colspan")), _span(box.element.get("rowspan"))
+            get = box.element.get
+            spans = (
+                _span(get("colspan") or get("aria-colspan")),
+                _span(get("rowspan") or get("aria-rowspan"), _TALLEST),
+            )
             cell_of[inner] = cell = Cell(box.tag == "th", *spans)
             rows.setdefault(box.parent, []).append(cell)
             has_header |= cell.is_header
             fullest = max(fullest, layout.ends[inner] - box.start)
-    if max(map(len, rows.values()), default=0) < 2 or (len(rows) < 2 and not has_header):
+    width = max(map(len, rows.values()), default=0)
+    if width * len(rows) < 2 or (not has_header and (has_heading or width < 2 or len(rows) < 2)):
         return None
     if fullest > _CELL_BLOCKS * (5 if has_header else 1):
         return None
     return Table(list(rows.values()), cell_of)
 
 
-def _span(value: str | None) -> int:
-    return min(max(int(value), 1), _WIDEST) if value and value.isdecimal() and len(value) < 6 else 1
-
-
-def _has_text(row: list[Cell]) -> bool:
-    return any(cell.text for cell in row)
+def _span(value: str | None, most: int = _WIDEST) -> int:
+    return min(max(int(value), 1), most) if value and value.isdecimal() and len(value) < 6 else 1
 
 
 def _cell_html(cell: Cell) -> str:
@@ -93,18 +107,21 @@ def _cell_html(cell: Cell) -> str:
     return f"<{tag}{spans}>{cell.html}</{tag}>"
 
 
-def _grid(rows: list[list[Cell]]) -> list[list[str]]:
-    """Markdown has no spans, so the places that a cell spans are left empty."""
+def _grid(rows: list[list[Cell]]) -> list[list[Cell | None]]:
+    """Markdown has no spans. A cell is repeated in the rows that it spans, and the other columns stay empty."""
     grid = []
-    taken_until = [0] * _WIDEST
+    taken_until = [0] * (_WIDEST + 1)
+    above: list[Cell | None] = [None] * _WIDEST
     for number, row in enumerate(rows):
-        line: list[str] = []
-        for cell in row:
-            while len(line) < _WIDEST and taken_until[len(line)] > number:
-                line.append("")
-            column = len(line)
-            line.append(cell.markdown.replace("\n", " ").replace("|", "\\|"))
-            for spanned in range(column, min(column + cell.columns, _WIDEST)):
-                taken_until[spanned] = number + cell.rows
+        line: list[Cell | None] = []
+        for cell in (*row, None):
+            while taken_until[min(len(line), _WIDEST)] > number:
+                line.append(above[len(line)])
+            if cell is not None:
+                column = len(line)
+                line.append(cell)
+                for spanned in range(column, min(column + cell.columns, _WIDEST)):
+                    taken_until[spanned] = number + cell.rows
+                    above[spanned] = cell if spanned == column and len(cell.markdown) <= _LABEL else None
         grid.append(line)
     return grid

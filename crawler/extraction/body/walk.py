@@ -5,25 +5,31 @@ from collections.abc import Collection, Sequence
 from lxml import etree
 
 from crawler.extraction.body import blocks, elements
-from crawler.extraction.body.blocks import CELLS, LINE_BREAK, Block, Box, Layout
-from crawler.extraction.body.elements import FLAG_TAGS, KINDS, holds_no_content, is_menu, kind_by_class
+from crawler.extraction.body.blocks import LINE_BREAK, Box, Layout
+from crawler.extraction.body.cutter import Cutter
+from crawler.extraction.body.elements import (
+    FLAG_TAGS,
+    KINDS,
+    LABELLED_BY_BUTTON,
+    holds_no_content,
+    is_menu,
+    kind_by_class,
+)
+from crawler.extraction.body.footnotes import LABEL, mark_text
+from crawler.extraction.body.formulas import image_formula
+from crawler.extraction.body.listings import gutter_cells, has_code_for_lines, is_line_number, is_listing
+from crawler.extraction.body.structures import ATTRIBUTES, Structures
 from crawler.html.page import Element
-from crawler.html.strings import squeeze
 from crawler.html.visibility import HEADINGS, is_hidden
 
 # Named again so that they are C numbers when compiled.
 _BOX, _PRE, _INLINE, _LINK = elements.BOX, elements.PRE, elements.INLINE, elements.LINK
-_BREAK, _MEDIA, _SKIP = elements.BREAK, elements.MEDIA, elements.SKIP
-_FLAGS, _LINK_SHIFT, _EMPHASIS = blocks.FLAGS, blocks.LINK_SHIFT, blocks.BOLD | blocks.ITALIC
-_CLOSE_BOX, _CLOSE_LINE = -1, -2
-_TELLING = frozenset({"hidden", "style", "id", "role", "itemprop"})
-# An accordion's question is a button inside one of these; other buttons are controls.
-_LABELLED_BY_BUTTON = HEADINGS | {"dt", "summary", "p"}
-_PERMALINKS = frozenset({"¶", "#", "§", "🔗", "⚓", "\uf0c1"})
-_BLANK = " \n\u200b\u200c\u200d\u2060\ufeff"
-_LINE_ENDS = ("\n", LINE_BREAK)
+_BREAK, _MEDIA, _SKIP, _LINE = elements.BREAK, elements.MEDIA, elements.SKIP, elements.LINE
+_FLAGS, _LINK_SHIFT = blocks.FLAGS, blocks.LINK_SHIFT
+_TELLING = frozenset({"hidden", "style", "id", "name", "role", "itemprop", *ATTRIBUTES})
+_PERMALINKS = frozenset({"¶", "#", "§", "🔗", "⚓", "\uf0c1", "↩", "↩\ufe0e", "↩\ufe0f", "↑", "^", "⤴"})
+_TABLE_PARTS = frozenset({"table", "tbody", "tr", "td"})
 _NAME_LENGTH = 200
-_new = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
 def read_layout(
@@ -34,83 +40,123 @@ def read_layout(
     walk = _Walk(layout, set(boilerplate), skip_menus)
     for root in roots:
         walk.read(root)
-    layout.ends[0] = len(layout.blocks)
+    walk.finish()
     return layout
 
 
-class _Walk:
+class _Walk(Cutter):
     def __init__(self, layout: Layout, left_out: set[Element], skip_menus: bool) -> None:
-        self.layout, self.left_out, self.skip_menus = layout, left_out, skip_menus
-        self.boxes, self.ends, self.blocks = layout.boxes, layout.ends, layout.blocks
-        self.runs, self.styles, self.elements = layout.runs, layout.styles, layout.elements
-        # For each open element, what its end does: a style to return to, or a _CLOSE_*.
-        self.stack: list[int] = []
-        self.box = self.style = 0
-        self.last_needed = 0  # later boxes hold nothing so far
-        self.in_code = False
-        # The block being read. `pending` says that it has runs.
-        self.start = self.linked = self.emphasised = 0
-        self.opener = ""
-        self.pending = False
+        Cutter.__init__(self, layout)
+        self.left_out, self.skip_menus = left_out, skip_menus
+        self.ids = layout.ids
+        self.structures = Structures()
+        self.tab_labels, self.controlled = self.structures.tab_labels, self.structures.controlled
+        self.code_is_line = False
 
     def read(self, root: Element) -> None:
         walker = etree.iterwalk(root, events=("start", "end"))
         for event, element in walker:
             if event == "end":
                 self.close(element)
-                if self.stack:
+                if self.stack and not (self.in_code and element.tag in _TABLE_PARTS):
                     self.add_text(element.tail)
-            elif self.open(element):
-                self.add_text(element.text)
-            else:
+            elif not self.open(element):
                 walker.skip_subtree()
+            elif not (self.in_code and _only_indents(element)):
+                self.add_text(element.text)
         self.end_block()
 
+    def finish(self) -> None:
+        """Notes that stood inside sentences come last, and hidden: only their marks bring them into the text."""
+        self.structures.takes_sidenotes = False
+        for fragment, note in self.structures.sidenotes.items():
+            self.ids[fragment] = len(self.runs)
+            self.open_box(note, "li", "", True, False)
+            stack, self.stack = self.stack, []
+            self.read(note)
+            self.stack = stack
+            self.close(note)
+        self.ends[0] = len(self.blocks)
+
     def open(self, element: Element) -> bool:
-        """Whether the element's content is to be read."""
-        tag, name, hidden = element.tag, "", False
+        """Whether the element's content is to be read. `guess` is a kind that takes a closer look."""
+        tag, name, hidden, guess = element.tag, "", False, 0
         kind = KINDS.get(tag, -1)
         if kind < 0:
             # A custom element is a box unless it stands inside a sentence.
             kind = _BOX if "-" in tag and not self.pending and len(element) else _INLINE
+        elif kind > _SKIP:
+            kind, guess = _INLINE, kind
+        elif kind == _SKIP and tag == "script" and element.get("type", "").startswith("math/"):
+            guess = elements.FORMULA
         if not self.stack:
-            kind = _BOX if kind in (_INLINE, _LINK) else kind
+            kind, guess = _BOX if kind in (_INLINE, _LINK) else kind, 0
             name = element.get("class", "")[:_NAME_LENGTH]
         elif kind != _SKIP and (keys := element.keys()):
             if "class" in keys:
                 name = element.get("class", "")[:_NAME_LENGTH]
                 if (meaning := kind_by_class(name)) is not None:
-                    if meaning == _SKIP:
-                        kind = _SKIP
-                    elif len(element) and "line" in element[0].get("class", ""):
-                        tag, kind = "pre", _PRE
-            if not _TELLING.isdisjoint(keys):
+                    kind, guess = (_SKIP, 0) if meaning == _SKIP else (kind, guess or meaning)
+            if kind != _SKIP and not _TELLING.isdisjoint(keys):
                 hidden = ("style" in keys or "hidden" in keys) and is_hidden(element)
+                if not ATTRIBUTES.isdisjoint(keys) or (
+                    "role" in keys and element.get("role") in elements.ROLES
+                ):
+                    tag, kind, guess = self.structures.by_attributes(self, element, tag, kind, guess)
+                if "id" in keys:
+                    self.ids.setdefault(element.get("id", ""), len(self.runs))
+                if kind == _LINK and "name" in keys:
+                    self.ids.setdefault(element.get("name", ""), len(self.runs))
                 if kind == _BOX and not self.in_code:
                     for key in ("id", "role", "itemprop"):
                         if key in keys:
                             name = f"{name} {element.get(key, '')[:_NAME_LENGTH]}"
+                    if hidden or (self.controlled and "id" in keys and element.get("id") in self.controlled):
+                        hidden = not self.structures.opens(self, element, name) and hidden
                 elif hidden:
-                    kind = _SKIP
-        if (self.left_out and element in self.left_out) or (
+                    kind, guess = _SKIP, guess if guess == elements.SIDENOTE else 0
+                elif kind == _INLINE and "style" in keys and "display" in element.get("style", ""):
+                    guess = guess or elements.STYLED
+        is_left_out = bool(self.left_out) and element in self.left_out
+        if is_left_out or (
             kind == _BOX and self.skip_menus and is_menu(tag, name) and holds_no_content(element)
         ):
+            if guess == elements.TABS and not is_left_out:
+                self.structures.look_closer(self, element, tag, kind, guess)
             if kind == _BOX and not self.in_code:
                 self.end_block()
             kind = _SKIP
-        if kind <= _PRE:
-            self.open_box(element, tag, name, hidden, kind == _PRE)
-            return True
-        self.stack.append(self.style)
-        return kind != _SKIP and self.open_inline(element, tag, name, kind)
+        elif guess:
+            tag, kind = self.structures.look_closer(self, element, tag, kind, guess)
+        elif self.in_code:
+            kind = kind if kind == _SKIP else self.kind_in_code(element, tag, kind)
+        elif kind == _INLINE and not self.pending and tag == "code" and is_listing(element):
+            tag, kind = "pre", _PRE
+        return self.open_as(element, tag, name, kind, hidden)
 
-    def open_box(self, element: Element, tag: str, name: str, hidden: bool, is_code: bool) -> None:
-        self.stack.append(_CLOSE_LINE if self.in_code else _CLOSE_BOX)
-        if not self.in_code:
-            self.end_block()
-            self.boxes.append(_new(Box, (element, tag, name, self.box, hidden, len(self.blocks))))
-            self.box, self.in_code, self.opener = len(self.ends), is_code, ""
-            self.ends.append(0)
+    def open_as(self, element: Element, tag: str, name: str, kind: int, hidden: bool) -> bool:
+        if kind == _LINE:
+            self.open_line(True)
+            return True
+        if kind > _PRE:
+            self.stack.append(self.style)
+            return kind != _SKIP and self.open_inline(element, tag, name, kind)
+        if tag == "table" and (gutters := gutter_cells(element)):
+            self.left_out.update(gutters)
+            tag, kind = "pre", _PRE
+        if kind == _PRE:
+            self.code_is_line = has_code_for_lines(element)
+        if self.tab_labels and element in self.tab_labels:
+            self.structures.add_label(self, element)
+            hidden = False
+        self.open_box(element, tag, name, hidden, kind == _PRE)
+        return True
+
+    def kind_in_code(self, element: Element, tag: str, kind: int) -> int:
+        if tag == "code":
+            return _LINE if self.code_is_line else kind
+        is_number = self.at_line_start() and (element.text or "").lstrip()[:1].isdigit()
+        return _SKIP if is_number and is_line_number(element) else kind
 
     def open_inline(self, element: Element, tag: str, name: str, kind: int) -> bool:
         if kind == _BREAK:
@@ -119,12 +165,17 @@ class _Walk:
             elif self.pending:
                 self.add_run(LINE_BREAK, 0)
         elif kind == _MEDIA:
+            if tag == "img" and (formula := image_formula(element, name)):
+                self.add_formula(formula)
+                return False
             self.add_run("", -len(self.elements))
             self.elements.append(element)
             return tag == "embed"  # libxml2 does not know that <embed> is empty
         elif tag in FLAG_TAGS:
             self.style |= FLAG_TAGS[tag]
-        elif tag == "button" and (self.in_code or self.boxes[self.box].tag not in _LABELLED_BY_BUTTON):
+            if tag == "sup" and not self.in_code and LABEL.fullmatch(element.text or ""):
+                self.layout.marks[len(self.runs)] = ""
+        elif tag == "button" and (self.in_code or self.boxes[self.box].tag not in LABELLED_BY_BUTTON):
             return False
         else:
             if name and not self.pending:
@@ -136,62 +187,18 @@ class _Walk:
         href = element.get("href")
         if href is None:
             return True
-        if "#" in href and element.text in _PERMALINKS:
-            return False
+        if "#" in href:
+            if element.text in _PERMALINKS:
+                return False
+            if mark := mark_text(element, href, self.style & blocks.RAISED != 0):
+                self.layout.marks[len(self.runs)] = href.partition("#")[2]
+                self.add_run(mark, self.style & _FLAGS if "[" in mark else blocks.RAISED)
+                return False
         if not href.startswith("#") or self.boxes[self.box].tag not in HEADINGS:
             self.style = self.style & _FLAGS | len(self.elements) << _LINK_SHIFT
             self.elements.append(element)
             self.layout.hrefs.append(href)
         return True
-
-    def close(self, element: Element) -> None:
-        closing = self.stack.pop()
-        if closing >= 0:
-            self.style = closing
-        elif closing == _CLOSE_BOX:
-            self.end_block()
-            closed, box = self.box, self.boxes[self.box]
-            self.box, self.in_code = box.parent, False
-            if closed > self.last_needed and closed == len(self.ends) - 1 and box.tag not in CELLS:
-                del self.boxes[closed], self.ends[closed]
-            else:
-                self.ends[closed] = len(self.blocks)
-        elif self.pending and self.runs[-1][-1:] not in _LINE_ENDS and (element.tail or "")[:1] != "\n":
-            self.add_run(LINE_BREAK, 0)
-
-    def add_text(self, text: str | None) -> None:
-        if text and (self.pending or self.in_code or not text.isspace()):
-            self.add_run(text, self.style)
-            if self.style > _FLAGS:
-                self.linked += len(text.strip())
-            elif self.style & _EMPHASIS:
-                self.emphasised += len(text.strip())
-
-    def add_run(self, text: str, style: int) -> None:
-        self.runs.append(text)
-        self.styles.append(style)
-        self.pending = True
-
-    def end_block(self) -> None:
-        if not self.pending:
-            return
-        start, end = self.start, len(self.runs)
-        text = self.runs[start] if end - start == 1 else "".join(self.runs[start:])
-        text = _tidy_code(text) if self.in_code else _tidy_prose(text)
-        block = _new(Block, (text, self.box, start, end, self.linked, self.emphasised, self.opener))
-        if text:
-            self.blocks.append(block)
-        elif min(self.styles[start:]) < 0:
-            self.layout.pictures.append((len(self.blocks), block))
-        self.last_needed = len(self.ends) - 1
-        self.start, self.linked, self.emphasised, self.opener, self.pending = end, 0, 0, "", False
-
-
-def _tidy_prose(text: str) -> str:
-    text = squeeze(text)
-    if LINE_BREAK in text:
-        text = "\n".join(filter(None, map(str.strip, text.split(LINE_BREAK))))
-    return text.strip(_BLANK)
 
 
 def _after_break(runs: list[str]) -> bool:
@@ -199,7 +206,9 @@ def _after_break(runs: list[str]) -> bool:
     return runs[-1] == LINE_BREAK or (runs[-1].isspace() and runs[-2:-1] == [LINE_BREAK])
 
 
-def _tidy_code(text: str) -> str:
-    """Without empty lines at either end, but with the first line's indentation."""
-    text = text.replace(LINE_BREAK, "\n").replace("\r", "\n").rstrip()
-    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+def _only_indents(element: Element) -> bool:
+    """The white space that indents a table's markup is no part of the code in it."""
+    if element.tag not in _TABLE_PARTS:
+        return False
+    text = element.text or ""
+    return text.isspace() and (element.tag != "td" or ("\n" in text and len(element) > 0))

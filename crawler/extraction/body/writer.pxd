@@ -2,9 +2,9 @@ cimport cython
 
 @cython.final
 cdef class _Frame:
-    cdef public str tag, indent
-    cdef public object table
-    cdef public Py_ssize_t count
+    cdef public str tag, indent, label
+    cdef public object table, value
+    cdef public Py_ssize_t count, step
 
 @cython.final
 cdef class Writer:
@@ -12,7 +12,7 @@ cdef class Writer:
     cdef object _layout, _table
     cdef list _text, _markdown, _html
     cdef tuple _open
-    cdef dict _frames_by_box
+    cdef dict _frames_by_box, _ids
 
     @cython.locals(frames=tuple)
     cdef tuple _frames(self, number)

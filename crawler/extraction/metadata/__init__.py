@@ -9,7 +9,7 @@ from crawler.extraction.metadata.declared import Declared
 from crawler.extraction.metadata.gist import drawn_keywords, drawn_summary, own_keywords, own_summary
 from crawler.extraction.metadata.language import count_words, find_language
 from crawler.extraction.metadata.nearby import lines_after, lines_before
-from crawler.extraction.metadata.published import find_published
+from crawler.extraction.metadata.published import find_dateline, find_published
 from crawler.extraction.metadata.title import Site, Title, find_title, is_site_like
 from crawler.html.page import Page
 from crawler.model.document import Document
@@ -37,6 +37,7 @@ class Metadata:
         lang = find_language(body.text or title, declared.lang)
         region = declared.lang.replace("_", "-") if declared.lang.startswith(lang or "") else lang
         descriptions = declared.meta("og:description", "description", "twitter:description", "dc.description")
+        published = find_published(page, declared, own_lines, region or "", body.fields)
         return Document(
             canonical=declared.canonical,
             title=self.title.text,
@@ -44,7 +45,9 @@ class Metadata:
             markdown=body.markdown,
             html=body.html,
             author=find_author(page, declared, site, own_lines, body),
-            published=find_published(page, declared, own_lines, region or ""),
+            published=published,
+            dateline=None if published else find_dateline(own_lines),
+            fields=dict(body.fields),
             lang=lang,
             keywords=self._own_keywords(body.text),
             summary=own_summary(descriptions, title, body.text),

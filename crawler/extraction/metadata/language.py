@@ -1,9 +1,6 @@
 """A text's language and its length in words."""
 
 import re
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
 
 from crawler.html import strings
 
@@ -14,7 +11,14 @@ _KANA = re.compile("[\u3041-\u30fa]")
 _MARKS = "\xa0-\xa9\xab\xb0\xb6\xb7\xbb\xd7\u2000-\u200a\u2012-\u2018\u201a-\u205e\u2190-\u2bff\ufe0f"
 _WIDE_MARKS = "\u3000-\u303f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65\U0001f000-\U0001faff"
 _TAG = re.compile(r"[a-z]{2,3}(?![a-z])")
-_ISO_CODES = {"iw": "he", "jw": "jv", "wuu": "zh", "yue": "zh", "nb": "no"}
+_ISO_CODES = {"wuu": "zh", "yue": "zh", "nb": "no"}
+# Words that are frequent in one language and rare in its neighbours.
+_COMMON_WORDS = {
+    "en": frozenset("the and with that this from are you your which have has not it be by or".split()),  # noqa: SIM905
+    "de": frozenset("und das ist nicht mit von ein eine auf für sich auch dem zu wird".split()),  # noqa: SIM905
+    "fr": frozenset("et une est dans pour sur pas avec sont du au aux qui à".split()),  # noqa: SIM905
+}
+_COMMON = 0.06  # of the words
 _SAMPLE = 300
 _FEW_CHARACTERS = 40
 
@@ -52,26 +56,22 @@ def find_language(text: str, declared: str = "") -> str | None:
         return "ja" if len(_KANA.findall(text)) > 0.1 * han else "zh"
     code = None
     if len(text) >= _FEW_CHARACTERS or not text.isascii():
-        code = _detector()("".join(filter(str.isprintable, text)) if not text.isprintable() else text)
+        code = _detect(text, declared)
     if (code is None or len(text) < _FEW_CHARACTERS) and (tag := _TAG.match(declared)):
         code = tag[0]
     return _ISO_CODES.get(code, code) if code else None
 
 
-@cache
-def _detector() -> Callable[[str], str | None]:
-    try:
-        pycld2 = import_module("pycld2")
-    except ImportError:  # it has no wheels for some platforms, which get the larger, slower py3langid
-        import py3langid
+def _detect(text: str, declared: str) -> str | None:
+    """The detector costs a tenth of a page's time, which is spared where the commonest words settle it."""
+    words = text.lower().split()
+    for code in ("en", declared[:2]):
+        common = sum(map(_COMMON_WORDS.get(code, frozenset()).__contains__, words))
+        # A list of names has few such words, and misleads the detector.
+        if common > max(_COMMON * len(words) / (3 if declared.startswith(code) else 1), 1):
+            return code
+    if not any(map(str.isalpha, text)):
+        return None
+    import py3langid
 
-        return lambda text: py3langid.classify(text)[0] if any(map(str.isalpha, text)) else None
-
-    def detect(text: str) -> str | None:
-        try:
-            code: str = pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1].partition("-")[0]
-        except pycld2.error:  # a code point that Unicode reserves
-            return None
-        return None if code in ("un", "xx") else code
-
-    return detect
+    return str(py3langid.classify(text)[0])

@@ -10,6 +10,8 @@ from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, with
 from crawler.html.dates import date_in_url, read_date, read_stamp
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
+from crawler.html.relative_dates import find_relative
+from crawler.html.visibility import HEADINGS
 
 _PUBLISHED = (
     "article:published_time og:article:published_time og:published_time article:published datepublished"
@@ -23,9 +25,20 @@ _PUBLISHED_NAMES = _PUBLISHED.split()
 _CREATED = "date dc.date dcterms.date dc.date.created dcterms.created datecreated uploaddate ms.date"
 _DATE_CUE = re.compile(r"date|time(?!line)|publish|posted|datum|created")
 _UPDATED = re.compile(r"updat|modifi|edited|aktualis|geändert|mis à jour|actualiz|更新|修改|最后编辑", re.I)
+_EARLIER = re.compile(
+    r"(?:received|accepted|revised|submitted|成文|生成|签发|印发|生效|实施|施行|废止|失效|收稿|录用)(?!.*(?:publish|发布))",
+    re.I,
+)
+_PUBLISHED_LATER = re.compile(r"\d.*?(?:published|发布日期|发布时间)", re.I)
+_RUNS_ON = re.compile(r"(?!发[布表]|来[源自])[^\W\d]| (?!by |in )[a-z]")
+_IN_SCRIPT = re.compile(
+    r"(?:publish(?:ed)?_?(?:time|date|at)|pub_?(?:time|date)|datePublished)"
+    r"""\\?["']? ?[:=] ?\\?["']?([^"'\\,;}]{8,30})""",
+    re.I,
+)
 _OTHER_DAY = re.compile(r"joined|since|register|member|deadline|expire|today|注册|註冊|今天是|截止|©", re.I)
 _LABEL = re.compile(
-    r"^\W*(?:(?:first |originally |last )?(?:publish|posted|updated)|written|by |von |veröffentlicht"
+    r"^\W*(?:received|submitted|(?:first |originally |last )?(?:publish|posted|updated)|written|by |von |veröffentlicht"
     r"|geschrieben|erstellt|publié|publicad)"
     r"|(?:发布|發[布佈]|发表|發表)[于於]|(?:时间|時間|日期|来源|來源) ?[:：]",
     re.I,
@@ -36,13 +49,56 @@ _TAG = re.compile(r"<[^<>]*>|&nbsp;")
 _DIGIT = re.compile(r"\d|年")
 
 
-def find_published(page: Page, declared: Declared, lines: Sequence[Line], lang: str) -> str | None:
-    return next(filter(None, _candidates(page, declared, lines, lang)), None)
+def find_published(
+    page: Page, declared: Declared, lines: Sequence[Line], lang: str, fields: dict[str, str]
+) -> str | None:
+    """`fields` are the page's labelled values."""
+    return next(filter(None, _candidates(page, declared, lines, lang, fields)), None)
 
 
-def _candidates(page: Page, declared: Declared, lines: Sequence[Line], lang: str) -> Iterator[str | None]:
-    shown = [*islice(_shown(lines, lang), 4)]
-    first_shown = next((day for day, is_update in shown if not is_update), None)
+def find_dateline(lines: Sequence[Line]) -> str | None:
+    """A date by the headline that only the time of fetching can settle, such as "3小时前" or "Dec 18"."""
+    before = ""
+    for text, element, cues in lines:
+        if 0 < len(text) < 80 and (found := find_relative(text)) and _is_dateline(text):
+            label, after = text[: found.start()].strip(), text[found.end() :]
+            is_marked = element.tag == "time" or _DATE_CUE.search(cues) or _LABEL.search(text)
+            # Other words beside it make a phrase, as in "12月18日起停航".
+            stands_alone = not label[-1:].isalpha() or (
+                text[found.start() - 1] == " " and not label[-1:].isascii()
+            )
+            stands_alone = (
+                stands_alone
+                and not _RUNS_ON.match(after)
+                and len(found[0]) > 5 - 3 * bool(after or label or not text.isascii())
+            )
+            is_other = _UPDATED.search(f"{before} {label}") or _OTHER_DAY.search(f"{before} {label}")
+            if (
+                (is_marked or stands_alone)
+                and not is_other
+                and element.tag not in HEADINGS
+                and not _is_listed(element)
+            ):
+                return found[0]
+        before = text[:25] or before
+    return None
+
+
+def _is_listed(element: Element) -> bool:
+    """Whether it dates another page, in a sidebar or a list of links."""
+    row = next(islice(element.iterancestors("li"), 1), element if element.tag == "li" else None)
+    return is_elsewhere(element, 4) or (
+        row is not None and any(len(a.text or "") > 9 for a in islice(row.iter("a"), 3))
+    )
+
+
+def _candidates(
+    page: Page, declared: Declared, lines: Sequence[Line], lang: str, fields: dict[str, str]
+) -> Iterator[str | None]:
+    shown = [*islice(_shown(lines, lang), 6)]
+    first_shown = read_date(fields.get("发布日期", "")) or next(
+        (day for day, is_other in shown if not is_other), None
+    )
     for value in (*declared.linked("datePublished"), *declared.meta(*_PUBLISHED_NAMES)):
         if day := read_stamp(value, lang):
             # A time declared in UTC may fall on the day before or after the publisher's own.
@@ -60,14 +116,19 @@ def _candidates(page: Page, declared: Declared, lines: Sequence[Line], lang: str
         yield _marked(page, lang)
         yield _labelled(page) if lang.startswith("zh") else None
     yield from (day for day, _ in shown)
+    yield from (read_date(fields.get(label, "")) for label in ("发文日期", "成文日期", "生成日期"))
+    if lines:
+        yield _scripted(page, lang)
 
 
 def _shown(lines: Sequence[Line], lang: str) -> Iterator[tuple[str, bool]]:
-    """Each date near the headline, and whether it is the date of an update."""
-    before = ""
+    """Each date near the headline, and whether it is that of an update or of a step before publication."""
+    before, read = "", set()
     for text, element, cues in lines:
         day = None
-        if element.tag == "time" or (cues and _DATE_CUE.search(cues)):
+        # An element comes again with the text that follows it.
+        if element not in read and (element.tag == "time" or (cues and _DATE_CUE.search(cues))):
+            read.add(element)
             text = text_of(element, 120, " ") or text
             day = _stamp_of(element, lang) or (read_date(text, lang) if len(text) < 120 else None)
         elif _DIGIT.search(text) and _is_dateline(text):
@@ -75,7 +136,10 @@ def _shown(lines: Sequence[Line], lang: str) -> Iterator[tuple[str, bool]]:
         if day:
             label = f"{before} {_DIGIT.split(text, 1)[0]}"
             if not _OTHER_DAY.search(label) and not is_elsewhere(element, 4):
-                yield day, bool(_UPDATED.search(label if "publish" in cues else f"{label} {cues}"))
+                is_update = _UPDATED.search(label if "publish" in cues else f"{label} {cues}")
+                yield day, bool(is_update or _EARLIER.search(label.replace(" ", "")) or text.endswith("修改"))
+                if found := _PUBLISHED_LATER.search(text):
+                    yield read_date(text[found.end() :], lang) or day, False
         if text:
             before = text if len(text) < 25 and not day else ""
 
@@ -101,6 +165,19 @@ def _labelled(page: Page) -> str | None:
         for label in _CHINESE_LABELS
         for after in page.text.split(label, 4)[1:]
     } - {None}
+    return days.pop() if len(days) == 1 else None
+
+
+def _scripted(page: Page, lang: str) -> str | None:
+    """The date that a script would write under the headline, if the scripts know only one."""
+    scripts = (script.text or "" for script in islice(page.tree.iter("script"), 60))
+    values = (
+        found[1]
+        for text in scripts
+        if len(text) < 30_000 and "ub" in text
+        for found in _IN_SCRIPT.finditer(text)
+    )
+    days = {read_stamp(value, lang) for value in islice(values, 5)} - {None}
     return days.pop() if len(days) == 1 else None
 
 

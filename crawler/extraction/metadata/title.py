@@ -12,13 +12,14 @@ from lxml import etree
 from crawler.extraction.body.headline import NOT_WORD, key
 from crawler.extraction.metadata.declared import Declared
 from crawler.extraction.metadata.nearby import cues_of, with_class
+from crawler.extraction.metadata.notices import is_agency, notice_headline
 from crawler.html.nodes import lines_of
 from crawler.html.page import Element, Page
 
 _HAN = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef”"
 # A bare hyphen or underscore separates only beside Chinese: "COVID-19" and "pg_dump" are words.
 _SEPARATOR = re.compile(
-    rf"( ?[|｜│丨]+ ?| (?:[-–—_·•»«›/~]|--|::|>>?) |(?<=[{_HAN}]) ?(?:[-_－–]+|—(?!—)(?<!——)) ?"
+    rf"( ?[|｜│丨ㅣ]+ ?| (?:[-–—_·•»«›/~]|--|::|>>?) |(?<=[{_HAN}]) ?(?:[-_－–]+|—(?!—)(?<!——)) ?"
     rf"| ?[-_－–]+ ?(?=[{_HAN}]))"
 )
 _SITE_ENDING = re.compile(
@@ -88,6 +89,12 @@ def find_title(page: Page, declared: Declared, site: Site) -> Title:
         if (heading := _heading(element)).text and not site.is_named(heading.text)
     ]
     lower = map(_heading, islice(page.tree.iter("h2", "h3", "h4"), _HEADINGS))
+    # A notice's <title> is often its agency, and its headline no heading.
+    is_untitled = (not own or is_agency(own[0])) and all(
+        is_agency(h.text) or _is_logo(h.element) for h in headings
+    )
+    if is_untitled and (notice := notice_headline(page)) is not None:
+        return Title(*_heading(notice))
     if agreed := titles.repeated(headings) or titles.repeated(lower):
         return Title(*agreed)
     headlines = [heading for heading in headings if not _is_logo(heading.element)]
@@ -153,7 +160,9 @@ class _Titles:
     def _fit(self, name: str, heading: _Heading) -> int:
         is_h1 = heading.element.tag == "h1"
         opens = any(parts and name.startswith(parts[0]) for parts in self._segments)
-        if is_site_like(heading.text) and name not in self._own:
+        # A section may be named like a site, and is the title if the site's name follows it.
+        leads = is_h1 and any(len(parts) > 1 and name == parts[0] for parts in self._segments)
+        if is_site_like(heading.text) and name not in self._own and not leads:
             return 0
         if any(title in name or (name in title and 2 * len(name) >= len(title)) for title in self._own):
             return 1 if is_h1 and _is_logo(heading.element) else 3 if opens else 2

@@ -1,5 +1,7 @@
 import random
+import re
 from html import escape
+from unicodedata import normalize
 
 import pytest
 from lxml import html as lxml_html
@@ -50,8 +52,29 @@ ALLOWED = {tag: set() for tag in PLAIN_TAGS.split()} | {
         ),
         (
             '<table><tr><td rowspan="2">a<td colspan="2">b<tr><td>c<td>d</table>',
-            "| a | b |  |\n| --- | --- | --- |\n|  | c | d |",
+            "| a | b |  |\n| --- | --- | --- |\n| a | c | d |",
         ),
+        ("<table><tr><th>a<tr><td><p>b<p>c<tr><td>d</table>", "| a |\n| --- |\n| b c |\n| d |"),
+        ("<table><tr><td>a<tr><td>b</table>", "a\n\nb"),
+        ("<table><tr><td>a<td><pre>b*</pre><tr><td>c<td>d</table>", "| a | `b*` |\n| --- | --- |\n| c | d |"),
+        (
+            '<div role="table"><div role="row"><span role="columnheader">a</span><span role="columnheader">b</span>'
+            '</div><div role="rowgroup"><div role="row"><div role="cell">c</div><div role="cell">d',
+            "| a | b |\n| --- | --- |\n| c | d |",
+        ),
+        ("<ul><li>a</li><ul><li>b</li></ul><li>c</li></ul>", "- a\n  - b\n- c"),
+        ('<ol><li>a<li value="7">b<li>c</ol>', "1. a\n7. b\n8. c"),
+        ("<ol reversed><li>a<li>b<li>c</ol>", "3. a\n2. b\n1. c"),
+        (
+            '<ul><li><input type="checkbox" checked> a<li><p><input type="checkbox"> b</ul>',
+            "- [x] a\n- [ ] b",
+        ),
+        ('<ul><li><input type="checkbox" name="brand"> a</ul>', "- a"),
+        ('<picture><source srcset="/a.webp 1x"><img alt="b"></picture>', "![b](https://example.org/a.webp)"),
+        ('<p><span style="display:block">a</span><span class="block">b</span>c', "a  \nb  \nc"),
+        ('<p><b>Length</b><span style="display: inline-block">120 m</span>', "**Length** 120 m"),
+        ('<p><span style="display:inline-block">H</span><span style="display:inline-block">i</span>', "Hi"),
+        ('<p><a class="__cf_email__" data-cfemail="0160416364">[email protected]</a>', "a@be"),
         ("<table><tr><td><h2>a</h2><td>b<tr><td>c<td>d</table>", "## a\n\nb\n\nc\n\nd"),
     ],
 )
@@ -132,6 +155,11 @@ def tricky_inline(rng, depth=0):
     return "".join(parts)
 
 
+def letters(text):
+    """Plain text sets a superscript in raised characters, or as ^(...)."""
+    return re.sub(r"[\s^()−-]", "", normalize("NFKC", text))
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_crawled_text_stays_text_in_markdown_and_html(seed):
     rng = random.Random(seed)
@@ -140,5 +168,5 @@ def test_crawled_text_stays_text_in_markdown_and_html(seed):
         body = rendered(html)
         for source in (body.html, COMMONMARK.render(body.markdown)):
             shown = lxml_html.fragment_fromstring(source, create_parent="div")
-            assert "".join(shown.text_content().split()) == "".join(body.text.split()), (html, source)
+            assert letters(shown.text_content()) == letters(body.text), (html, source)
             assert set(shown.xpath("//@href | //@src")) <= {"https://example.org/x"}, (html, source)

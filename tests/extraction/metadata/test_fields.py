@@ -1,6 +1,5 @@
 import json
 import random
-import sys
 
 import pytest
 
@@ -70,9 +69,10 @@ def test_the_declared_language_serves_only_for_a_text_too_short_to_tell():
     assert language.find_language("") is None
 
 
-def test_languages_are_told_on_platforms_without_cld2(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pycld2", None)
-    assert language._detector.__wrapped__()(GERMAN) == "de"
+def test_a_few_english_words_do_not_make_a_text_english():
+    dutch = "De haven is maandag weer geopend, na drie weken werk aan de sluis. "
+    dutch += "Het festival The Wave gaat door, of het nu regent of niet."
+    assert language.find_language(dutch, "en") == "nl"
 
 
 @pytest.mark.parametrize(
