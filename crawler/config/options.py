@@ -172,6 +172,8 @@ def masked(given: Mapping[str, Any]) -> dict[str, Any]:
         }
     if "@" in (proxy := result.get("proxy") or "") and not re.search(r"\$\{\w+\}@", proxy):
         result["proxy"] = re.sub(r"^(\w+://)?.*@", rf"\1{MASK}@", proxy)
+    if "generators" in result:
+        result["generators"] = [masked(generator) for generator in result["generators"]]
     if "sites" in result:
         result["sites"] = {name: masked(site) for name, site in result["sites"].items()}
     return result

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from w3lib.encoding import resolve_encoding
 
@@ -13,12 +14,15 @@ from crawler.extraction.garbled import garbling_warning
 from crawler.extraction.kinds import kind_of, media_type_of
 from crawler.extraction.metadata import Metadata, describe_text
 from crawler.extraction.parsers import Parser, load_parser, parse_with
-from crawler.extraction.structured import Structure, add_structure, loaded_template
+from crawler.extraction.structured import Structure, add_file_structure, add_structure, loaded_template
 from crawler.extraction.wechat import is_wechat_article, parse_wechat
 from crawler.html.page import Element, Page, check_page
 from crawler.html.relative_dates import resolve_date
 from crawler.html.strings import has_any
 from crawler.model.document import Document
+
+if TYPE_CHECKING:
+    from crawler.templates import Template
 
 __all__ = ["Document", "Page", "Parser", "extract", "extract_page", "is_thin", "kind_of", "load_parser"]
 
@@ -90,7 +94,10 @@ def extract_structured(
     `follows` is the page whose pager led to this one.
     """
     if kind_of(page) != "html":
-        return extract_page(page, extractor, parsers=parsers), Structure()
+        if template and loaded_template(template).reads_data and kind_of(page) in ("other", "text"):
+            return _data(page, loaded_template(template))
+        document = extract_page(page, extractor, parsers=parsers)
+        return document, add_file_structure(page, document)
     if template is None:
         document = extract_page(page, extractor, parsers=parsers)
         return document, add_structure(page, document, None, follows)
@@ -101,6 +108,24 @@ def extract_structured(
     if values.fields and not parsers:
         document.fields = {}  # a template's fields are the user's own choice of columns
     return document, add_structure(page, document, (loaded_template(template), values), follows)
+
+
+def _data(page: Page, template: "Template") -> tuple[Document, Structure]:
+    """A response of JSON or XML. Its text is the template's body, or else its rows."""
+    values = template.read(page)
+    blank = Page("", page.url)
+    document = Metadata(blank, values.title).document(
+        render_body(blank, values.body, values.title, "template")
+    )
+    document.url, document.content_type, document.encoding = page.url, media_type_of(page), page.encoding
+    if not values.body:
+        document.text = "\n".join(" ".join(row["text"].split()) for row in values.records) or page.text
+        document.page_type = "navigation" if values.records else document.page_type
+        document.markdown = literal_markdown(document.title, document.text)
+        document.html = literal_html(document.title, document.text)
+    _drop_controls(document)
+    describe_text(document)
+    return document, add_file_structure(page, document, (template, values))
 
 
 def extract_page(

@@ -16,8 +16,10 @@ NEXT = re.compile(
     r"|siguiente|próxima|successiva|volgende|далее|следующая|[下后後]一?[页頁]|次へ|次のページ|다음)[\W_]*|[>›→]",
     re.IGNORECASE,
 )
-_POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
-_PAGE_FIELD = re.compile(
+POSTBACK = re.compile(
+    r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]"""
+)
+PAGE_FIELD = re.compile(
     r"(?:.*[._$])?(?:p|pn|pg|(?:cur|curr|current|to|go)?_?page_?(?:no|num|number|index|now)?)", re.IGNORECASE
 )
 
@@ -55,7 +57,7 @@ def _ways_on(
             continue
         for form in forms:
             names = [control.name for control in form.controls]
-            if (call := _POSTBACK.search(script)) and "__VIEWSTATE" in names:
+            if (call := POSTBACK.search(script)) and "__VIEWSTATE" in names:
                 yield form, {"__EVENTTARGET": call[1], "__EVENTARGUMENT": call[2]}, False
             elif str(number) in re.findall(r"\d+", script):
-                yield from ((form, {n: str(number)}, False) for n in names if _PAGE_FIELD.fullmatch(n[-40:]))
+                yield from ((form, {n: str(number)}, False) for n in names if PAGE_FIELD.fullmatch(n[-40:]))

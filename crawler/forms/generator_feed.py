@@ -5,13 +5,14 @@ sets the positions back to 0: the queries that have been fetched are then known,
 """
 
 from collections.abc import Callable
+from datetime import datetime
 
 from crawler.config.generators import Generator
-from crawler.forms.generators import entry_at, size_of
+from crawler.forms.generators import entry_at, on_day, size_of
 from crawler.forms.steps import step_refusal, walk
 from crawler.frontier.values import Offer
 from crawler.model.entries import Entry
-from crawler.model.records import page_id
+from crawler.model.records import now, page_id
 from crawler.model.visits import Outcome
 from crawler.runs.active import ActiveRun
 from crawler.runs.words import WordReader
@@ -38,9 +39,10 @@ def feed(run: ActiveRun, pending: int, keep_lock: Callable[[], None]) -> None:
     if pending >= _LOW_WATER:
         return
     cursors = run.store.get(CURSORS, _cursor_ids(run))
+    today = datetime.fromisoformat(run.run.started_at or now()).astimezone().date()
     for key, generator in zip(_cursor_ids(run), run.options.generators, strict=True):
         if key in cursors:
-            _Feed(run, generator, cursors[key]).offer(pending, keep_lock)
+            _Feed(run, on_day(generator, today), cursors[key]).offer(pending, keep_lock)
 
 
 class _Feed:

@@ -39,6 +39,8 @@ class Query:
     """This step was redirected."""
     in_session: bool = False
     """Its URLs do not tell it from other queries, so its pages have keys of their own."""
+    step: dict[str, Any] = field(default_factory=dict)
+    """If it pages through a list: the fields of its `recipes.steps.Step`."""
 
     @classmethod
     def of(cls, request: Mapping[str, Any]) -> Self:
@@ -47,9 +49,11 @@ class Query:
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
 
-    def entry(self, sent: Submission) -> Entry:
+    def entry(self, sent: Submission, headers: Mapping[str, str] | None = None) -> Entry:
         query = self.but(in_session=self.in_session or sent.method == "POST", moved=False)
-        request = sent.request | {"query": {name: value for name, value in vars(query).items() if value}}
+        request = sent.request_with(headers) | {
+            "query": {name: value for name, value in vars(query).items() if value}
+        }
         if query.in_session:
             # Without the request's own text, which may hold a token: a page keeps its id from run to run.
             request["key"] = f"query {query.id} {'form' if query.fill else query.page}"
@@ -60,6 +64,11 @@ class Query:
     ) -> Entry:
         fill = {"method": method, "action": action, "values": dict(values), "named": named}
         return self.but(fill=fill, in_session=True).entry(Submission("GET", form_page))
+
+
+def packed(entry: Entry) -> dict[str, Any]:
+    """As `results["next"]` holds a step."""
+    return {"url": entry.url, "type": entry.type, "request": entry.request}
 
 
 def same_place(one: str | None, other: str | None) -> bool:

@@ -18,7 +18,7 @@ def next_step(visit: Visit) -> Entry | None:
     """The form's submission after its page, or the next page of results."""
     step = visit.results.get("next")
     # A failure keeps the last run's answer, whose tokens are of no use now.
-    if not step or visit.outcome != visit.answer:
+    if not step or not (visit.outcome == visit.answer or visit.outcome == Outcome.KNOWN):
         return None
     return Entry(step["url"], visit.depth, step["type"], visit.url, request=step["request"])
 
@@ -26,7 +26,9 @@ def next_step(visit: Visit) -> Entry | None:
 def step_refusal(run: "ActiveRun", entry: Entry) -> str | None:
     if entry.request["query"]["page"] > run.options.max_paging + 1:
         return "max_paging"
-    return run.scope.refusal(entry.url, entry.depth, by_follow=False)
+    # A list's rows may come from an API on another host.
+    is_list = "step" in entry.request["query"]
+    return run.scope.refusal(entry.url, entry.depth, scoped=not is_list, by_follow=False)
 
 
 def redirected(visit: Visit) -> dict[str, object]:

@@ -1,20 +1,15 @@
 """Links that only a script follows: URLs spelled out in its code, and hash routes."""
 
-import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from lxml import etree
 
 from crawler import limits
+from crawler.html.handlers import called, spelled_out
 from crawler.html.page import Page
 from crawler.model.urls import route_of, take_credentials, url_key, with_route
 
-_GOES_TO = re.compile(
-    r"""(?:\blocation(?:\.href)?\s{0,9}=|\b(?:location\.(?:assign|replace)|window\.open)\s{0,9}\()\s{0,9}"""
-    r"""(["'])([^"'\\\s]{1,2000})\1\s{0,9}(?:[,;)}\n]|$)"""
-)
-_IN_HREF = re.compile(r"cript:[^<>]{0,40}(?:location|window\.open)")
 _HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
 
 
@@ -36,14 +31,14 @@ def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
     found = _HANDLERS(page.tree)
     assert isinstance(found, list)
     codes = [str(code) for code in found]
-    if "cript:" in page.text and _IN_HREF.search(page.text):
+    if "cript:" in page.text:
         codes += [href for link in page.tree.iter("a") if "cript:" in (href := link.get("href", ""))]
-    if in_scripts:
-        codes += [script.text or "" for script in page.tree.iter("script")]
-    for code in codes:
-        # What a visitor must confirm is an action, and no link.
-        if "confirm(" not in code:
-            yield from (match[2] for match in _GOES_TO.finditer(code))
+    for code in dict.fromkeys(codes):
+        yield from spelled_out(code)
+        if built := called(page, code):
+            yield built
+    for script in page.tree.iter("script") if in_scripts else ():
+        yield from spelled_out(script.text or "")
 
 
 def _without_anchors(page: Page, urls: list[str]) -> list[str]:

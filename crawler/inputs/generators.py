@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler import limits
-from crawler.config.generators import PLACEHOLDER, Dates, Generator, Numbers, Parameter, Words
+from crawler.config.generators import PLACEHOLDER, Dates, Generator, Numbers, Parameter, Words, day_meant
 from crawler.config.options import Options, option_name, unknown
 from crawler.errors import BadInputError
 from crawler.inputs.seeds import parse_seed
@@ -20,6 +20,8 @@ from crawler.model.urls import digest, host_of, origin_of, resolve, take_credent
 from crawler.util.redact import one_line
 
 MOST_QUERIES = 10**9
+_KEYS = ["url", "method", "encoding", "params", "form_page", "headers", "json"]
+_KEYS += ["rows", "fields", "link", "next", "next_page", "detail"]
 _STEP = re.compile(r"(\d{1,5})? ?(day|week|month|year)?s?")
 _UNITS = {
     None: (1, "day"),
@@ -59,11 +61,16 @@ class Generators:
 
     def _generator(self, table: Any, base: str | None, options: Options) -> Generator:
         from crawler.html.forms.submission import sending_encoding
+        from crawler.templates.recipe_loading import ROW_KEYS, headers_of, json_of, recipe_of
+        from crawler.templates.writing import write_recipe
 
         if not isinstance(table, Mapping):
             raise BadInputError("write it as a [[generators]] table in the config file")
-        table = _keys(table, list(Generator.model_fields), "")
-        params, method = table.get("params", {}), str(table.get("method", "GET")).strip().upper()
+        table = _keys(table, _KEYS, "")
+        params, method = (
+            table.get("params", {}),
+            str(table.get("method", "POST" if "json" in table else "GET")).strip().upper(),
+        )
         if not isinstance(params, Mapping):
             raise BadInputError("params is a table of names and values")
         if method not in ("GET", "POST"):
@@ -78,12 +85,18 @@ class Generators:
                 parameters[name] = self._parameter(value)
             except BadInputError as error:
                 raise BadInputError(f"the parameter '{name}': {error}") from None
+        if "json" in table and method != "POST":
+            raise BadInputError("a json body is sent by POST")
+        rules = {key: table[key] for key in ROW_KEYS if key in table}
         generator = Generator(
             url=url,
             method="POST" if method == "POST" else "GET",
             encoding=encoding,
             params=parameters,
             form_page=_url(table["form_page"], url, "form_page") if "form_page" in table else None,
+            headers=headers_of(table.get("headers", {})),
+            body=json_of(table.get("json")),
+            recipe=write_recipe(recipe_of(rules, is_checked=True)) if rules else None,
         )
         _check(generator)
         return generator
@@ -95,7 +108,10 @@ class Generators:
             return list(dict.fromkeys(map(_text, value)))
         if not isinstance(value, Mapping):
             return _text(value)
-        table = _keys(value, ["from", "to", "step", "format", "end", "file", "column"], "")
+        table = _keys(value, ["from", "to", "step", "format", "end", "file", "column", "date"], "")
+        if "date" in table:
+            day = _keys(table, ["date", "format"], " beside date").pop("date")
+            return _range({"from": day, "to": day, "format": table.get("format", "%Y-%m-%d")})
         if "file" not in table:
             return _range(table)
         _keys(table, ["file", "column"], " beside file")
@@ -150,16 +166,20 @@ def _text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _bound(value: Any) -> int | date:
+def _bound(value: Any) -> int | date | str:
     text = str(value.date() if isinstance(value, datetime) else value).strip()
     if re.fullmatch(r"[-+]?\d{1,18}", text):
         return int(text)
+    if day_meant(text, date.today()):
+        return text.lower()
     if day := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", text):
         try:
             return date(*map(int, day.groups()))
         except ValueError:
             pass
-    raise BadInputError(f"'{text}' is neither a whole number nor a date such as 2024-01-31")
+    raise BadInputError(
+        f"'{text}' is neither a whole number nor a date such as 2024-01-31, today or today-7d"
+    )
 
 
 def _range(table: dict[str, Any]) -> Numbers | Dates:
@@ -168,7 +188,7 @@ def _range(table: dict[str, Any]) -> Numbers | Dates:
     first, last = _bound(table["from"]), _bound(table["to"])
     step = _STEP.fullmatch(str(table.get("step", 1)).strip().lower().removeprefix("-"))
     count = int(step[1] or 1) if step and step[0] else 0
-    if isinstance(first, date) and isinstance(last, date):
+    if not isinstance(first, int) and not isinstance(last, int):
         if not (step and count):
             raise BadInputError('the step is a number of days, or text such as "1 month"')
         form, (times, unit) = str(table.get("format", "%Y-%m-%d")), _UNITS[step[2]]
@@ -184,7 +204,7 @@ def _range(table: dict[str, Any]) -> Numbers | Dates:
             "end": end,
         }
         return Dates.model_validate(dates)
-    if isinstance(first, date) or isinstance(last, date):
+    if not isinstance(first, int) or not isinstance(last, int):
         raise BadInputError("from and to are both numbers, or both dates")
     _keys(table, ["from", "to", "step", "format"], " in a range of numbers")
     stride = _bound(table.get("step", 1))
@@ -198,15 +218,29 @@ def _range(table: dict[str, Any]) -> Numbers | Dates:
 
 
 def _check(generator: Generator) -> None:
-    from crawler.forms.generators import size_of
+    from crawler.forms.generators import on_day, size_of
+    from crawler.recipes.steps import loaded_recipe
+    from crawler.templates.requests import NAME, built_in
 
     ends = [p.end for p in generator.params.values() if isinstance(p, Dates) and p.end]
     if twice := set(ends) & generator.params.keys():
         raise BadInputError(f"'{min(twice)}' is both a parameter and the end of a range of dates")
     names = re.findall(PLACEHOLDER, generator.url)
-    if missing := [name for name in names if name not in (*generator.params, *ends)]:
-        raise BadInputError(f"its url has {{{missing[0]}}}, and params has no such name")
+    paging = loaded_recipe(generator.recipe).next if generator.recipe else {}
+    in_body = NAME.findall(generator.body or "")
+    in_headers = NAME.findall(" ".join(generator.headers.values()))
+    for place, used in (("url", names), ("json", in_body), ("headers", in_headers)):
+        known = (*generator.params, *ends, *paging)
+        if missing := [
+            name for name in used if name not in known and (place == "url" or built_in(name) is None)
+        ]:
+            hint = "; a ${VARIABLE} belongs in the site's headers" if place == "headers" else ""
+            raise BadInputError(f"its {place} has {{{missing[0]}}}, and params has no such name{hint}")
+    if generator.body and (unused := {*generator.params, *ends, *paging} - {*names, *in_body, *in_headers}):
+        raise BadInputError(f"neither its url nor its json has {{{min(unused)}}}")
+    if generator.form_page and (generator.body or generator.headers or generator.recipe):
+        raise BadInputError("with form_page, the form makes the request: leave out json, headers and rows")
     if generator.form_page and (names or "{" in generator.form_page):
         raise BadInputError("with form_page, a URL cannot vary")
-    if (size := size_of(generator)) > MOST_QUERIES:
+    if (size := size_of(on_day(generator, date.today()))) > MOST_QUERIES:
         raise BadInputError(f"it makes {size:,} queries, and the limit is {MOST_QUERIES:,}")

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
-from crawler.html.nodes import names_of, text_of
+from crawler.html.dates import find_date
+from crawler.html.handlers import ACTION, code_of, real_href
+from crawler.html.nodes import lines_of, names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.html.visibility import HEADINGS
@@ -14,6 +16,12 @@ from crawler.lists.paging import Pager
 from crawler.lists.posts import is_author
 
 _FRAGMENT = re.compile(r"#(?![!/]).*")  # #/ and #! are the pages of a script
+_NAMES_A_ROW = re.compile(r"""\(\s*(?:this\s*,\s*)?(?:['"]|[1-9])|location""")
+_IN_PLACE = re.compile(
+    r"toggle|expand|collaps|accordion|tabs?\b|switch|copy|play|sort|filter|scroll|alert", re.I
+)
+_SHORT_DATE = re.compile(r"\b[01]\d-[0-3]\d\b")
+_CUT = re.compile(r"\s*(?:\.{2,}|…+|。{3})$")
 _LEAST_ROWS = 3
 _MOST_RIVALS = 12
 
@@ -30,9 +38,8 @@ class LinkList:
 
 def main_list(page: Page, outline: Outline) -> LinkList | None:
     groups: dict[int, list[int]] = defaultdict(list)
-    for i, element in enumerate(outline.elements):
-        href = element.get("href") if element.tag == "a" else None
-        if href and not href.startswith(("#", "javascript:", "mailto:", "tel:")) and _title_size(outline, i):
+    for i in range(len(outline.elements)):
+        if _leads_somewhere(outline, i) and _title_size(outline, i):
             groups[outline.path[i]].append(i)
     # An icon that stands beside the titles is not one of them.
     for path, links in groups.items():
@@ -54,14 +61,70 @@ def main_list(page: Page, outline: Outline) -> LinkList | None:
         for links in _columns(outline, region)
         if len(links) >= _LEAST_ROWS - 1
     ]
-    return max(lists, key=lambda found: found.score, default=None)
+    best = max(lists, key=lambda found: found.score, default=None)
+    return _with_peers(outline, best, lists) if best else None
+
+
+def _leads_somewhere(outline: Outline, i: int) -> bool:
+    """A link, or an element whose handler is told which row it is."""
+    element = outline.elements[i]
+    if element.tag == "a":
+        href = real_href(element)
+        if href and not href.startswith(("mailto:", "tel:")):
+            return True
+    elif element.get("onclick") is None or outline.linked[i]:
+        return False
+    code = code_of(element)
+    return (
+        _NAMES_A_ROW.search(code) is not None
+        and not (ACTION.search(code) or _IN_PLACE.search(code))
+        and outline.size[i] >= 8
+    )
+
+
+def _with_peers(outline: Outline, best: LinkList, lists: list[LinkList]) -> LinkList:
+    """Adds the page's other main lists: those apart from it whose rows are dated as its own are."""
+    if best.in_boilerplate or len(lists) < 2 or not _is_dated(outline, best):
+        return best
+    taken = [best]
+    for other in sorted(lists, key=lambda found: -found.score):
+        is_apart = all(
+            other.rows[0] >= outline.end[one.rows[-1]] or outline.end[other.rows[-1]] <= one.rows[0]
+            for one in taken
+        )
+        is_alike = other.score / len(other.links) >= 0.5 * best.score / len(best.links)
+        is_main = (
+            not other.in_boilerplate and other.score >= 0.3 * best.score and len(other.links) >= _LEAST_ROWS
+        )
+        if is_apart and is_alike and is_main and _is_dated(outline, other):
+            taken.append(other)
+    taken.sort(key=lambda found: found.rows[0])
+    links, rows = [i for one in taken for i in one.links], [i for one in taken for i in one.rows]
+    return LinkList(links, rows, best.score, False)
+
+
+def _is_dated(outline: Outline, found: LinkList) -> bool:
+    texts = (text_of(outline.elements[row], 300, " ") for row in found.rows[:3])
+    return all(find_date(text) or _SHORT_DATE.search(text) for text in texts)
+
+
+def _target(element: Element) -> str:
+    return real_href(element) or code_of(element)
 
 
 def title_of(link: Element) -> str:
     """The link's heading, else its text, else what describes its picture."""
     image = link.find(".//img")
     described = link.get("title") or (image.get("alt", "") if image is not None else "")
-    return text_of(next(link.iter(*HEADINGS), link)) or text_of(link) or squeeze(described)
+    if link.tag in ("tr", "li", "div") and next(link.iter(*HEADINGS), None) is None:
+        shown = max(lines_of(link), key=size_of, default="")
+    else:
+        shown = text_of(next(link.iter(*HEADINGS), link)) or text_of(link)
+    whole = squeeze(described)
+    # Sites cut a long title, with dots or without, and keep the whole of it in the attribute.
+    start = _CUT.sub("", shown)
+    is_cut = len(whole) > len(start) and whole.startswith(start) and (start != shown or size_of(start) >= 30)
+    return whole if is_cut or not shown else shown
 
 
 def _title_size(outline: Outline, i: int) -> int:
@@ -144,7 +207,7 @@ def _differ_in_role(outline: Outline, row_of: dict[int, int]) -> bool:
     for link, row in row_of.items():
         places[seen[row]].append(link)
         seen[row] += 1
-        targets.add(outline.elements[link].get("href"))
+        targets.add(_target(outline.elements[link]))
     filled = [links for links in places.values() if 2 * len(links) >= len(seen)]
     sizes = [median(outline.size[i] for i in links) for links in filled]
     classes = {
@@ -157,7 +220,7 @@ def _weigh(outline: Outline, links: list[int]) -> LinkList:
     elements = outline.elements
     first_of: dict[str, int] = {}
     for i in links:
-        first_of.setdefault(_FRAGMENT.sub("", elements[i].get("href", "")), i)
+        first_of.setdefault(_FRAGMENT.sub("", _target(elements[i])), i)
     links = list(first_of.values())
     rows = outline.rows(links)
     score = 0.0

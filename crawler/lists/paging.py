@@ -17,7 +17,7 @@ from crawler.lists.numbers import Row, rows_of
 from crawler.lists.steps import Kind, Step, step
 from crawler.lists.titles import names_page
 
-_PAGER_NAME = re.compile(r"pagin|pager|paging|pagenav|page[-_]?(?:nav|link|num|list|bar|box)|\bpages\b|fenye")
+PAGER_NAME = re.compile(r"pagin|pager|paging|pagenav|page[-_]?(?:nav|link|num|list|bar|box)|\bpages\b|fenye")
 _POSITION = re.compile(
     r"(?:page|seite|página|страница) \d+ ?(?:of|von|de|sur|из|/) ?\d|第 ?\d+ ?(?:/ ?\d+ ?)?[页頁]|"
     r"共 ?\d+ ?[页頁]",
@@ -104,8 +104,8 @@ class Pager:
         if not row.marked:
             return move.series is not None and move.kind in (Kind.NAMED, Kind.SUFFIX)
         if move.kind is Kind.CHAPTER:
-            return row.current in (move.before, move.after) and _in_pager(row.element)
-        return move.kind not in (Kind.OTHER, Kind.BACK) or _in_pager(row.element)
+            return row.current in (move.before, move.after) and in_pager(row.element)
+        return move.kind not in (Kind.OTHER, Kind.BACK) or in_pager(row.element)
 
     def _score(self, link: Element, label: Label, url: str, forward: bool) -> float:
         move = self._step(url, forward)
@@ -145,7 +145,7 @@ class Pager:
     def _beside_numbers(self, link: Element) -> bool:
         near = set(islice(link.iterancestors(), 3))
         return any(
-            row.element in near or (row.element.getparent() in near and _in_pager(link)) for row in self._rows
+            row.element in near or (row.element.getparent() in near and in_pager(link)) for row in self._rows
         )
 
     @cached_property
@@ -163,8 +163,8 @@ class Pager:
         return len(titles) >= 5 and sum(titles) > prose
 
 
-def _in_pager(element: Element) -> bool:
-    return any(_PAGER_NAME.search(names_of(node)) for node in (element, *islice(element.iterancestors(), 3)))
+def in_pager(element: Element) -> bool:
+    return any(PAGER_NAME.search(names_of(node)) for node in (element, *islice(element.iterancestors(), 3)))
 
 
 def _states_position(link: Element) -> bool:

@@ -105,8 +105,8 @@ def same_article(first: tuple[Part, Document], second: tuple[Part, Document]) ->
     same_headline = bool(headline) and headline == headline_key(other.title)
     same_title = bool(a.title) and a.title == b.title
     if a.named and b.named:
-        # Later parts may open with a subheading; some sites give every page one <title>.
-        return same_headline or (same_title and (not headline or headline in a.title or len(a.title) >= 25))
+        # Later parts may open with a subheading. A <title> that does not name the article is the whole site's.
+        return same_headline or (same_title and (not headline or headline in a.title))
     # A number that merely grows may be an id, and the headline may be the name of the site.
     shown = a.number is not None and b.number == a.number + 1
     return (same_headline and (same_title or shown)) or (same_title and shown)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from crawler.html.dates import find_date, iso_date
+from crawler.html.handlers import ACTION, code_of, real_href, target_of
 from crawler.html.nodes import lines_of, names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
@@ -13,9 +14,11 @@ from crawler.lists.outline import Outline
 from crawler.lists.posts import Marks, Thread, beside
 from crawler.lists.record import Record
 from crawler.lists.tables import table_fields
+from crawler.model.urls import with_route
 
+_Tables = dict[Element, dict[Element, dict[str, str]]]
 _PRICE = re.compile(
-    r"(?:[A-Z]{0,2}[$€£¥￥₩₹] ?\d[\d,.]{0,15}(?<![,.])|(?<![\d,.])\d[\d,.]{0,15} ?[€元円원₽])"
+    r"(?:[A-Z]{0,2}[$€£¥￥₩₹] ?\d[\d,.]{0,15}(?<![,.])|(?<![\d,.])\d[\d,.]{0,15} ?(?:[元円원]|[€₽](?! ?\d)))"
 )
 _TRAILER = re.compile(
     r"signature|\bsig\b|lastedit|last-edit|edited|editdate|\bpstatus\b|\bjammer\b|likes?(?:bar|list)"
@@ -33,47 +36,59 @@ def _dated(fields: dict[str, Any], written: str | None, machine: str | None = No
 
 
 def list_records(page: Page, outline: Outline, found: LinkList) -> list[Record]:
-    tables: dict[Element, dict[Element, dict[str, str]]] = {}
-    records = []
-    for link, row in (
-        (outline.elements[a], outline.elements[b]) for a, b in zip(found.links, found.rows, strict=True)
+    tables: _Tables = {}
+    pairs = [(outline.elements[a], outline.elements[b]) for a, b in zip(found.links, found.rows, strict=True)]
+    records = [(link, row_record(page, row, link, tables)) for link, row in pairs]
+    return [record for link, record in records if record.url or page.base_url is None or not real_href(link)]
+
+
+def title_link(row: Element) -> Element:
+    """The link with the most text; the row itself if it has none."""
+    links = [link for link in row.iter("a") if not ACTION.search(code_of(link))]
+    return max(links, key=lambda link: len(title_of(link)), default=row)
+
+
+def element_record(page: Page, row: Element) -> Record:
+    """The record of an element that is known to be one row."""
+    return row_record(page, row, title_link(row), {})
+
+
+def row_record(page: Page, row: Element, link: Element, tables: _Tables) -> Record:
+    href = target_of(page, link) or target_of(page, row)
+    url = with_route(url, href) if href and (url := page.absolute(href)) else None
+    lines = lines_of(row)
+    following = row.getnext()
+    if row.tag == "dt" and following is not None and following.tag == "dd":
+        lines += lines_of(following)
+    title = title_of(link)
+    fields: dict[str, Any] = {"title": title}
+    if row.tag == "tr" and (table := next(row.iterancestors("table"), None)) is not None:
+        if table not in tables:
+            tables[table] = table_fields(table)
+        fields |= tables[table].get(row, {})
+    shown = title if link is row or title in lines else text_of(link)
+    rest = [line.replace(title, " ").replace(shown or " ", " ") for line in lines[:40]]
+    clock = row.find(".//time")
+    written = next(filter(None, (find_date(line) for line in rest if len(line) < 120)), None)
+    _dated(fields, written, clock.get("datetime") if clock is not None else None)
+    # A number that ends the title is no part of the price beside it.
+    if price := next(
+        filter(None, (_PRICE.search(line) for line in (*rest, *lines[:40]) if len(line) < 60)), None
     ):
-        url = page.absolute(link.get("href", ""))
-        if url is None and page.base_url is not None:
-            continue
-        lines = lines_of(row)
-        following = row.getnext()
-        if row.tag == "dt" and following is not None and following.tag == "dd":
-            lines += lines_of(following)
-        image = row.find(".//img")
-        title = title_of(link)
-        fields: dict[str, Any] = {"title": title}
-        if row.tag == "tr" and (table := next(row.iterancestors("table"), None)) is not None:
-            if table not in tables:
-                tables[table] = table_fields(table)
-            fields |= tables[table].get(row, {})
-        rest = [line.replace(title, " ") for line in lines[:40]]
-        clock = row.find(".//time")
-        written = next(filter(None, (find_date(line) for line in rest if len(line) < 120)), None)
-        _dated(fields, written, clock.get("datetime") if clock is not None else None)
-        if price := next(filter(None, (_PRICE.search(line) for line in lines[:40] if len(line) < 60)), None):
-            fields.setdefault("price", price[0])
-        if (
-            image is not None
-            and (source := image.get("data-src") or image.get("src"))
-            and (source := page.absolute(source))
-        ):
-            fields.setdefault("image", source)
-        records.append(Record("\n".join(lines) or fields["title"], url, fields))
-    return records
+        fields.setdefault("price", price[0])
+    image = row.find(".//img")
+    source = image.get("data-src") or image.get("src") if image is not None else None
+    if source and (source := page.absolute(source)):
+        fields.setdefault("image", source)
+    return Record("\n".join(lines) or title, url, fields)
 
 
 def table_records(page: Page, table: Element) -> list[Record]:
     records = []
     for row, fields in table_fields(table).items():
-        links = [link for link in row.iter("a") if not link.get("href", "#").startswith("#")]
-        link = max(links, key=lambda link: len(text_of(link)), default=None)
-        url = page.absolute(link.get("href", "")) if link is not None else None
+        links = sorted(row.iter("a"), key=lambda link: -len(text_of(link)))
+        href = next(filter(None, (target_of(page, link) for link in (*links, row))), None)
+        url = page.absolute(href) if href else None
         records.append(Record("\n".join(fields.values()), url, dict(fields)))
     return records
 

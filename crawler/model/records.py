@@ -15,7 +15,7 @@ RECORD_FIELDS = (
     *("title", "text", "markdown", "html", "author", "published", "lang", "word_count"),
     *("keywords", "summary", "category"),
     *("page_type", "source_type", "extractor", "warnings"),
-    *("lead_image", "media", "related_links", "fields", "records", "next_page", "parts"),
+    *("lead_image", "media", "related_links", "fields", "records", "next_page", "parts", "structured"),
 )
 
 

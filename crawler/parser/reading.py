@@ -84,6 +84,8 @@ class Reading:
     """The signatures of its forms."""
     results: dict[str, Any] = field(default_factory=dict)
     """As `Visit.results`."""
+    list_sign: str | None = None
+    """What shows that its list goes on where only a browser can follow."""
 
 
 def page_of(download: Download, rules: Rules) -> Page:
@@ -91,12 +93,12 @@ def page_of(download: Download, rules: Rules) -> Page:
     return Page(download.body, download.url, download.media_type + semicolon + parameters, rules.encoding)
 
 
-def read(download: Download, rules: Rules, page: Page | None = None) -> Reading:
+def read(download: Download, rules: Rules, page: Page | None = None, *, with_list: bool = True) -> Reading:
     page = page or page_of(download, rules)
     try:
         if kind := listing_kind(download.body[:HEAD_BYTES]):
             return _listing(page, kind, download, rules)
-        reading = _document(page, download, rules)
+        reading = _document(page, download, rules, with_list)
         if download.media_type in _HTML and reading.outcome in (Outcome.STORED, Outcome.NOINDEX):
             reading.forms = form_signatures(page)
         return reading
@@ -112,7 +114,9 @@ def _listing(page: Page, kind: str, download: Download, rules: Rules) -> Reading
     return Reading(Outcome.SITEMAP, "cut_short" if cut else None, detail, pack_links(links))
 
 
-def _document(page: Page, download: Download, rules: Rules) -> Reading:
+def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> Reading:
+    from crawler.recipes.pages import Listing, list_on, results_of, rows_of, with_rows
+
     is_html = download.media_type in _HTML
     directives = find_directives(page.tree if is_html else None, download.robots_headers, rules.agents)
     if rules.is_private:
@@ -135,6 +139,8 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
 
     try:
         document, found = extract_document(page, rules, download.follows)
+        listing = list_on(page, document, found.recipe, bool(document.next_page)) if with_list else Listing()
+        rows = rows_of(page, document)
     except Exception as error:
         # The links were read, so the crawl can go on past a page that defeats the extractor.
         detail = str(error) if isinstance(error, PageError) else f"extraction failed: {error!r}"
@@ -142,30 +148,35 @@ def _document(page: Page, download: Download, rules: Rules) -> Reading:
     # A page that is there to be read before it moves on is a page; a short notice is a redirect.
     if refresh and refresh.seconds <= _REDIRECT_SECONDS and len(document.text) < 300:
         return Reading(Outcome.REDIRECT, target=refresh.url)
-    shell = is_html and download.drawn is None and len(document.text) <= MOST_TEXT and is_shell(page)
+    may_be_shell = is_html and download.drawn is None and not listing.is_read
+    shell = may_be_shell and len(document.text) <= MOST_TEXT and is_shell(page)
     if is_html and not cut:
         links += _script_links(page, download, links, shell, "nofollow" in directives)
+    links = with_rows(links, rows, listing.links, "nofollow" in directives)
     if is_html and rules.is_logged_in:
         links = mark_logouts(page, links)
     # A script that draws a "not found" often leaves the shell's own title and first heading as they were.
     drawn_title = [document.title] if document.title and download.drawn is not None else []
     if (
         is_html
-        and not shell
+        and not (shell or listing.is_read)
         and len(document.text) < 1000
         and is_soft_404(_titles(page) + drawn_title, document.text)
     ):
         return Reading(Outcome.FAILED, "soft_404", 'it says "not found" with status 200', pack_links(links))
 
-    links = mark_paging(links, found.turns, "nofollow" in directives)
+    links = mark_paging(links, found.turns | listing.turns, "nofollow" in directives)
     if cut:
         document.warnings.append(f"links past the limit of {limits.LINKS_A_PAGE} a page were not followed")
     content = record_content(document, download.body)
     media = [item["url"] for item in document.media]
     shows = digest(content["content_hash"], *media) if document.text.strip() or media or not is_html else None
+    reading = Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows, is_shell=shell)
+    reading.results = results_of(listing, rows, "nofollow" in directives)
+    reading.list_sign = None if "nofollow" in directives else listing.sign
     if "noindex" in directives:
-        return Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows, is_shell=shell)
-    reading = Reading(Outcome.STORED, links=pack_links(links), content=content, shows=shows, is_shell=shell)
+        return reading
+    reading.outcome, reading.content = Outcome.STORED, content
     reading.filled, reading.part = found.filled, asdict(found.part) if found.part else None
     reading.fingerprint = _fingerprint_of(content)
     return reading
@@ -212,7 +223,7 @@ def record_content(document: Document, body: bytes) -> dict[str, Any]:
     }
     content |= json.loads(json.dumps(small, ensure_ascii=False, default=str).encode("utf-8", "replace"))
     if len(body) > 200_000 or len(document.html) > 200_000:
-        for name in ("html", "records", "related_links", "media", "markdown", "fields", "text"):
+        for name in ("html", "structured", "records", "related_links", "media", "markdown", "fields", "text"):
             if len(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) < limits.ROW_BYTES:
                 break
             content[name] = (

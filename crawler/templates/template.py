@@ -3,18 +3,24 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 from crawler.errors import BadInputError
-from crawler.html.nodes import lines_of
+from crawler.html.data import fragment_of, is_markup, unescaped
 from crawler.html.page import Element, Page
+from crawler.lists.data_rows import data_record
+from crawler.lists.record import Record
 from crawler.templates.fields import Field
+from crawler.templates.recipe import Recipe
+from crawler.templates.rows import link_of, outermost, read_fields, select, select_rows
 from crawler.templates.selectors import Selector
 from crawler.templates.texts import Scope
 from crawler.templates.values import Value
 
 Example = tuple[bytes | str | Page, Mapping[str, str | Sequence[str]]]
-_HINTS = {"date": "; if it is one, give the field a format such as '%d/%m/%Y'"}
+RULES = ("title", "published", "author", "body", "next_page", "furniture")
+_VALUE_RULES = {"title": "text", "published": "date", "author": "text", "next_page": "url"}
 
 
 @dataclass(slots=True)
@@ -29,6 +35,8 @@ class Reading:
     fields: dict[str, Any] = dataclasses.field(default_factory=dict)
     records: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     title: str | None = None
+    published: str | None = None
+    author: str | None = None
     body: list[Element] = dataclasses.field(default_factory=list)
     furniture: list[Element] = dataclasses.field(default_factory=list)
     next_page: str | None = None
@@ -54,6 +62,10 @@ class Template:
     next_page: tuple[Selector, ...] = ()
     site: str = ""
     warnings: tuple[str, ...] = dataclasses.field(default=(), compare=False)
+    published: tuple[Selector, ...] = ()
+    author: tuple[Selector, ...] = ()
+    record_link: str | None = None
+    recipe: Recipe | None = None
 
     @classmethod
     def learn(
@@ -87,38 +99,59 @@ class Template:
     def apply(self, html: bytes | str, url: str | None = None) -> dict[str, list[Value]]:
         """Every value of every field, whatever the page's URL."""
         page = Page(html, url)
-        scope = Scope(page.tree, page.text)
+        scope = Scope.of(page)
         return {name: field.read(page, scope)[0] for name, field in self.fields.items()}
 
     def read(self, page: Page) -> Reading:
         """Applies every rule. A rule that fails on this page leaves a warning, and the others still count."""
         reading = Reading()
-        scope = Scope(page.tree, page.text)
+        scope = Scope.of(page)
         problems: dict[str, str] = {}
-        reading.fields = _read_fields(self.fields, page, scope, problems)
-        overrides = {"title": Field(self.title), "next_page": Field(self.next_page, "url")}
-        found = _read_fields(overrides, page, scope, problems)
-        reading.title, reading.next_page = found["title"], found["next_page"]
-        reading.body = _outermost(next(filter(None, _select(self.body, page, "body", problems)), []))
-        reading.furniture = [
-            node for nodes in _select(self.furniture, page, "furniture", problems) for node in nodes
+        reading.fields = read_fields(self.fields, page, scope, problems)
+        overrides = {rule: Field(getattr(self, rule), kind) for rule, kind in _VALUE_RULES.items()}
+        for rule, value in read_fields(overrides, page, scope, problems).items():
+            setattr(reading, rule, value)
+        body = next(filter(None, select(self.body, scope, "body", problems)), [])
+        reading.body = outermost([part if isinstance(part, Element) else _as_element(part) for part in body])
+        boilerplate = select(self.furniture, scope, "furniture", problems)
+        reading.furniture = [node for nodes in boilerplate for node in nodes if isinstance(node, Element)]
+        reading.records = [
+            self._record(page, row, problems) for row in select_rows(self.records, scope, problems)
         ]
-        for row in _outermost(next(filter(None, _select(self.records, page, "records", problems)), [])):
-            links = (
-                page.absolute(href) for link in row.iter("a") if (href := link.get("href", "#"))[:1] != "#"
-            )
-            fields = _read_fields(self.record_fields, page, Scope(row), problems)
-            url = fields["url"] if isinstance(fields.get("url"), str) else next(filter(None, links), None)
-            reading.records.append({"text": "\n".join(lines_of(row)), "url": url, "fields": fields})
         reading.filled = self._filled(reading)
         reading.warnings = [f"template {self.name}, {rule}: {problem}" for rule, problem in problems.items()]
         return reading
+
+    def _record(self, page: Page, row: Scope, problems: dict[str, str]) -> dict[str, Any]:
+        fields = read_fields(self.record_fields, page, row, problems)
+        if row.data is None:
+            hrefs = (link.get("href", "#") for link in row.root.iter("a"))
+            links = (page.absolute(href) for href in hrefs if href[:1] != "#")
+            record = Record(row.text, next(filter(None, links), None))
+        else:
+            record = data_record(page, row.data)
+        if self.record_link:
+            record.url = link_of(self.record_link, page, fields, row)
+        elif isinstance(url := fields.get("url"), str):
+            record.url = page.absolute(url) or url
+        return record.to_dict() | {"fields": fields or record.fields}
+
+    @property
+    def reads_data(self) -> bool:
+        """Whether it has a use for a response of JSON or XML."""
+        rules = [
+            *(getattr(self, rule) for rule in RULES),
+            self.records,
+            self.recipe.rows if self.recipe else (),
+        ]
+        rules += [field.selectors for field in self.fields.values()]
+        return any(selector.json for selectors in rules for selector in selectors)
 
     def _filled(self, reading: Reading) -> dict[str, bool]:
         # A last page has no next page, and furniture may go, so neither says anything about a redesign.
         filled = {
             f"({rule})": bool(getattr(reading, rule))
-            for rule in ("title", "body", "records")
+            for rule in ("title", "published", "author", "body", "records")
             if getattr(self, rule)
         }
         filled |= {name: value not in (None, []) for name, value in reading.fields.items()}
@@ -127,37 +160,9 @@ class Template:
         return filled
 
 
-def _read_fields(
-    fields: Mapping[str, Field], page: Page, scope: Scope, problems: dict[str, str]
-) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for name, field in fields.items():
-        try:
-            values, refused = field.read(page, scope)
-        except BadInputError as error:
-            values, refused = [], None
-            problems.setdefault(name, str(error))
-        if refused and name != "next_page":
-            problems.setdefault(name, f"no {field.type} in {refused[:60]!r}{_HINTS.get(field.type, '')}")
-        found[name] = values if field.many else next(iter(values), None)
-    return found
-
-
-def _select(
-    selectors: tuple[Selector, ...], page: Page, rule: str, problems: dict[str, str]
-) -> Iterable[list[Element]]:
-    for selector in selectors:
-        try:
-            yield selector.elements(page.tree)
-        except BadInputError as error:
-            problems.setdefault(rule, str(error))
-
-
-def _outermost(elements: list[Element]) -> list[Element]:
-    covered: set[Element] = set()
-    kept = []
-    for element in elements:
-        if element not in covered:
-            kept.append(element)
-            covered.update(element.iter())
-    return kept
+def _as_element(value: Any) -> Element:
+    """A body that was data: HTML, which some sites escape once more, or lines of text."""
+    text = value if is_markup(value) else unescaped(str(value))
+    return fragment_of(
+        text if is_markup(text) else "".join(f"<p>{escape(line)}</p>" for line in text.splitlines())
+    )

@@ -1,13 +1,16 @@
 """A page's pieces of text in reading order, and the values that stand after labels."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 from lxml import etree
 
+from crawler.html.data import data_of, islands_of, xml_of
 from crawler.html.nodes import UNSEEN, lines_of
-from crawler.html.page import Element
+from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 
 COLONS = ":："
@@ -29,9 +32,30 @@ def label_key(text: str) -> str:
 class Scope:
     """A page or one of its records, with what several selectors need worked out once."""
 
-    def __init__(self, root: Element, source: str | None = None) -> None:
+    def __init__(self, root: Element, source: str | None = None, data: Any = None) -> None:
         self.root = root
         self._source = source
+        self.data = data
+        """What it holds, if it is JSON or XML."""
+
+    @classmethod
+    def of(cls, page: Page) -> Self:
+        """Servers often call JSON a web page, so the text decides."""
+        root = xml_of(page.text) if "xml" in page.media_type or page.text.startswith("<?xml") else None
+        is_xml = root is not None and root.tag != "html" and "html" not in page.media_type
+        if is_xml or not page.text.lstrip().startswith("<"):
+            data = data_of(page.text)
+            if data is not None:
+                return cls(etree.Element("html") if root is None else root, page.text, data)
+        return cls(page.tree, page.text)
+
+    @classmethod
+    def of_data(cls, data: Any) -> Self:
+        return cls(etree.Element("html"), json.dumps(data, ensure_ascii=False), data)
+
+    @cached_property
+    def islands(self) -> list[Any]:
+        return [data for _, data in islands_of(self.root)]
 
     @cached_property
     def pieces(self) -> list[Piece]:

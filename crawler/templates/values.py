@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import datetime
 
-from crawler.html.dates import iso_date
+from crawler.html.dates import iso_date, read_stamp
 from crawler.html.page import Page
 
 TYPES = ("text", "number", "price", "date", "url", "phone", "email")
@@ -51,6 +51,8 @@ def convert(text: str, kind: str, page: Page, date_format: str | None, decimal: 
         return [address for address in found if not address.lower().endswith(_IMAGE_ENDINGS)]
     if kind == "date":
         day = _formatted_date(text, date_format) if date_format else iso_date(text)
+        if not day and not date_format and text.isdecimal():
+            day = read_stamp(text)
         return [day] if day else []
     numbers = list(_NUMBER.finditer(text))
     if kind == "price":

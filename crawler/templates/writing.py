@@ -8,8 +8,10 @@ import tomlkit
 
 from crawler.templates.fields import Field
 from crawler.templates.loading import VERSION
+from crawler.templates.recipe import Count, Cursor, Recipe
+from crawler.templates.requests import Request
 from crawler.templates.selectors import Selector
-from crawler.templates.template import Template
+from crawler.templates.template import RULES, Template
 
 _WIDTH = 100
 
@@ -23,15 +25,46 @@ def write(template: Template, prefix: str = "") -> str:
     head: dict[str, Any] = {"version": VERSION, "name": template.name, "url": template.url}
     if template.site:
         head["site"] = template.site
-    for rule in ("title", "body", "next_page", "furniture"):
+    for rule in RULES:
         if selectors := getattr(template, rule):
             head[rule] = _short(selectors)
-    sections = [_section(None, head), _section(f"{prefix}fields", _fields(template.fields))]
+    sections = [_section(None, head)]
+    if template.fields or not template.recipe:
+        sections.append(_section(f"{prefix}fields", _fields(template.fields)))
     if template.records:
-        sections.append(_section(f"{prefix}records", _spelt_out(template.records)))
+        link = {"link": template.record_link} if template.record_link else {}
+        sections.append(_section(f"{prefix}records", _spelt_out(template.records) | link))
         if template.record_fields:
             sections.append(_section(f"{prefix}records.fields", _fields(template.record_fields)))
+    if template.recipe:
+        sections.append(write_recipe(template.recipe, prefix))
     return "\n".join(sections)
+
+
+def write_recipe(recipe: Recipe, prefix: str = "") -> str:
+    head = _request(recipe.request) if recipe.request else {}
+    head |= {"rows": _short(recipe.rows), "link": recipe.link, "next_page": _short(recipe.next_page)}
+    head |= {"links": list(recipe.links), "render": recipe.render, "learnt": recipe.learnt}
+    tables = {
+        "": {key: value for key, value in head.items() if value},
+        ".next": {name: _next(rule) for name, rule in recipe.next.items()},
+        ".tokens": _fields(recipe.tokens),
+        ".fields": _fields(recipe.fields),
+    }
+    if detail := recipe.detail:
+        rules = {rule: _short(getattr(detail, rule)) for rule in ("title", "published", "author", "body")}
+        tables[".detail"] = {key: value for key, value in (_request(detail.request) | rules).items() if value}
+    return "\n".join(_section(f"{prefix}list{name}", table) for name, table in tables.items() if table)
+
+
+def _request(request: Request) -> dict[str, Any]:
+    return asdict(request) | {"method": request.method if request.method != "GET" else None}
+
+
+def _next(rule: Count | Cursor) -> dict[str, Any]:
+    if isinstance(rule, Cursor):
+        return _keys(rule.selector) | ({} if rule.first is None else {"from": rule.first})
+    return {"from": rule.first, "step": rule.step} | ({"format": rule.format} if rule.format else {})
 
 
 def _section(title: str | None, table: Mapping[str, Any]) -> str:
@@ -46,7 +79,11 @@ def _section(title: str | None, table: Mapping[str, Any]) -> str:
 
 def _value(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_value(entry)}" for key, entry in value.items()) + " }"
+        return (
+            "{ "
+            + ", ".join(f"{tomlkit.key(key).as_string()} = {_value(entry)}" for key, entry in value.items())
+            + " }"
+        )
     if isinstance(value, list):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, str) and "'" not in value and value.isprintable():

@@ -1,7 +1,7 @@
 """Names and values as a request, by the HTML standard's rules for submitting a form."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote_plus
 
@@ -31,6 +31,10 @@ class Submission(NamedTuple):
             return request | {"body": self.body.decode()}
         except UnicodeDecodeError:
             return request | {"body": self.body.decode("latin-1"), "codec": "latin-1"}
+
+    def request_with(self, headers: Mapping[str, str] | None) -> dict[str, Any]:
+        request = self.request
+        return request | {"headers": request.get("headers", {}) | dict(headers)} if headers else request
 
 
 def sending_encoding(label: str | None) -> str | None:
