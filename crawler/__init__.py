@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from crawler.extraction import Parser, extract
     from crawler.model.document import Document
     from crawler.text import Analyser
+    from crawler.worker.spider import SiteSpider
 
 __version__ = "0.1.0"
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "CrawlerError",
     "Document",
     "Parser",
+    "SiteSpider",
     "Template",
     "afetch",
     "extract",
@@ -53,6 +55,7 @@ _HOMES = {
     "CrawlerError": "errors",
     "Document": "model.document",
     "Parser": "extraction",
+    "SiteSpider": "worker.spider",
     "Template": "api.pages",
     "afetch": "api.fetching",
     "extract": "extraction",

@@ -1,24 +1,21 @@
 """A job is all that comes of one lease. The lease is acked when the last of it is through."""
 
 import asyncio
-from contextvars import ContextVar
-from dataclasses import dataclass, field
 
 from crawler.addon.outbox import Outbox
+from crawler.engine.output import Output
 
 
-@dataclass(eq=False)
-class Job:
-    epoch: str
-    tasks: set[asyncio.Task[None]] = field(default_factory=set)
-    """Requests that stay in this process."""
-    local_keys: list[str] = field(default_factory=list)
-    offered: int = 0
-    """The outbox's count at the job's last offer."""
-    is_open: bool = True
-    cut_short: bool = False
-    """Part of it was never sent."""
-    lost_an_item: bool = False
+class Job(Output):
+    def __init__(self, epoch: str) -> None:
+        super().__init__(None)
+        self.epoch = epoch
+        self.tasks: set[asyncio.Task[None]] = set()
+        """Its requests that stay in this process."""
+        self.local_keys: list[str] = []
+        self.offered = 0
+        """The outbox's count at the job's last offer."""
+        self.is_open = True
 
     async def through(self, outbox: Outbox) -> None:
         offered = -1
@@ -28,7 +25,3 @@ class Job:
                 await asyncio.wait(self.tasks)
             await outbox.delivered(offered)
         self.is_open = False
-
-
-CURRENT: ContextVar[Job | None] = ContextVar("job", default=None)
-"""Set while a callback, an errback or a pipeline runs, and in the tasks that they start."""

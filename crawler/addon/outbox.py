@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from scrapy.statscollectors import StatsCollector
 
-from crawler.addon.cookies import SharedCookies
+from crawler.addon.cookies import ScrapyJars
 from crawler.addon.run import SharedRun
-from crawler.engine.blocking import Blocking
 from crawler.frontier.values import Offer
+from crawler.util.blocking import Blocking
 from crawler.util.recent import Recent
 
 _REMEMBERED = 100_000
@@ -16,7 +16,7 @@ _REMEMBERED = 100_000
 
 class Outbox:
     def __init__(
-        self, run: SharedRun, blocking: Blocking, cookies: SharedCookies, stats: StatsCollector
+        self, run: SharedRun, blocking: Blocking, cookies: ScrapyJars, stats: StatsCollector
     ) -> None:
         self._run = run
         self._blocking = blocking

@@ -3,36 +3,23 @@
 import json
 import secrets
 import threading
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from crawler.errors import CrawlerError
-from crawler.frontier.base import Board, Frontier
+from crawler.frontier.base import Frontier
+from crawler.frontier.notes import RunNotes, locked
 from crawler.frontier.values import FrontierFullError, Offer, Plan, Progress, RunLostError
 from crawler.model.urls import digest
 
 FORMAT = 1
 START = "start "
 """Begins a key that counts for one round only."""
-_LOCK_SECONDS = 10
 _REMEMBER_END_SECONDS = 86_400
 
 
 def token() -> str:
     return secrets.token_hex(8)
-
-
-@contextmanager
-def locked(board: Board, name: str) -> Iterator[None]:
-    holder = token()
-    while board.claim(name, holder, _LOCK_SECONDS) != holder:
-        time.sleep(0.01)
-    try:
-        yield
-    finally:
-        board.remove(name, holder)
 
 
 class Identity(NamedTuple):
@@ -52,6 +39,8 @@ class SharedRun:
         self.plan = plan
         self._board = frontier.board
         self._persist = persist
+        self.notes = RunNotes(frontier, f"{plan.run}:round")
+        """They go when the round ends."""
         self._mutex = threading.RLock()
         self.identity = Identity("", "", "")
         self.progress = Progress()
@@ -61,10 +50,6 @@ class SharedRun:
         self.restarts = 0
         self.losses = 0
         """The restarts after which the frontier was empty."""
-
-    def note(self, *parts: str) -> str:
-        """The name of a note that goes when the round ends."""
-        return ":".join((self.plan.run, "round", *parts))
 
     def _read(self) -> tuple[Identity | None, Progress | None]:
         note = self._board.get(self.plan.run)
@@ -125,10 +110,7 @@ class SharedRun:
         self.identity, self.is_over = identity, False
 
     def _clear(self, identity: Identity | None, keep_filter: bool) -> None:
-        for name in self._board.names(self.note()):
-            if name.startswith(self.note("turns", "")):
-                self.frontier.drop(name)
-            self._board.remove(name)
+        self.notes.clear(surely=True)
         if identity and keep_filter:
             self._write(identity._replace(round=token()))
         else:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from crawler.archive.deletion import delete_crawl
 from crawler.archive.retention import Retention, clean_up
 from crawler.archive.selection import Since, select, with_snapshots
 from crawler.config.options import crawl_name
@@ -15,7 +16,7 @@ from crawler.reports.mirrors import mirrors_of
 from crawler.reports.status import status_of
 from crawler.reports.why import explain
 from crawler.runs.backends import Backends
-from crawler.runs.control import delete_crawl, existing_run, finished_run
+from crawler.runs.control import existing_run, finished_run
 from crawler.runs.run import Run
 from crawler.store.schema import PAGES
 

@@ -10,10 +10,9 @@ from itertools import pairwise
 
 from crawler import limits
 from crawler.archive.duplicates import mark_duplicates
-from crawler.archive.pages import mark_gone, new_record, write_pages
+from crawler.archive.pages import Capture, mark_gone, new_record, write_pages
 from crawler.archive.parts import FRESH, PLACED, WAITING, packed, unpacked
 from crawler.archive.snapshots import load_downloads
-from crawler.frontier.values import Lease
 from crawler.model.document import DOCUMENT_FIELDS, Document
 from crawler.model.records import Record, page_id
 from crawler.model.urls import digest, url_key
@@ -21,8 +20,7 @@ from crawler.model.visits import Outcome, Visit
 from crawler.parser.reading import Download, Reading, record_content
 from crawler.runs.active import ActiveRun
 from crawler.store.base import AnyOf, Row, Store
-from crawler.store.schema import PAGES, PARTS, VISITS
-from crawler.visit.jobs import Job
+from crawler.store.schema import PAGES, PARTS, UNANNOUNCED, VISITS
 
 _OUTLINE = ["page", "url", "state", "_stamp", "part", "title", "published", "page_type", "shows"]
 _JOINED = ["change", "aliases", "_stamp", "_source", "_joined_run"]
@@ -142,17 +140,14 @@ def _write_article(
     is_current = old.get("_source") == source and old["change"] != "gone" and {*aliases} <= {*old["aliases"]}
 
     if not is_current or (was_fetched and old["_joined_run"] != run.number):
-        job = Job(run, Lease(first.entry.but(via=[*first.via, *aliases]), "", 0), visit=first)
-        job.stamp, job.reads_as_before = stamp, old.get("_source") == source
-        job.download = load_downloads(store, rows[:1]).get(rows[0]["_id"]) or Download(
-            first.url, b"", None, ""
-        )
-        record = new_record(job, content)
+        download = load_downloads(store, rows[:1]).get(rows[0]["_id"]) or Download(first.url, b"", None, "")
+        record = new_record(replace(first, via=[*first.via, *aliases]), content)
         mark_duplicates(store, run.crawl, run.number, [(record, fingerprint_of_record(record))])
         record |= {"_series": series, "_source": source, "_joined_run": run.number}
-        write_pages(run, [(job, record)])
         if (old.get("_source"), old.get("_joined_run")) != (source, run.number):
-            run.joined.append(first.id)
+            # First, so that no crash leaves a stored article that the pipelines never see.
+            store.put(UNANNOUNCED, [{"_id": first.id, "crawl": run.crawl}])
+        write_pages(run, [(Capture(first.id, stamp, download, None, old.get("_source") == source), record)])
     # Only now, so that their text is in some record at every moment.
     mark_gone(run, [replace(visit, stamp=stamp) for visit in members[1:]])
 

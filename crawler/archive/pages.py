@@ -12,135 +12,147 @@ Beside the record's fields, a stored page has:
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from crawler import __version__
 from crawler.archive.duplicates import doubt
-from crawler.archive.snapshots import load_downloads, write_snapshots
+from crawler.archive.snapshots import attach_snapshots, load_downloads
 from crawler.archive.versions import archive, says_the_same
 from crawler.model.records import RECORD_FIELDS, Record, now, record_of
 from crawler.model.visits import Visit
 from crawler.parser.reading import Download
 from crawler.runs.active import ActiveRun
+from crawler.runs.attempt import Attempt
 from crawler.store.base import Row
 from crawler.store.schema import PAGES, PARTS
-from crawler.visit.jobs import Job
 
 _COMPARED = ("url", "content_type", "content_hash", "title", "fields", "_reading", "_snapshot", "_header")
 
 
-def new_record(job: Job, content: Record) -> Record:
+@dataclass(frozen=True)
+class Capture:
+    """What a record was read from."""
+
+    id: str
+    stamp: str
+    download: Download
+    rules: str | None
+    """A hash of the rules that it was read with."""
+    reads_as_before: bool = False
+    """Whether its text differs from the stored one only because that was extracted another way."""
+
+
+class Written(NamedTuple):
+    is_charged: bool | None = None
+    """Whether the page counts against the budget. None leaves that to the commit."""
+    has_changed: bool = False
+
+
+def new_record(visit: Visit, content: Record) -> Record:
     """The record of a page that has been read, before the fingerprint and store pipelines add their fields."""
-    entry = job.entry
-    record = record_of(content) | {
-        "id": job.id,
-        "crawl": job.run.crawl,
-        "url": entry.url,
-        "status": content.get("status") or job.notes["status"],
-        **_sighting(job),
+    own = {
+        "id": visit.id,
+        "crawl": visit.crawl,
+        "url": visit.url,
+        "status": content.get("status") or visit.status,
     }
-    if entry.type == "feed" and not record["published"]:
-        record["published"] = entry.date
+    record = record_of(content) | own | _sighting(visit) | {"fetched_at": now()}
+    if visit.type == "feed" and not record["published"]:
+        record["published"] = visit.date
     return record
 
 
-def _sighting(job: Job) -> Record:
-    entry = job.entry
-    assert job.visit
+def _sighting(visit: Visit) -> Record:
     return {
-        "aliases": [url for url in dict.fromkeys(entry.via) if url != entry.url],
-        "type": "sitemap" if entry.type == "index" else entry.type,
-        "depth": entry.depth,
-        "found_on": entry.found_on,
-        "fetched_at": job.visit.at if job.download is None else now(),
+        "aliases": [url for url in dict.fromkeys(visit.via) if url != visit.url],
+        "type": "sitemap" if visit.type == "index" else visit.type,
+        "depth": visit.depth,
+        "found_on": visit.found_on,
+        "fetched_at": visit.at,
     }
 
 
-def how_read(job: Job) -> str:
-    return f"{__version__} {job.notes.get('reading')}"
+def how_read(rules: str | None) -> str:
+    return f"{__version__} {rules}"
 
 
-def read_otherwise(run: ActiveRun, pages: Sequence[tuple[Job, Record, list[Download]]]) -> None:
-    """Adds the old body to the list of each page whose stored text differs, but was extracted another way."""
-    rows = run.store.get(PAGES, [job.id for job, _, _ in pages], _COMPARED)
-    parts = {job.earlier.part_id: job.id for job, _, _ in pages if job.earlier and job.earlier.series}
+def old_bodies(pages: Sequence[tuple[Attempt, Record]]) -> list[Download | None]:
+    """For each page whose stored text differs but was extracted another way, the body that it came from."""
+    run, attempts = pages[0][0].run, [attempt for attempt, _ in pages]
+    rows = run.store.get(PAGES, [attempt.id for attempt in attempts], _COMPARED)
+    parts = {one.earlier.part_id: one.id for one in attempts if one.earlier and one.earlier.series}
     for key, part in run.store.get(PARTS, parts, _COMPARED).items():
         rows[parts[key]] = part | {"_id": parts[key]}
     doubtful = [
         row
-        for job, content, _ in pages
-        if (row := rows.get(job.id)) and row["_reading"] != how_read(job) and not says_the_same(content, row)
+        for attempt, content in pages
+        if (row := rows.get(attempt.id)) and row["_reading"] != how_read(run.rules_for(attempt.entry)[1])
+        if not says_the_same(content, row)
     ]
     downloads = load_downloads(run.store, doubtful)
-    for job, _, found in pages:
-        found[:] = [downloads[job.id]] if job.id in downloads else []
+    return [downloads.get(attempt.id) for attempt in attempts]
 
 
-def load_unchanged(run: ActiveRun, jobs: Sequence[Job]) -> list[Record | None]:
+def load_unchanged(run: ActiveRun, visits: Sequence[Visit]) -> list[Record | None]:
     """The records as `keep_unchanged` will leave them."""
-    rows = run.store.get(PAGES, [job.id for job in jobs])
-    return [record_of(row | _unchanged(job, row)) if (row := rows.get(job.id)) else None for job in jobs]
+    rows = run.store.get(PAGES, [visit.id for visit in visits])
+    return [record_of(row | _unchanged(one, row)) if (row := rows.get(one.id)) else None for one in visits]
 
 
-def keep_unchanged(run: ActiveRun, jobs: Sequence[Job]) -> None:
-    """Notes that these pages were fetched, and were what the store has."""
-    rows = run.store.get(PAGES, [job.id for job in jobs], ["_run", "change"])
+def keep_unchanged(run: ActiveRun, visits: Sequence[Visit]) -> dict[str, bool]:
+    """Notes that these pages were fetched, and were what the store has. Returns by id whether each is charged."""
+    rows = run.store.get(PAGES, [visit.id for visit in visits], ["_run", "change"])
     rows |= run.store.get(PAGES, [key for key, row in rows.items() if row["_run"] == run.number])
-    changes = {}
-    for job in jobs:
-        if old := rows.get(job.id):
-            job.counted = _is_charged(job, old)
-            changes[job.id] = _unchanged(job, old) | {"_run": run.number, "_stamp": job.stamp}
-    run.store.update(PAGES, changes)
-
-
-def _unchanged(job: Job, old: Row) -> Record:
-    return _sighting(job) | {"change": old["change"] if old["_run"] == job.run.number else "unchanged"}
-
-
-def _is_charged(job: Job, old: Row) -> bool:
-    """One page is charged once, even where a crash made the run fetch it twice."""
-    return bool(old.get("_run") != job.run.number or old["_stamp"] == job.stamp)
-
-
-def write_pages(run: ActiveRun, pages: Sequence[tuple[Job, Record]]) -> None:
-    """Fills in each record's change fields, and stores it."""
-    # An unchanged record has been through the pipelines before: only fields of their own are taken again.
-    extras = {
-        job.id: own
-        for job, record in pages
-        if job.download is None and (own := {k: v for k, v in record.items() if k not in RECORD_FIELDS})
+    found = [(visit, rows[visit.id]) for visit in visits if visit.id in rows]
+    changes = {
+        visit.id: _unchanged(visit, old) | {"_run": run.number, "_stamp": visit.stamp} for visit, old in found
     }
-    run.store.update(PAGES, extras)
-    _write_read(run, [(job, record) for job, record in pages if job.download])
-    for job, _ in pages:
-        job.stored = True
+    run.store.update(PAGES, changes)
+    return {visit.id: _is_charged(run, visit.stamp, old) for visit, old in found}
 
 
-def _write_read(run: ActiveRun, pages: Sequence[tuple[Job, Record]]) -> None:
-    before = run.store.get(PAGES, [job.id for job, _ in pages])
-    rows, superseded, unsaved = [], [], []
-    for job, record in pages:
-        assert job.download
-        old = before.get(job.id, {})
-        is_same = bool(old) and (job.reads_as_before or says_the_same(record, old))
+def _unchanged(visit: Visit, old: Row) -> Record:
+    return _sighting(visit) | {"change": old["change"] if old["_run"] == visit.run else "unchanged"}
+
+
+def _is_charged(run: ActiveRun, stamp: str, old: Row) -> bool:
+    """One page is charged once, even where a crash made the run fetch it twice."""
+    return bool(old.get("_run") != run.number or old["_stamp"] == stamp)
+
+
+def write_own_fields(run: ActiveRun, records: Sequence[Record]) -> None:
+    """An unchanged record has been through the pipelines before, so only the user's own fields are taken again."""
+    own = {
+        one["id"]: {name: value for name, value in one.items() if name not in RECORD_FIELDS}
+        for one in records
+    }
+    run.store.update(PAGES, own)
+
+
+def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list[Written]:
+    """Fills in each record's change fields, and stores it."""
+    before = run.store.get(PAGES, [capture.id for capture, _ in pages])
+    rows, superseded, unsaved, written = [], [], [], []
+    for capture, record in pages:
+        old = before.get(capture.id, {})
+        is_same = bool(old) and (capture.reads_as_before or says_the_same(record, old))
         is_news = not is_same or old["change"] == "gone"
         _note_change(record, old, is_same, replay=old.get("_run") == run.number)
-        job.counted, job.changed = _is_charged(job, old), record["change"] != "unchanged"
-        row = record | {"_id": job.id, "_run": run.number, "_stamp": job.stamp, "_reading": how_read(job)}
+        written.append(Written(_is_charged(run, capture.stamp, old), record["change"] != "unchanged"))
+        row = record | {"_id": capture.id, "_run": run.number, "_stamp": capture.stamp}
         row |= {name: old.get(name) for name in ("_snapshot", "_header", "_change", "_changed_run")}
-        row["_first_run"] = old.get("_first_run", run.number)
+        row |= {"_reading": how_read(capture.rules), "_first_run": old.get("_first_run", run.number)}
         rows.append(row)
         if is_news:
             row |= {"_change": record["change"], "_changed_run": run.number}
             superseded += [old] if old else []
         if not (is_same and row["_snapshot"]):
-            row["_header"] = job.download.content_type
-            unsaved.append((job.download.body, row))
-    snapshots = write_snapshots(run.store, run.crawl, [body for body, _ in unsaved])
-    for (_, row), snapshot in zip(unsaved, snapshots, strict=True):
-        row["_snapshot"] = snapshot
+            unsaved.append((capture.download, row))
+    attach_snapshots(run.store, run.crawl, unsaved)
     archive(run.store, superseded)
     run.store.put(PAGES, rows)
+    return written
 
 
 def _note_change(record: Record, old: Row, is_same: bool, replay: bool) -> None:

@@ -8,9 +8,10 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from crawler.archive.pages import how_read
-from crawler.archive.snapshots import write_snapshots
+from crawler.archive.pages import Capture, Written, how_read
+from crawler.archive.snapshots import attach_snapshots
 from crawler.archive.versions import says_the_same
 from crawler.model.records import Record
 from crawler.model.urls import digest
@@ -19,7 +20,6 @@ from crawler.runs.active import ActiveRun
 from crawler.store.base import Row, Store
 from crawler.store.schema import PARTS
 from crawler.util.compression import compress, decompress
-from crawler.visit.jobs import Job
 
 FRESH, WAITING, PLACED = "fresh", "waiting", "placed"
 _BESIDE_THE_DATA = (
@@ -46,39 +46,45 @@ def unpacked(row: Row) -> Record:
     return record
 
 
-def write_parts(run: ActiveRun, pages: Sequence[tuple[Job, Record]]) -> None:
+class PartWrite(NamedTuple):
+    capture: Capture
+    record: Record
+    visit: Visit
+    part: dict[str, Any]
+    """As `Reading.part`."""
+
+
+def write_parts(run: ActiveRun, parts: Sequence[PartWrite]) -> list[Written]:
     """A part keeps its snapshot until it changes, so the snapshots of an article's parts name its version."""
-    visits = [job.visit for job, _ in pages if job.visit]
-    before = run.store.get(PARTS, [visit.part_id for visit in visits])
-    rows, unsaved = [], []
-    for (job, record), visit in zip(pages, visits, strict=True):
-        assert job.download
+    before = run.store.get(PARTS, [part.visit.part_id for part in parts])
+    rows, unsaved, written = [], [], []
+    for capture, record, visit, part in parts:
         old = before.get(visit.part_id)
         row = packed(record) | {
             "_id": visit.part_id,
             "crawl": run.crawl,
             "series": visit.series,
-            "page": job.id,
+            "page": visit.id,
         }
-        row |= {"state": FRESH, "_stamp": job.stamp, "part": job.part, "_reading": how_read(job)}
+        row |= {"state": FRESH, "_stamp": visit.stamp, "part": part, "_reading": how_read(capture.rules)}
         rows.append(row)
-        if old and (job.reads_as_before or says_the_same(record, old)):
+        if old and (capture.reads_as_before or says_the_same(record, old)):
             row |= {name: old[name] for name in ("_snapshot", "_header")}
+            written.append(Written())
         else:
-            job.changed, row["_header"] = True, job.download.content_type
-            unsaved.append((job.download.body, row))
-    snapshots = write_snapshots(run.store, run.crawl, [body for body, _ in unsaved])
-    for (_, row), snapshot in zip(unsaved, snapshots, strict=True):
-        row["_snapshot"] = snapshot
+            unsaved.append((capture.download, row))
+            written.append(Written(has_changed=True))
+    attach_snapshots(run.store, run.crawl, unsaved)
     run.store.put(PARTS, rows)
+    return written
 
 
-def wake_parts(run: ActiveRun, jobs: Sequence[Job]) -> None:
-    """To be called before the visits are written: a part has answered 304, failed, gone or left its series."""
+def wake_parts(run: ActiveRun, visits: Sequence[tuple[Visit | None, Visit]]) -> None:
+    """Takes each earlier visit with its new one, before that is written. A part may have failed, gone or left."""
     changes = {
-        job.earlier.part_id: {"state": FRESH, "_stamp": job.stamp}
-        for job in jobs
-        if job.earlier and job.earlier.series and job.visit and job.visit.outcome != Outcome.KNOWN
+        earlier.part_id: {"state": FRESH, "_stamp": visit.stamp}
+        for earlier, visit in visits
+        if earlier and earlier.series and visit.outcome != Outcome.KNOWN
     }
     run.store.update(PARTS, changes)
 

@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from crawler import limits
 from crawler.archive.articles import read_again
 from crawler.archive.originals import correct_marks, enrol
 from crawler.archive.snapshots import load_downloads
 from crawler.archive.versions import with_content
 from crawler.config.options import Options
-from crawler.forms.steps import keep_results
 from crawler.model.records import Record
 from crawler.model.urls import host_of
 from crawler.model.visits import Outcome
@@ -19,7 +17,7 @@ from crawler.runs.backends import Backends
 from crawler.runs.control import finished_run
 from crawler.runs.rules import rules_key, rules_of
 from crawler.runs.templates import CrawlTemplates
-from crawler.store.base import Row
+from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, VERSIONS, VISITS
 
 ReadAll = Callable[[Sequence[tuple[Download, Rules]]], list[Reading]]
@@ -55,15 +53,13 @@ class _Reprocessor:
         self._backends, self._store, self._crawl, self._read_all = backends, backends.store, crawl, read_all
         given = finished_run(backends, crawl).options
         self._options = Options.parse(given | ({"extractor": extractor} if extractor else {}))
-        self._parsers = backends.config.names("PARSERS")
-        self._user_agent = backends.config.text("USER_AGENT") or limits.USER_AGENT
         self._templates = CrawlTemplates(self._store, crawl)
         self.counts = Counter(dict.fromkeys(("pages", "updated", "failed", "skipped"), 0))
         self.failures: list[dict[str, str | None]] = []
 
     def _rules(self, url: str) -> Rules:
         template = self._templates.for_url(url)
-        return rules_of(self._options, host_of(url), self._parsers, self._user_agent, template)
+        return rules_of(self._options, host_of(url), self._backends.config, template)
 
     def _read(self, rows: Sequence[Row]) -> list[tuple[Row, Reading]]:
         joined = [(row, read_again(self._store, row, self._read_each)) for row in rows if row.get("_series")]
@@ -81,7 +77,7 @@ class _Reprocessor:
 
     def redo_pages(self, rows: Sequence[Row]) -> None:
         read = self._read(rows)
-        keep_results(self._store, read)
+        _keep_results(self._store, read)
         self.counts.update(pages=len(rows), skipped=len(rows) - len(read))
         updated: list[tuple[Row, Record]] = []
         for row, reading in read:
@@ -130,3 +126,15 @@ def _differences(row: Row, content: Record) -> Record:
     # The URL is the crawl's, and so is a date that only the feed gave.
     kept = {"url", *(["published"] if row["type"] == "feed" and not content["published"] else [])}
     return {name: value for name, value in content.items() if name not in kept and value != row.get(name)}
+
+
+def _keep_results(store: Store, read: Sequence[tuple[Row, Reading]]) -> None:
+    """For pages that are read again from their snapshots: what only their query could tell of them stays."""
+    paged = {row["_id"]: (row, reading) for row, reading in read if row.get("type") in ("form", "next_page")}
+    for key, visit in store.get(VISITS, paged, ["request"]).items():
+        row, reading = paged[key]
+        if (query := visit.get("request", {}).get("query")) and reading.content:
+            values = {name: [value] for name, value in query.get("values", {}).items()}
+            reading.content |= {"fields": values | reading.content["fields"], "page_type": row["page_type"]}
+            if not (reading.filled and reading.content["records"]):
+                reading.content["records"] = row["records"]

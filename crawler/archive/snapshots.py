@@ -30,6 +30,13 @@ def write_snapshots(store: Store, crawl: str, bodies: Sequence[bytes]) -> list[s
     return ids
 
 
+def attach_snapshots(store: Store, crawl: str, rows: Sequence[tuple[Download, Row]]) -> None:
+    """Stores each download's body, and names it in the row beside it."""
+    snapshots = write_snapshots(store, crawl, [download.body for download, _ in rows])
+    for (download, row), snapshot in zip(rows, snapshots, strict=True):
+        row |= {"_snapshot": snapshot, "_header": download.content_type}
+
+
 def load_downloads(store: Store, rows: Collection[Row]) -> dict[str, Download]:
     """By id, what each stored page or version was read from, where its snapshot is kept."""
     found = store.get(SNAPSHOTS, {row["_snapshot"] for row in rows if row.get("_snapshot")})

@@ -18,9 +18,9 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from crawler.browser.chromium import QUIET_FLAGS
 from crawler.browser.drawing import Drawing
-from crawler.engine.handler import DownloadError
 from crawler.errors import BadInputError
 from crawler.model.urls import host_of
+from crawler.net.messages import DownloadError
 from crawler.policy.retries import Blame, Fault
 from crawler.util.redact import one_line
 

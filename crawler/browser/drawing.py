@@ -11,8 +11,8 @@ from playwright.async_api import Page, Route, WebSocketRoute
 
 from crawler.browser.relay import Relay
 from crawler.browser.sockets import MOST_SOCKETS, bridge
-from crawler.engine.handler import DownloadError
 from crawler.model.urls import resolve, take_credentials, with_route
+from crawler.net.messages import DownloadError
 from crawler.policy.retries import Blame, Fault
 
 _LOOK_SECONDS = 0.05

@@ -4,34 +4,27 @@ import asyncio
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from scrapy import Request
-from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
-
-from crawler import limits
 from crawler.config.options import HARMLESS_HEADERS
-from crawler.engine.handler import TERMS, DownloadError, Terms
+from crawler.engine.gate import NotSentError, Ticket
+from crawler.engine.guards import GuardedGate
 from crawler.engine.pump import Turn
 from crawler.html.shells import TRACKER
-from crawler.model.entries import Entry
 from crawler.model.sites import site_of
 from crawler.model.urls import host_of, origin_of, resolve, split, take_credentials
-from crawler.net.connections import PRIVATE
+from crawler.net.guard import PRIVATE
+from crawler.net.messages import DownloadError, Request, Response
+from crawler.net.redirects import follow
 from crawler.policy.login_urls import looks_like_login
-from crawler.policy.retries import Blame, Fault, fault_of_status
+from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
-from crawler.visit.jobs import Job
-from crawler.visit.requests import Requests, header, is_redirect, location_of
 
 _FILES, _DATA = ("script", "stylesheet"), ("xhr", "fetch")
 _MOST_REQUESTS = 500
 _CACHE_BYTES = 64 * 2**20
-_OTHER_HOSTS_AT_ONCE = 4
 # A request that stays open this long, or is made this often, is a poll that would never let the page settle.
 _LONG_POLL_SECONDS, _POLLS = 10.0, 5
 _NOT_FORWARDED = re.compile(
@@ -65,22 +58,18 @@ class Cache:
 
 
 class Relay:
-    """Requests to the page's own host go one at a time, in the page's turn, and keep the host's delay."""
+    """Requests go one at a time to each host, and each waits for a turn. The page's own host has the page's."""
 
-    def __init__(
-        self, job: Job, turn: Turn, robots: Robots | None, crawler: Crawler, requests: Requests, cache: Cache
-    ) -> None:
-        self._job, self._turn, self._robots = job, turn, robots
-        self._crawler, self._requests, self._cache = crawler, requests, cache
-        self._host, self.origin = job.entry.host, origin_of(job.entry.url)
-        self._terms: Terms = requests.build(Entry(job.entry.url)).meta[TERMS]
-        self._slots = defaultdict[str, asyncio.Semaphore](lambda: asyncio.Semaphore(_OTHER_HOSTS_AT_ONCE))
-        self._slots[self._host] = asyncio.Semaphore(1)
-        self._open: set[Terms] = set()
+    def __init__(self, url: str, turn: Turn, robots: Robots, gate: GuardedGate, cache: Cache) -> None:
+        self._turn, self._robots, self._gate, self._cache = turn, robots, gate, cache
+        self._host, self.origin = host_of(url), origin_of(url)
+        self._terms = gate.profile.terms_for(self._host)
+        self._slots = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        self._open: set[Ticket] = set()
         self._asked = Counter[tuple[str, bytes | None]]()
         self._awaited: dict[object, float | None] = {}
-        self._closed = asyncio.Event()
-        self.most_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or 2**40
+        self._is_closed = False
+        self.most_bytes = min(self._terms.max_bytes, 2**40)
         self.timeout = self._terms.timeout
         self.paced = 0.0
         """Seconds spent keeping the delay, which the time-out does not count."""
@@ -93,7 +82,7 @@ class Relay:
 
     @property
     def closed(self) -> bool:
-        return self._closed.is_set()
+        return self._is_closed or self._gate.is_aborted
 
     @property
     def busy(self) -> bool:
@@ -101,9 +90,9 @@ class Relay:
         return any(sent is None or now - sent < _LONG_POLL_SECONDS for sent in self._awaited.values())
 
     def close(self) -> None:
-        self._closed.set()
-        for terms in self._open:
-            terms.abort()
+        self._is_closed = True
+        for ticket in self._open:
+            ticket.abort()
 
     async def answer(
         self, kind: str, method: str, url: str, headers: Mapping[str, str], body: bytes | None
@@ -122,62 +111,35 @@ class Relay:
         if self._asked.total() > _MOST_REQUESTS:
             self.warnings["many"] = f"its scripts' requests past the limit of {_MOST_REQUESTS} were not sent"
             return None
-        ticket = object()
-        try:
-            answer = await self._follow(ticket, kind, method, url, headers, body)
-        finally:
-            self._awaited.pop(ticket, None)
+        if (first := resolve(url)) is None:
+            return None
+        given = {name.title(): value for name, value in headers.items()}
+        answer = await self._follow(kind, Request(take_credentials(first)[0], method, given, body))
         if answer and answer.status == 200 and method == "GET" and "set-cookie" not in answer.headers:
             control = answer.headers.get("cache-control", "")
             if "no-store" not in control and (kind in _FILES or _MAX_AGE.search(control)):
                 self._cache.put(key, answer)
         return answer
 
-    async def _follow(
-        self,
-        ticket: object,
-        kind: str,
-        method: str,
-        first: str,
-        headers: Mapping[str, str],
-        body: bytes | None,
-    ) -> Answer | None:
+    async def _follow(self, kind: str, request: Request) -> Answer | None:
         """Follows redirects itself: the browser would not show it the next hop."""
-        url = resolve(first)
-        for _ in range(limits.REDIRECT_HOPS):
-            if url is None or (request := self.build(method, url, headers, body)) is None:
-                return None
-            try:
-                response = await self._send(ticket, request)
-            except DownloadError as error:
-                self.note(request.url, error.fault)
-                return None
-            except IgnoreRequest:
-                return None
-            if self._is_own(url):
-                self._requests.take_cookies(url, response)
-            if not is_redirect(response):
-                break
-            if response.status not in (307, 308):
-                method, body = "GET", None
-            url = location_of(response, url)
-            if url and origin_of(url) != origin_of(first):
-                headers = {name: headers[name] for name in ("accept", "origin") if name in headers}
-        else:
+        try:
+            response = await follow(self._send, request)
+        except (DownloadError, NotSentError):
             return None
+        first, url = request.url, response.url
         if kind in _DATA and self._is_own(first):
             self.was_refused |= response.status == 401
             self.met_login_page |= looks_like_login(url) and not looks_like_login(first)
         if response.status >= 400:
-            self.note(url, fault_of_status(response.status, header(response, "Retry-After")))
+            self.note(url, response.fault)
         if len(response.body) > self.most_bytes:
             self.warnings["large"] = f"{_shown(url)} is larger than {self.most_bytes / 2**20:g} MiB"
             return None
+        names = {name.lower() for name, _ in response.headers}
         sent = {
-            name.decode("latin-1").lower(): ("\n" if name == b"Set-Cookie" else ", ").join(
-                value.decode("latin-1") for value in values
-            )
-            for name, values in response.headers.items()
+            name: ("\n" if name == "set-cookie" else ", ").join(response.header_values(name))
+            for name in names
         }
         if origin_of(url) != origin_of(first):
             sent.pop("set-cookie", None)
@@ -190,60 +152,56 @@ class Relay:
     def _is_own(self, url: str) -> bool:
         return site_of(host_of(url)) == site_of(self._host)
 
-    def build(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> Request | None:
-        """The request as the crawl would send it, or None where a rule forbids it."""
-        url, run = take_credentials(url)[0], self._job.run
-        if run.scope.ends_session(url):
-            return None
-        if self.closed or (TRACKER.search(url.partition("?")[0]) and host_of(url) != self._host):
-            return None
-        if self._robots and origin_of(url) == self.origin and not self._robots.allows(url):
+    def prepare(self, request: Request) -> tuple[Request, Ticket]:
+        """The request as the crawl would send it. It raises NotSentError where a rule forbids it."""
+        url, host, profile = request.url, host_of(request.url), self._gate.profile
+        is_tracker = TRACKER.search(url.partition("?")[0]) and host != self._host
+        if self.closed or is_tracker or profile.scope.ends_session(url):
+            raise NotSentError
+        if origin_of(url) == self.origin and not self._robots.allows(url):
             self.warnings.setdefault(
                 "robots", f"robots.txt disallows {_shown(url)}, which its scripts ask for"
             )
-            return None
-        request = self._requests.build(Entry(url, request={"method": method, "body": body}))
-        terms: Terms = request.meta[TERMS]
-        terms.truncate = self.most_bytes + 1
+            raise NotSentError
+        terms = replace(
+            profile.terms_for(host), content_types=None, truncate=True, max_bytes=self.most_bytes + 1
+        )
         # A stranger's page gets neither into the seeds' network nor the use of their credentials.
-        terms.may_be_private &= self._terms.may_be_private
-        if not (self._is_own(url) or (run.scope.trusts(self._host) and run.options.site_entry(host_of(url)))):
-            for name in [name for name in request.headers if name.decode().lower() not in HARMLESS_HEADERS]:
-                del request.headers[name]
-        request.headers.update(_forwarded(headers))
-        ours = (request.headers.get("Cookie") or b"").decode("utf-8", "replace")
-        pairs = f"{ours}; {headers.get('cookie', '')}".split("; ")
+        terms = replace(terms, may_be_private=terms.may_be_private and self._terms.may_be_private)
+        bare = profile.dressed(replace(request, headers={}))
+        signed, ticket = self._gate.prepare(bare, terms=terms, turn=self._turn)
+        headers = dict(signed.headers)
+        if not (self._is_own(url) or (profile.scope.trusts(self._host) and profile.options.site_entry(host))):
+            headers, ticket.jar = {k: v for k, v in headers.items() if k.lower() in HARMLESS_HEADERS}, None
+        headers |= {k: v for k, v in request.headers.items() if not _NOT_FORWARDED.fullmatch(k.lower())}
+        pairs = f"{headers.get('Cookie', '')!s}; {request.headers.get('Cookie', '')!s}".split("; ")
         if cookies := {pair.partition("=")[0]: pair for pair in pairs if pair}:
-            request.headers["Cookie"] = "; ".join(cookies.values())
-        return request
+            headers["Cookie"] = "; ".join(cookies.values())
+        return replace(request, headers=headers), ticket
 
-    @asynccontextmanager
-    async def slot(self, host: str) -> AsyncIterator[None]:
-        """The right to send one request."""
-        async with self._slots[host]:
-            if host == self._host:
-                wait = self._turn.wait_left()
-                self.paced += wait
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._closed.wait(), wait)
-                if not self.closed:
-                    self._turn.sent()
-            yield
+    async def take_turn(self, host: str) -> Turn:
+        """For a connection that does not go through the gate. The caller ends the turn."""
+        return await self._gate.turns.take(host, self._turn)
 
-    async def _send(self, ticket: object, request: Request) -> Response:
-        terms, host = request.meta[TERMS], host_of(request.url)
+    async def _send(self, request: Request) -> Response:
+        request, ticket = self.prepare(request)
+        host, options = host_of(request.url), self._gate.profile.options
         self._awaited[ticket] = None
-        async with self.slot(host):
-            if host == self._host:
-                terms.on_sent = self._turn.sent
-            if self.closed:
-                raise IgnoreRequest
-            self._awaited[ticket] = time.monotonic()
-            self._open.add(terms)
-            download = asyncio.ensure_future(self._crawler.engine.download_async(request))
-            download.add_done_callback(lambda _: self._open.discard(terms))
-            await asyncio.wait([download], timeout=_LONG_POLL_SECONDS)
-        return await download
+        self._open.add(ticket)
+        try:
+            async with self._slots[host]:
+                wait = self._turn.wait_left() if host == self._host else options.for_host(host).delay
+                self.paced += wait
+                self._awaited[ticket] = time.monotonic() + wait
+                download = asyncio.ensure_future(self._gate.send(request, ticket))
+                await asyncio.wait([download], timeout=wait + _LONG_POLL_SECONDS)
+            return await download
+        except DownloadError as error:
+            self.note(request.url, error.fault)
+            raise
+        finally:
+            self._open.discard(ticket)
+            del self._awaited[ticket]
 
     def note(self, url: str, fault: Fault) -> None:
         if fault is PRIVATE:

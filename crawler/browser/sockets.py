@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import aiohttp
-from yarl import URL
 
-from crawler.api.fetching.sessions import new_session, proxy_for
 from crawler.browser.relay import Relay
-from crawler.engine.handler import TERMS, Terms
+from crawler.engine.gate import NotSentError
 from crawler.model.urls import host_of, resolve
 from crawler.net import connections
+from crawler.net.guard import PRIVATE, refuse_private_name
+from crawler.net.messages import DownloadError, Request
 
 if TYPE_CHECKING:
     from playwright.async_api import WebSocketRoute
@@ -24,26 +24,36 @@ async def bridge(
 ) -> None:
     """Passes messages both ways until it is cancelled, or the server hangs up."""
     url = resolve("http" + page_side.url.removeprefix("ws"))
-    request = url and relay.build("GET", url, {"origin": relay.origin}, None)
-    if not url or not request:
+    try:
+        if url is None:
+            return
+        request, ticket = relay.prepare(Request(url, headers={"Origin": relay.origin}))
+    except NotSentError:
         return
-    terms: Terms = request.meta[TERMS]
-    host, address = host_of(url), URL(url, encoded=True)
-    proxy = request.meta.get("proxy") or proxy_for(address)
+    terms = ticket.terms
+    assert terms
+    headers = {name: value for name, value in request.headers.items() if isinstance(value, str)}
+    if ticket.jar and (cookies := ticket.jar.header(url, headers.get("Cookie"))):
+        headers["Cookie"] = cookies.decode("utf-8", "replace")
+    proxy = terms.proxy or connections.EnvironmentProxies().of(url)
     try:
         if proxy and not terms.may_be_private:
-            await connections.refuse_private_name(url)
+            await refuse_private_name(url)
         connector = connections.connector(terms.may_be_private or bool(proxy))
-        async with new_session(connector=connector, middlewares=[_refuse_redirects]) as session:
-            async with relay.slot(host):
+        async with aiohttp.ClientSession(connector=connector, middlewares=[_refuse_redirects]) as session:
+            turn = await relay.take_turn(host_of(url))
+            try:
                 server = await session.ws_connect(
-                    request.url,
+                    url,
                     protocols=protocols,
-                    headers=[(str(name), value) for name, value in request.headers.to_unicode_dict().items()],
+                    headers=headers,
                     proxy=proxy,
                     ssl=terms.verify,
                     max_msg_size=relay.most_bytes,
                 )
+            finally:
+                turn.sent()
+                turn.end()
             sending = asyncio.create_task(_send_all(server, outgoing))
             try:
                 async for message in server:
@@ -51,8 +61,10 @@ async def bridge(
                         page_side.send(message.data)
             finally:
                 sending.cancel()
+    except DownloadError as error:
+        relay.note(url, error.fault)
     except (aiohttp.ClientError, OSError, ValueError) as error:
-        if (fault := connections.fault_of(error, terms.timeout)) is connections.PRIVATE:
+        if (fault := connections.fault_of(error, terms.timeout)) is PRIVATE:
             relay.note(url, fault)
 
 

@@ -31,7 +31,7 @@ def forms(
         if probe:
             from crawler.forms import live
 
-            for failed, why in live.probe(backends.store, run).items():
+            for failed, why in live.probe(backends, run).items():
                 print(f"The probe of {failed} failed: {why}", file=sys.stderr)
         if form_id:
             text = generator_text(backends.store, run.crawl, form_id)
@@ -81,9 +81,7 @@ def ask(
 
     with open_backends() as backends:
         run = existing_run(backends, crawl_name(crawl))
-        answer = live.ask(
-            backends.store, run, " ".join(query), forms=form or (), fresh=fresh, timeout=timeout
-        )
+        answer = live.ask(backends, run, " ".join(query), forms=form or (), fresh=fresh, timeout=timeout)
     if as_json:
         print_json(answer)
     for number, record in enumerate(() if as_json else answer["records"], 1):

@@ -91,7 +91,9 @@ class Config:
         value = self.get(name) or ()
         return tuple(value.split(",") if isinstance(value, str) else value)
 
-    def flag(self, name: str) -> bool:
+    def flag(self, name: str, default: bool = False) -> bool:
+        if self.get(name) is None:
+            return default
         value = self.text(name).lower()
         if value not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
             raise BadInputError(f"bad {name} '{one_line(value, 40)}': it takes true or false")

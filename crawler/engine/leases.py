@@ -3,9 +3,9 @@
 import asyncio
 import time
 
-from crawler.engine.blocking import Blocking
 from crawler.frontier.base import Frontier
 from crawler.frontier.values import Lease, Plan
+from crawler.util.blocking import Blocking
 
 
 class Leases:

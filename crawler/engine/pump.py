@@ -5,13 +5,12 @@ import contextlib
 import random
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
-from crawler.engine.blocking import Blocking
 from crawler.engine.leases import Leases
 from crawler.frontier.base import Frontier
 from crawler.frontier.values import Lease, Plan, Report, RunLostError, Settlement
 from crawler.policy.pacing import Pace
+from crawler.util.blocking import Blocking
 
 _IDLE_SECONDS = 0.1
 _GATHER_SECONDS_A_PAGE, _LONGEST_GATHER_SECONDS = 0.0005, 0.05
@@ -22,41 +21,53 @@ class Turn:
 
     def __init__(self, pump: "Pump", lease: Lease, delay: float) -> None:
         self._pump = pump
-        self._lease = lease
         self._spacing = max(delay, lease.host.gap)
-        self._held = False
         self._pace: Pace | None = None
-        self._open = lease.has_turn
+        self.lease = lease
+        self.host = lease.entry.host
+        self.is_open = lease.has_turn
+        self.is_held = False
+        self.is_taken = False
+        """Whether a download has it, and will end it. That may be another lease's."""
         self.sent_at: float | None = None
+
+    async def is_leased(self) -> bool:
+        """False if another worker may have its lease by now."""
+        return await self._pump.leases.holds(self.lease)
 
     def sent(self) -> None:
         self.sent_at = time.monotonic()
-        if self._open and self._spacing and not self._held:
-            self._pump.tell(Report(self._lease, "sent", self.sent_at))
+        if self.is_open and self._spacing and not self.is_held:
+            self._pump.tell(Report(self.lease, "sent", self.sent_at))
 
     def hold(self) -> None:
-        """Keeps the turn open until `release`, for several requests. The holder spaces them by `wait_left`."""
-        self._held = True
+        """Keeps the turn open until `release`, for several requests, each after `wait_left`."""
+        self.is_held = True
 
     def wait_left(self) -> float:
         return 0.0 if self.sent_at is None else max(self.sent_at + self._spacing - time.monotonic(), 0.0)
 
-    def put_off(self, seconds: float) -> None:
-        """Passes on a wait that the host asked for during a held turn."""
-        if self._pace and seconds:
-            self._pace = replace(self._pace, wait=seconds, asked=max(self._pace.asked, seconds))
-
-    def release(self) -> None:
-        self._held = False
-        self.end(self._pace)
+    def set_pace(self, pace: Pace | None) -> None:
+        """Replaces what a held turn will report."""
+        self._pace = pace
 
     def end(self, pace: Pace | None = None) -> None:
-        if self._held:
-            self._pace = self._pace or pace
-        elif self._open:
-            self._open = False
+        """A held turn stays open. It keeps its first request's pace, unless a later one asks for a wait."""
+        self.is_taken = False
+        if self.is_held:
+            self._pace = pace if self._pace is None or (pace and pace.wait) else self._pace
+        elif self.is_open:
+            self.is_open = False
             self._pump.in_flight -= 1
-            self._pump.tell(Report(self._lease, "done", self.sent_at, pace))
+            self._pump.tell(Report(self.lease, "done", self.sent_at, pace))
+
+    def end_if_unused(self) -> None:
+        if not self.is_taken:
+            self.end(self._pace)
+
+    def release(self) -> None:
+        self.is_held = False
+        self.end_if_unused()
 
 
 class Pump:

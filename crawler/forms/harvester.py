@@ -20,7 +20,6 @@ from crawler.runs.active import ActiveRun
 from crawler.store.base import AnyOf, Row
 from crawler.store.schema import FORMS, PAGES, QUERIES, VISITS
 from crawler.util.redact import one_line
-from crawler.visit.offers import rank_of
 
 _FORMS_AT_ONCE = 16
 _FAILURES = 5
@@ -107,7 +106,7 @@ class _FormHarvest:
             visits = list(walk(run, entry))
             if visits[-1] is None:
                 # Behind the pages that the last query found, whose text the next one is chosen from.
-                offer = Offer(entry, rank_of(run, entry.depth + (run.options.order == "bfs")))
+                offer = Offer(entry, run.rank_of(entry.depth + (run.options.order == "bfs")))
                 if run.frontier.offer(run.plan, [offer]) or not drained:
                     return True
             self._learn(stored["values"], [visit for visit in visits if visit])

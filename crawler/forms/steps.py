@@ -1,16 +1,14 @@
 """The steps of a query: where each visit leads, and what they have found together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from crawler.model.entries import Entry
 from crawler.model.records import page_id
 from crawler.model.visits import Outcome, Visit
-from crawler.store.base import Row, Store
 from crawler.store.schema import VISITS
 
 if TYPE_CHECKING:
-    from crawler.parser.reading import Reading
     from crawler.runs.active import ActiveRun
 
 
@@ -35,10 +33,12 @@ def redirected(visit: Visit) -> dict[str, object]:
     """What a query's request hands on to the target of its redirect, which is the same step of the query."""
     if "query" not in visit.request:
         return {}
-    handed: dict[str, object] = {"query": visit.request["query"] | {"moved": True}}
-    if "key" in visit.request:
-        handed["key"] = f"{visit.request['key']} >"
-    return handed
+    return {"query": visit.request["query"] | {"moved": True}} | moved_key(visit)
+
+
+def moved_key(visit: Visit) -> dict[str, object]:
+    """A request with a key of its own hands another such key to the target of its redirect."""
+    return {"key": f"{visit.request['key']} >"} if "key" in visit.request else {}
 
 
 def walk(run: "ActiveRun", entry: Entry) -> Iterator[Visit | None]:
@@ -58,15 +58,3 @@ def walk(run: "ActiveRun", entry: Entry) -> Iterator[Visit | None]:
             step = Entry(visit.target, visit.depth, request=redirected(visit))
         else:
             step = next_step(visit)
-
-
-def keep_results(store: Store, read: Sequence[tuple[Row, "Reading"]]) -> None:
-    """For pages that are read again from their snapshots: what only their query could tell of them stays."""
-    paged = {row["_id"]: (row, reading) for row, reading in read if row.get("type") in ("form", "next_page")}
-    for key, visit in store.get(VISITS, paged, ["request"]).items():
-        row, reading = paged[key]
-        if (query := visit.get("request", {}).get("query")) and reading.content:
-            values = {name: [value] for name, value in query.get("values", {}).items()}
-            reading.content |= {"fields": values | reading.content["fields"], "page_type": row["page_type"]}
-            if not (reading.filled and reading.content["records"]):
-                reading.content["records"] = row["records"]

@@ -32,6 +32,9 @@ class Order:
     """The config file's, as TOML by name; None if there is no such file."""
     words: dict[str, list[str]] = field(default_factory=dict)
     """Those of the generators' files, by digest."""
+    spider: str = "site"
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """The spider's own."""
 
 
 def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: bool = True) -> Order:

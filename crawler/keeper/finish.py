@@ -15,9 +15,11 @@ from crawler.model.visits import Outcome, Visit
 from crawler.reports.status import bloom_of
 from crawler.reports.summary import summarise
 from crawler.runs.active import ActiveRun
+from crawler.runs.heartbeats import forget_dead_workers
 from crawler.runs.run import Run, advance
 from crawler.runs.submit import STORE_NOTE, release
-from crawler.store.schema import PAGES, RUNS, VISITS
+from crawler.store.base import AnyOf
+from crawler.store.schema import PAGES, RUNS, SKIPS, VISITS
 
 _MOST_ALIASES = 100
 
@@ -31,6 +33,9 @@ def finish(run: ActiveRun, seen: Run, progress: Progress, keep_lock: Callable[[]
     correct_marks(store, run.crawl, keep_lock)
     if run.number > 1:
         _clean_up(run, seen, keep_lock)
+        # A link that is still left out has been noted again by this run.
+        store.delete(SKIPS, {"crawl": run.crawl, "run": AnyOf(range(max(run.number - 1000, 1), run.number))})
+    forget_dead_workers(store, run.crawl)
     summary = summarise(store, seen, progress.pending, keep_lock) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
     }

@@ -1,7 +1,7 @@
 """Looks after a run: rebuilds and refills its frontier, sets hosts aside, and ends it. Every worker runs one."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from crawler.archive.articles import has_fresh_parts, join_articles
 from crawler.errors import UnavailableError
@@ -9,10 +9,14 @@ from crawler.frontier.values import Progress, RunLostError
 from crawler.keeper import refill
 from crawler.keeper.finish import finish
 from crawler.keeper.queries import Queries
+from crawler.model.records import Record, record_of
 from crawler.policy.pacing import trouble_with
 from crawler.runs.active import ActiveRun
-from crawler.runs.heartbeats import worker_name
+from crawler.runs.arguments import share_arguments
+from crawler.runs.heartbeats import worker_id
 from crawler.runs.submit import share_options
+from crawler.store.base import AnyOf
+from crawler.store.schema import PAGES, UNANNOUNCED
 
 _CHORES_SECONDS = 1.0
 
@@ -22,7 +26,10 @@ class _LockLostError(Exception):
 
 
 class Keeper:
-    def __init__(self, run: ActiveRun) -> None:
+    """`announce` hands joined articles to the pipelines and feeds, and returns False if it could not."""
+
+    def __init__(self, run: ActiveRun, announce: Callable[[Sequence[Record]], bool]) -> None:
+        self._announce = announce
         self._run = run
         self._patience = run.backends.config.number("HOST_PATIENCE_SECONDS")
         self._lock = f"lock:{run.run.run_id}"
@@ -40,6 +47,7 @@ class Keeper:
             return
         if (identity := run.frontier.identity()) != self.frontier_identity:
             share_options(run.backends, run.run, run.given_options)
+            share_arguments(run.backends, run.run, run.arguments)
             self.frontier_identity = identity
         try:
             progress = self._sweep()
@@ -65,8 +73,8 @@ class Keeper:
 
     def _keep_lock(self) -> None:
         if (
-            self._run.frontier.board.claim(self._lock, worker_name(), self._run.plan.lease_seconds)
-            != worker_name()
+            self._run.frontier.board.claim(self._lock, worker_id(), self._run.plan.lease_seconds)
+            != worker_id()
         ):
             raise _LockLostError
 
@@ -76,7 +84,7 @@ class Keeper:
         try:
             work()
         finally:
-            self._run.frontier.board.remove(self._lock, worker_name())
+            self._run.frontier.board.remove(self._lock, worker_id())
 
     def _rebuild(self) -> None:
         run = self._run
@@ -115,7 +123,17 @@ class Keeper:
         if self._queries.wanted:
             self._alone(lambda: self._queries.feed(progress.pending, self._keep_lock))
         if has_fresh_parts(run):
-            self._alone(lambda: join_articles(run, self._keep_lock, final=False))
+            self._alone(lambda: self._join_articles(final=False))
+
+    def _join_articles(self, final: bool) -> None:
+        run, store = self._run, self._run.store
+        join_articles(run, self._keep_lock, final=final)
+        for rows in store.batches(UNANNOUNCED, {"crawl": run.crawl}, 20):
+            self._keep_lock()
+            ids = [row["_id"] for row in rows]
+            if not self._announce([record_of(row) for row in store.get(PAGES, ids).values()]):
+                raise _LockLostError
+            store.delete(UNANNOUNCED, {"_id": AnyOf(ids)})
 
     def _set_hosts_aside(self) -> None:
         run, stalled = self._run, time.monotonic() - self._moved_at
@@ -152,6 +170,6 @@ class Keeper:
                 if self._sweep() == first:
                     raise
         if self._sweep() == first:
-            join_articles(run, self._keep_lock, final=True)
+            self._join_articles(final=True)
             finish(run, seen, first, self._keep_lock)
             run.refresh()

@@ -13,7 +13,7 @@ from crawler.runs.seeds import seed_of
 from crawler.runs.submit import mark_store
 from crawler.store.base import Row
 from crawler.store.schema import CRAWLS, SEEDS, VISITS
-from crawler.visit.offers import Offerer, rank_of
+from crawler.visit.offers import Offerer
 from crawler.visit.revisits import listed_dates, offer_passed_over
 
 KeepLock = Callable[[], None]
@@ -120,7 +120,7 @@ def offer_unlinked(run: ActiveRun, keep_lock: KeepLock) -> int:
                 if _wants_unlinked(run, visit, dates.get(visit.id))
             ]
             admitted += offer_passed_over(run, [row for row in rows if row["run"] == run.number])
-            admitted += run.frontier.offer(run.plan, [Offer(v.entry, rank_of(run, v.depth)) for v in visits])
+            admitted += run.frontier.offer(run.plan, [Offer(v.entry, run.rank_of(v.depth)) for v in visits])
     return admitted
 
 
@@ -135,5 +135,7 @@ def _wants_unlinked(run: ActiveRun, visit: Visit, listed: Listed | None) -> bool
 def _in_reach(run: ActiveRun, visit: Visit) -> bool:
     if "query" in visit.request:
         return False  # Only this run's own generators and harvests submit anything.
+    if "spider" in visit.request and run.run.spider == "site":
+        return False
     by_follow = visit.type not in ("seed", "index", "next_page", "form") and not visit.via
     return run.scope.refusal(visit.url, visit.depth, by_follow=by_follow) is None

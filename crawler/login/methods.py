@@ -11,8 +11,9 @@ from crawler.login.sessions import LoginSession
 from crawler.login.visitor import Arrival, LoginError, Visitor
 from crawler.model.sites import site_of
 from crawler.model.urls import digest, host_of, origin_of
+from crawler.net.messages import Request
+from crawler.net.redirects import location_of
 from crawler.policy.login_urls import is_same_page, looks_like_login
-from crawler.visit.requests import header_values, is_redirect, location_of
 
 _USE_COOKIES = "log in with a browser, and give its cookie file instead"
 
@@ -20,26 +21,26 @@ _USE_COOKIES = "log in with a browser, and give its cookie file instead"
 async def is_walled(visitor: Visitor, login: Login, session: LoginSession, url: str) -> bool:
     """Whether the URL asks this session for a login."""
     visitor.start_with(session.cookies)
-    response = await visitor.send(url, _authorized(login, session, url))
-    if is_redirect(response):
-        return walls.redirect_asks(login, session, url, location_of(response, url) or url)
+    response = await visitor.send(Request(url, headers=_authorized(login, session, url)))
+    if response.is_redirect:
+        return walls.redirect_asks(login, session, url, location_of(response) or url)
     if login.kind == "http" or response.status >= 400:
         return walls.status_asks(login, response.status)
-    return walls.page_asks(session, await visitor.login_page_of(url, response))
+    return walls.page_asks(session, await visitor.read(response))
 
 
-def _authorized(login: Login, session: LoginSession, url: str) -> dict[str, dict[str, str]]:
+def _authorized(login: Login, session: LoginSession, url: str) -> dict[str, str]:
     if session.challenge is None:
         return {}
     value = authorization(session.challenge, expand(login.user), expand(login.password), "GET", url, 1)
-    return {"headers": {"Authorization": value}}
+    return {"Authorization": value}
 
 
 async def by_form(visitor: Visitor, login: Login) -> tuple[LoginSession, str | None]:
     """The session, and a protected URL if the page that the login ends on is one."""
     assert login.url
     visitor.start_with([])
-    page = await visitor.go(login.url)
+    page = await visitor.go(Request(login.url))
     answer, action = await _submit(visitor, login, page)
     shown = answer.shown
     is_back = not answer.moved or is_same_page(answer.url, page.url) or looks_like_login(answer.url)
@@ -104,13 +105,13 @@ async def _submit(visitor: Visitor, login: Login, page: Arrival) -> tuple[Arriva
     request = sent.request
     request["headers"]["Origin"] = origin_of(page.url)
     visitor.sent_password = True
-    return await visitor.go(sent.url, request, page.url), sent.url
+    return await visitor.go(Request.of(sent.url, request), page.url), sent.url
 
 
 async def by_challenge(visitor: Visitor, login: Login, url: str) -> tuple[LoginSession, str | None]:
     """The password goes only to an origin that has asked for it."""
     visitor.start_with([])
-    offered = header_values(await visitor.send(url), "WWW-Authenticate")
+    offered = (await visitor.send(Request(url))).header_values("WWW-Authenticate")
     challenge = best_challenge(offered)
     if challenge is None:
         raise LoginError(

@@ -3,9 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from crawler.frontier.base import Board
-
-_NOTE = "login:"
+from crawler.frontier.notes import RunNotes
 
 
 @dataclass(frozen=True)
@@ -29,37 +27,24 @@ class LoginSession:
 class LoginNotes:
     """The notes of one session. A protected URL is one that answers only to a live session."""
 
-    def __init__(self, board: Board, run_id: str, name: str) -> None:
-        self._board = board
-        self._marker = _NOTE + run_id
-        self._name = f"{self._marker}:{name}"
+    def __init__(self, notes: RunNotes, name: str) -> None:
+        self._notes = notes
+        self._name = name
 
     def session(self) -> LoginSession:
-        return LoginSession(**json.loads(self._board.get(self._name) or "{}"))
+        return LoginSession(**json.loads(self._notes.get(self._name) or "{}"))
 
     def publish(self, session: LoginSession) -> None:
-        self._put(self._name, json.dumps(asdict(session)))
+        self._notes.put(self._name, json.dumps(asdict(session)))
 
     def protected_url(self) -> str | None:
-        return self._board.get(f"{self._name}:protected")
+        return self._notes.get(f"{self._name}:protected")
 
     def note_protected_url(self, url: str) -> None:
-        self._put(f"{self._name}:protected", url)
-
-    def _put(self, name: str, value: str) -> None:
-        self._board.put(self._marker, "1")
-        self._board.put(name, value)
+        self._notes.put(f"{self._name}:protected", url)
 
     def lock(self, token: str, seconds: float) -> bool:
-        return self._board.claim(f"lock:{self._name}", token, seconds) == token
+        return self._notes.claim(self._name, token, seconds)
 
     def unlock(self, token: str) -> None:
-        self._board.remove(f"lock:{self._name}", token)
-
-
-def forget_logins(board: Board, run_id: str) -> None:
-    # The marker saves a run without a login the search through all notes.
-    if board.get(_NOTE + run_id):
-        for name in board.names(f"{_NOTE}{run_id}:"):
-            board.remove(name)
-        board.remove(_NOTE + run_id)
+        self._notes.unclaim(self._name, token)

@@ -1,8 +1,13 @@
 """Whether an answer is a site's way to ask for a login."""
 
+from dataclasses import replace
+
 from crawler.config.login import Login
 from crawler.login.pages import LoginPage
 from crawler.login.sessions import LoginSession
+from crawler.model.urls import host_of
+from crawler.net.messages import Terms
+from crawler.net.profile import Profile
 from crawler.policy.login_urls import is_same_page, looks_like_login
 
 
@@ -29,3 +34,10 @@ def page_asks(session: LoginSession, shown: LoginPage) -> bool:
     if form.action and session.action and is_same_page(form.action, session.action):
         return True
     return shown.is_bare and form.type == "login"
+
+
+def terms_for(profile: Profile, login: Login, url: str) -> Terms:
+    """A login reads any body. The host of its form was named by the user, so it may be private."""
+    terms = profile.terms_for(host_of(url))
+    may_be_private = terms.may_be_private or bool(login.url and host_of(login.url) == host_of(url))
+    return replace(terms, content_types=None, truncate=True, may_be_private=may_be_private)

@@ -21,6 +21,10 @@ class Link(NamedTuple):
     """Of a pager's link: how many pages ahead it leads, or behind."""
 
 
+def callback_key(url: str) -> str:
+    return f"{url_key(url)} callback"
+
+
 @dataclass(frozen=True)
 class Entry:
     url: str
@@ -41,7 +45,7 @@ class Entry:
     via: list[str] = field(default_factory=list)
     """The URLs that redirected here, in order."""
     cookies: list[list[str]] = field(default_factory=list)
-    """[URL, Set-Cookie] pairs from those redirects, for whichever worker takes the next hop."""
+    """Unused, since workers share their cookies. Entries that an earlier release queued may have it."""
     date: str | None = None
     """What a sitemap or feed said."""
     trail: list[Any] = field(default_factory=list)
@@ -61,8 +65,14 @@ class Entry:
     def key(self) -> str:
         if "key" in self.request:
             return str(self.request["key"])
-        body = self.request.get("body")
-        return url_key(self.url) if body is None else f"{url_key(self.url)} {body}"
+        # A callback's request is kept apart from a link to the same URL, which is crawled as a page.
+        key = callback_key(self.url) if "callback" in self.request else url_key(self.url)
+        return key if (body := self.request.get("body")) is None else f"{key} {body}"
+
+    @property
+    def is_always_sent(self) -> bool:
+        """Queries and callbacks' requests are made anew whenever a run leads to them, whatever `revisit` says."""
+        return "query" in self.request or "callback" in self.request
 
     def but(self, **changes: Any) -> "Entry":
         return replace(self, **changes)

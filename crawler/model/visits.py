@@ -24,6 +24,8 @@ class Outcome(StrEnum):
     """An image, an archive or the like, whose body was not downloaded."""
     QUERY = "query"
     """A step of a query that is no document: the page of its form, a probe, or a notice that nothing matches."""
+    CALLBACK = "callback"
+    """A response that went to a callback of the user's spider, and is no record."""
     KNOWN = "known"
     """Left alone because of `revisit`; the run went on through its stored links."""
     FAILED = "failed"
@@ -33,7 +35,7 @@ class Outcome(StrEnum):
 
 PAGES = frozenset({Outcome.STORED, Outcome.UNKEPT, Outcome.NOINDEX})
 """The outcomes that budgets count."""
-ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE, Outcome.QUERY}
+ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE, Outcome.QUERY, Outcome.CALLBACK}
 RENDERED, NOT_RENDERED = "rendered in a browser", "a script draws this page, and it was not rendered"
 """How a visit's `detail` starts."""
 
@@ -69,6 +71,8 @@ class Visit:
     """A failure that the next run tries again, whatever `revisit` says."""
     spilled: bool = False
     """The frontier was full, so the links are still to be offered."""
+    requests: list[str] = field(default_factory=list)
+    """What the spider yielded for it: the URL, the `Entry.request` and the priority of each, as JSON."""
 
     # The rest describes the last real answer, and outlives failures.
     answer: str | None = None
@@ -88,7 +92,7 @@ class Visit:
     data: bytes | None = None
     """The links, packed."""
     barren: bool = False
-    """Its text was empty, or that of an earlier page."""
+    """Whether it had no new text: none at all, or that of an earlier page."""
     filled: list[Any] = field(default_factory=list)
     """[its template's name, the rules that found something, those that did not]."""
     series: str | None = None

@@ -7,11 +7,11 @@ import ssl
 
 import aiohttp
 
-from crawler.net.guard import PRIVATE, is_private, refuse_private_name
+from crawler.model.urls import name_of, split
+from crawler.net.guard import PRIVATE, is_private
 from crawler.policy.retries import Blame, Fault
 from crawler.util.redact import one_line, without_secrets
 
-__all__ = ["PRIVATE", "refuse_private_name"]
 # aiohappyeyeballs merges the errors of a host's addresses into a new OSError, so the mark has to be in the text.
 _MARK = "private address"
 

@@ -96,16 +96,16 @@ class Jar:
     """One visitor's cookies. Jars on one store see the same cookies if they have the same `session`."""
 
     def __init__(self, store: CookieStore | None = None, session: str = "") -> None:
-        self._store = store or CookieStore()
-        self._session = session
+        self.store = store or CookieStore()
+        self.session = session
 
     def name_for(self, host: str) -> str:
         """The name under which the store holds the cookies of the host's site."""
-        return digest(self._session, site_of(host))
+        return digest(self.session, site_of(host))
 
     def cookies(self, host: str) -> list[Cookie]:
         """Those of the host's whole site, oldest first."""
-        stored = map(Cookie._make, self._store.get(self.name_for(host)).values())
+        stored = map(Cookie._make, self.store.get(self.name_for(host)).values())
         return [cookie for cookie in stored if cookie.is_live]
 
     def remember(self, url: str, set_cookies: Iterable[str]) -> None:
@@ -115,7 +115,7 @@ class Jar:
 
     def add(self, host: str, cookies: Iterable[Cookie]) -> None:
         name = self.name_for(host)
-        known, changes = self._store.get(name), dict[str, Any]()
+        known, changes = self.store.get(name), dict[str, Any]()
         for cookie in cookies:
             key = json.dumps([cookie.domain.lstrip("."), cookie.path, cookie.name])
             changes[key] = list(cookie) if cookie.is_live else None
@@ -124,7 +124,7 @@ class Jar:
             later = sorted(list(kept)[_FIRST_KEPT:], key=lambda key: Cookie(*kept[key]).http_only)
             changes |= dict.fromkeys(later[:excess])
         if changes := {key: value for key, value in changes.items() if value != known.get(key)}:
-            self._store.change(name, changes)
+            self.store.change(name, changes)
 
     def header(self, url: str, given: str | bytes | None = None) -> bytes:
         """The Cookie header for a URL, empty if there is none. What is `given` comes first, and wins."""

@@ -1,26 +1,28 @@
-"""Gets each origin's robots.txt once for all workers, in the turn of the first lease that needs it."""
+"""Gets each origin's robots.txt once for all workers, and for `ask`."""
 
 import asyncio
 import json
 import random
+import secrets
 import threading
 import time
-from datetime import datetime
-
-from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
+from collections.abc import Callable
+from dataclasses import replace
 
 from crawler import limits
-from crawler.engine.blocking import Blocking
-from crawler.engine.handler import TERMS, DownloadError, Terms
-from crawler.model.entries import Entry
+from crawler.frontier.base import Board
+from crawler.frontier.values import Plan
 from crawler.model.urls import host_of
+from crawler.net.messages import DownloadError, Request, Response, Send, Terms
+from crawler.net.redirects import follow
 from crawler.policy.pacing import WAIT_CAP
-from crawler.policy.retries import Blame, Fault, fault_of_status
+from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots, product_token, robots_text
-from crawler.runs.active import ActiveRun
-from crawler.visit.requests import Requests, header, is_redirect, location_of
+from crawler.util.blocking import Blocking
 
+DISALLOWED = Fault("robots", "robots.txt disallows it")
+WAIT_SECONDS = 0.1
+"""How soon to look again while another worker fetches the file."""
 _REDIRECTS = 5
 _KNOWN_CHARACTERS, _CHARACTERS_AN_ORIGIN = 2**22, 200
 
@@ -57,88 +59,102 @@ class _Known:
 
 
 class RobotsFiles:
-    """A file serves until it is ROBOTS_SECONDS old, and only runs that had started when it was fetched."""
+    """A file serves for `seconds`, and only if it was fetched since `not_before`, the start of the run."""
 
-    def __init__(self, run: ActiveRun, crawler: Crawler, blocking: Blocking, requests: Requests) -> None:
-        self._run = run
-        self._crawler = crawler
+    def __init__(
+        self,
+        board: Board,
+        plan: Plan,
+        blocking: Blocking,
+        agent_for: Callable[[str], str],
+        seconds: float,
+        not_before: float,
+    ) -> None:
+        self._board = board
+        self._plan = plan
         self._blocking = blocking
-        self._requests = requests
-        self._board = run.frontier.board
-        self._seconds = run.backends.config.number("ROBOTS_SECONDS")
-        self._not_before = datetime.fromisoformat(run.run.started_at or "").timestamp()
+        self._agent_for = agent_for
+        self._seconds = seconds
+        self._not_before = not_before
         self._known = _Known()
-        self.downloads: list[Terms] = []
 
-    def parse(self, origin: str, text: str) -> Robots:
-        return Robots(text, product_token(self._requests.user_agent(host_of(origin))))
+    @staticmethod
+    def terms(of_host: Terms) -> Terms:
+        return replace(of_host, content_types=None, max_bytes=limits.ROBOTS_BYTES + 1, truncate=True)
 
-    async def get_or_claim(self, origin: str, token: str) -> Robots | bool:
-        """The rules; else True if the caller is to fetch them, or False while another lease does."""
-        return self._known.get(origin) or await self._blocking.call(self._look_up, origin, token)
+    async def wait_for(self, origin: str, send: Send) -> Robots:
+        """The rules, whoever fetches them. It raises DownloadError while they are unknown."""
+        holder = secrets.token_hex(8)
+        while (robots := await self.get_or_claim(origin, holder)) is False:  # noqa: ASYNC110
+            await asyncio.sleep(WAIT_SECONDS)
+        return await self.fetch(origin, holder, send) if robots is True else robots
 
-    def _look_up(self, origin: str, token: str) -> Robots | bool:
+    async def get_or_claim(self, origin: str, holder: str) -> Robots | bool:
+        """The rules; else True if the caller is to `fetch` them, or False while someone else does."""
+        return self._known.get(origin) or await self._blocking.call(self._look_up, origin, holder)
+
+    async def fetch(self, origin: str, holder: str, send: Send) -> Robots:
+        download = asyncio.ensure_future(_download(origin, send))
+        try:
+            while not (await asyncio.wait([download], timeout=self._plan.lease_seconds / 3))[0]:
+                await self._blocking.call(self._claim, origin, holder)
+            return await self._blocking.call(self._publish, origin, download.result())
+        finally:
+            download.cancel()
+            await self._blocking.call(self._board.remove, f"lock:robots:{origin}", holder)
+
+    def _look_up(self, origin: str, holder: str) -> Robots | bool:
         if robots := self._read(origin):
             return robots
-        if not self.keep_claim(origin, token):
+        if not self._claim(origin, holder):
             return False
         # The last holder may have finished between the two calls.
         if robots := self._read(origin):
-            self.release(origin, token)
+            self._board.remove(f"lock:robots:{origin}", holder)
         return robots or True
 
-    def keep_claim(self, origin: str, token: str) -> bool:
-        return self._board.claim(f"lock:robots:{origin}", token, self._run.plan.lease_seconds) == token
+    def _claim(self, origin: str, holder: str) -> bool:
+        return self._board.claim(f"lock:robots:{origin}", holder, self._plan.lease_seconds) == holder
 
-    def release(self, origin: str, token: str) -> None:
-        self._board.remove(f"lock:robots:{origin}", token)
+    def _parse(self, origin: str, text: str) -> Robots:
+        return Robots(text, product_token(self._agent_for(host_of(origin))))
 
     def _read(self, origin: str) -> Robots | None:
         at, until, text = json.loads(self._board.get(f"robots:{origin}") or '[0, 0, ""]')
-        robots = self.parse(origin, text)
+        robots = self._parse(origin, text)
         # A host with a very long Crawl-delay gives a run one turn, which must not go to robots.txt every time.
         if at < self._not_before and robots.crawl_delay <= WAIT_CAP:
             return None
         self._known.put(origin, robots, until, text)
         return robots
 
-    def publish(self, origin: str, text: str, robots: Robots) -> None:
-        at = max(time.time(), self._not_before)
+    def _publish(self, origin: str, text: str) -> Robots:
+        robots, at = self._parse(origin, text), max(time.time(), self._not_before)
         # A delay longer than the file's life would otherwise give every turn to robots.txt.
-        life = max(self._seconds, 3 * robots.crawl_delay, 3 * self._run.plan.pace(host_of(origin))[0])
+        life = max(self._seconds, 3 * robots.crawl_delay, 3 * self._plan.pace(host_of(origin))[0])
         self._board.put(f"robots:{origin}", json.dumps([at, at + life, text]), life)
         self._known.put(origin, robots, at + life, text)
+        return robots
 
-    async def download(self, origin: str, gap: float) -> tuple[str | Fault, float | None]:
-        """The file's text, empty where RFC 9309 says that all is allowed; or why that is unknown. And the latency."""
-        url: str | None = f"{origin}/robots.txt"
-        latency = None
-        for hop in range(_REDIRECTS + 1):
-            if url is None:
-                break
-            if hop and host_of(url) == host_of(origin):
-                await asyncio.sleep(min(gap, 30))
-            request = self._requests.build(Entry(url))
-            terms: Terms = request.meta[TERMS]
-            terms.truncate = limits.ROBOTS_BYTES + 1
-            self.downloads.append(terms)
-            try:
-                response = await self._crawler.engine.download_async(request)
-            except DownloadError as error:
-                return "" if hop and error.fault.blame is Blame.FINAL else error.fault, latency
-            except IgnoreRequest:
-                return Fault("ignored", "a downloader middleware ignored the request for robots.txt"), latency
-            finally:
-                self.downloads.remove(terms)
-            latency = terms.latency
-            if 200 <= response.status < 300:
-                return robots_text(response.body), latency
-            if response.status >= 500 or response.status == 429:
-                fault = fault_of_status(
-                    response.status, header(response, "Retry-After"), header(response, "Date")
-                )
-                return Fault(
-                    fault.reason, f"robots.txt answered {response.status}", Blame.HOST, fault.retry_after
-                ), latency
-            url = location_of(response, url) if is_redirect(response) else None
-        return "", latency
+
+async def _download(origin: str, send: Send) -> str:
+    """The file's text, which is empty where RFC 9309 says that all is allowed."""
+    answers: list[Response] = []
+
+    async def send_hop(request: Request) -> Response:
+        answers.append(await send(request))
+        return answers[-1]
+
+    try:
+        response = await follow(send_hop, Request(f"{origin}/robots.txt"), hops=_REDIRECTS)
+    except DownloadError as error:
+        if error.fault.blame is not Blame.FINAL:
+            # Until robots.txt can be read, nothing on the host may be fetched.
+            raise DownloadError(replace(error.fault, blame=Blame.HOST)) from None
+        if not answers:
+            raise
+        return ""
+    if response.status >= 500 or response.status == 429:
+        detail = f"robots.txt answered {response.status}"
+        raise DownloadError(replace(response.fault, detail=detail, blame=Blame.HOST))
+    return robots_text(response.body) if response.is_ok else ""

@@ -44,12 +44,16 @@ class Pace:
 
 def after_request(
     host: HostState,
-    crawl_delay: float,
+    crawl_delay: float | None,
     latency: float | None,
     fault: Fault | None,
     first_attempt: bool = True,
 ) -> Pace:
-    """`latency` is the time to the response's headers, or None where there were none."""
+    """`latency` is the time to the response's headers, or None where there were none.
+
+    A sender that has not read robots.txt gives no `crawl_delay`, and the one that the host has is kept.
+    """
+    crawl_delay = min(host.gap, host.asked) if crawl_delay is None else crawl_delay
     recent, usual, gap = host.latency, host.usual_latency, crawl_delay
     if latency is not None:
         recent = 0.5 * (recent or latency) + 0.5 * latency

@@ -104,6 +104,8 @@ def summary_line(run: Run, location: str) -> str:
         _with_parts(f"{_counted(outcomes[Outcome.STORED], 'page')} stored", summary["changes"]),
         _with_parts(f"{outcomes[Outcome.FAILED]} failed", summary["failed"]),
     ]
+    if outcomes[Outcome.CALLBACK]:
+        parts.append(f"{_counted(outcomes[Outcome.CALLBACK], 'response')} for callbacks")
     if outcomes[Outcome.DEFERRED]:
         parts.append(f"{outcomes[Outcome.DEFERRED]} deferred")
     left_out = {

@@ -11,7 +11,7 @@ from crawler.config.options import Options
 from crawler.errors import BadInputError
 from crawler.frontier.values import RunLostError
 from crawler.inputs.seeds import parse_seed
-from crawler.model.entries import Entry
+from crawler.model.entries import Entry, callback_key
 from crawler.model.records import page_id
 from crawler.model.urls import split, take_credentials, url_key
 from crawler.model.visits import Outcome, Visit, links_with
@@ -39,6 +39,7 @@ _OUTCOMES = {
     Outcome.UNKEPT: "fetched for its links, but left out by keep",
     Outcome.NOINDEX: "fetched, but not stored: it says noindex",
     Outcome.SITEMAP: "fetched as a sitemap or feed",
+    Outcome.CALLBACK: "fetched for a callback of the spider",
     Outcome.FILE: "not downloaded",
     Outcome.KNOWN: "not fetched again",
     Outcome.DEFERRED: "deferred to the next run",
@@ -68,7 +69,8 @@ def explain(backends: Backends, run: Run, typed: str) -> dict[str, Any]:
 def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
     store, key = backends.store, page_id(run.crawl, url_key(url))
     options = Options.parse(run.options)
-    row, skip = store.get(VISITS, [key]).get(key), store.get(SKIPS, [key]).get(key)
+    visits = store.get(VISITS, [key, of_callback := page_id(run.crawl, callback_key(url))])
+    row, skip = visits.get(key) or visits.get(of_callback), store.get(SKIPS, [key]).get(key)
     if row and row["run"] == run.number:
         return _visited(store, Visit.from_stored(row))
     if _is_queued(backends, run, url):

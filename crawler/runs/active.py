@@ -1,34 +1,52 @@
 """A run as one worker sees it."""
 
 import threading
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from crawler.config.options import Options, with_variables
+from crawler.frontier.values import FIRST
+from crawler.model.entries import Entry
+from crawler.net.jar import Jar
+from crawler.net.shared_cookies import SharedCookies
+from crawler.parser.reading import Rules
 from crawler.policy.scope import Scope
 from crawler.policy.traps import Traps
 from crawler.runs.backends import Backends
-from crawler.runs.run import Run, load_run
+from crawler.runs.rules import rules_key, rules_of
+from crawler.runs.run import Run, load_run, notes_of
 from crawler.runs.seeds import seed_of
 from crawler.runs.templates import CrawlTemplates
 from crawler.store.base import Where
 from crawler.store.schema import SEEDS
+from crawler.util.recent import Recent
 
 
 class ActiveRun:
-    def __init__(self, backends: Backends, run: Run, options: Options, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        backends: Backends,
+        run: Run,
+        options: Options,
+        say: Callable[[str], None],
+        arguments: dict[str, Any],
+    ) -> None:
         self.backends = backends
         self.store = backends.store
         self.frontier = backends.frontier
         self.run = run
         self.given_options = options
+        self.arguments = arguments
         self.options = with_variables(options)
         self.plan = run.plan(options, backends.config)
         self.scope = Scope(options)
         self.traps = Traps()
         self.templates = CrawlTemplates(self.store, run.crawl)
-        self.joined: deque[str] = deque()
-        """The ids of the articles that this worker has joined, and has yet to hand to the feeds."""
+        self.notes = notes_of(self.frontier, run.run_id)
+        config = backends.config
+        self.cookies = SharedCookies(self.notes) if config.flag("COOKIES_ENABLED", True) else None
+        self.retries = config.count("RETRY_TIMES") if config.flag("RETRY_ENABLED", True) else 0
+        self._rules: Recent[tuple[str, str | None], tuple[Rules, str]] = Recent(2000)
         self.say = say
         self.ended = False
         self._lock = threading.Lock()
@@ -41,6 +59,22 @@ class ActiveRun:
     @property
     def number(self) -> int:
         return self.run.number
+
+    def rank_of(self, depth: int, priority: int = 0) -> int:
+        rank = (-depth if self.plan.lifo else depth) - priority
+        return max(FIRST + 2, min(rank, -FIRST - 2))
+
+    def rules_for(self, entry: Entry) -> tuple[Rules, str]:
+        """What the entry's page is read with, and a hash of that."""
+        template, config = self.templates.for_url(entry.url), self.backends.config
+        if (known := self._rules.get((entry.host, template))) is None:
+            rules = rules_of(self.options, entry.host, config, template)
+            known = self._rules[entry.host, template] = rules, rules_key(rules)
+        return known
+
+    def pull_cookies(self, hosts: Iterable[str]) -> None:
+        if self.cookies:
+            self.cookies.pull(set(map(Jar(self.cookies).name_for, hosts)))
 
     def refresh(self) -> None:
         """Catches up with the store. After it, the scope covers every seed that any worker has offered."""

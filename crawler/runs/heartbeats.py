@@ -1,6 +1,7 @@
 """Who is working on a crawl, from the heartbeats that workers leave in the store."""
 
 import os
+import secrets
 import socket
 import sys
 import time
@@ -16,8 +17,16 @@ IDLE = ""
 """In place of a crawl's name, for a worker that serves every crawl."""
 
 
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+_OWN = secrets.token_hex(8)
+
+
+def worker_id() -> str:
+    """Names this process as a lock's holder. Containers can share both a host name and a process id."""
+    return f"{_OWN}:{os.getpid()}"
+
+
+def is_this_worker(row: Row) -> bool:
+    return bool(row["_id"].endswith(worker_id()))
 
 
 def _machine() -> str:
@@ -27,13 +36,19 @@ def _machine() -> str:
 
 
 def beat(store: Store, crawl: str, **news: Any) -> None:
-    name = worker_name()
-    row = {"_id": f"{crawl} {name}", "crawl": crawl, "name": name, "machine": _machine(), "pid": os.getpid()}
+    name = f"{socket.gethostname()}:{os.getpid()}"
+    row = {
+        "_id": f"{crawl} {worker_id()}",
+        "crawl": crawl,
+        "name": name,
+        "machine": _machine(),
+        "pid": os.getpid(),
+    }
     store.put(WORKERS, [row | {"at": time.time(), **news}])
 
 
 def sign_off(store: Store, crawl: str) -> None:
-    store.delete(WORKERS, {"_id": f"{crawl} {worker_name()}"})
+    store.delete(WORKERS, {"_id": f"{crawl} {worker_id()}"})
 
 
 def live_workers(store: Store, crawl: str) -> list[Row]:

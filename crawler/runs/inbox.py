@@ -13,7 +13,7 @@ from crawler.inputs.order import Order, move_credentials
 from crawler.inputs.seeds import parse_seed
 from crawler.model.entries import Entry
 from crawler.runs.backends import Backends
-from crawler.runs.heartbeats import worker_name
+from crawler.runs.heartbeats import worker_id
 from crawler.runs.run import Run, load_run
 from crawler.runs.seeds import add_seeds
 from crawler.runs.submit import submit
@@ -84,7 +84,7 @@ class InboxReader:
     def take(self, into: Run | None = None) -> None:
         """With `into`, entries go to that run or, once it has ended, stay for a worker that will serve the next."""
         board, lock = self._backends.frontier.board, f"lock:{self._inbox.key}"
-        if not any(self._sort(self._inbox.peek())) or board.claim(lock, worker_name(), 10) != worker_name():
+        if not any(self._sort(self._inbox.peek())) or board.claim(lock, worker_id(), 10) != worker_id():
             return
         try:
             by_crawl, bad = self._sort(self._inbox.peek())
@@ -96,7 +96,7 @@ class InboxReader:
                 if self._take_for(crawl, [seed for _, seed in pairs], into):
                     self._inbox.remove([raw for raw, _ in pairs])
         finally:
-            board.remove(lock, worker_name())
+            board.remove(lock, worker_id())
 
     def _sort(
         self, raw_entries: list[bytes]

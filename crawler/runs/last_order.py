@@ -14,7 +14,7 @@ from crawler.util.redact import MASK
 
 
 def last_order(store: Store, run: Run) -> Order:
-    if MASK in json.dumps(run.options):
+    if MASK in json.dumps(run.options) + run.arguments:
         raise BadInputError(
             f"the last run of the crawl '{run.crawl}' had secrets, which are not stored: start it anew"
         )
@@ -22,4 +22,5 @@ def last_order(store: Store, run: Run) -> Order:
     if not rows:
         raise BadInputError(f"the last run of the crawl '{run.crawl}' has no seeds to repeat: give some")
     rows.sort(key=itemgetter("batch", "position"))
-    return Order(run.crawl, Options.parse(run.options), [seed_of(row) for row in rows])
+    seeds, arguments = [seed_of(row) for row in rows], json.loads(run.arguments)
+    return Order(run.crawl, Options.parse(run.options), seeds, spider=run.spider, arguments=arguments)

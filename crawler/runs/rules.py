@@ -1,6 +1,8 @@
 """What a page is read with."""
 
+from crawler import limits
 from crawler.config.options import Options
+from crawler.config.settings import Config
 from crawler.model.sites import site_of
 from crawler.model.urls import digest, host_of
 from crawler.parser.reading import Rules
@@ -9,16 +11,15 @@ from crawler.policy.robots import product_token
 _DEFAULTS = vars(Rules())
 
 
-def rules_of(
-    options: Options, host: str, parsers: tuple[str, ...], user_agent: str, template: str | None
-) -> Rules:
-    """`user_agent` is the setting, which the options may override."""
+def rules_of(options: Options, host: str, config: Config, template: str | None) -> Rules:
     site = options.for_host(host)
-    agent = product_token(site.headers.get("User-Agent") or site.user_agent or user_agent)
+    agent = product_token(
+        site.headers.get("User-Agent") or site.user_agent or config.text("USER_AGENT") or limits.USER_AGENT
+    )
     return Rules(
         options.extractor,
         site.encoding,
-        parsers,
+        config.names("PARSERS"),
         tuple(sorted({"siftnet", agent})),
         template,
         is_logged_in=options.is_logged_in(host),

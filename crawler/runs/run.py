@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from crawler.config.options import Options
 from crawler.config.settings import Config
+from crawler.frontier.base import Frontier
+from crawler.frontier.notes import RunNotes
 from crawler.frontier.values import Plan
 from crawler.store.base import Row, Store
 from crawler.store.schema import CRAWLS
@@ -33,6 +35,9 @@ class Run:
 
     ticks: dict[str, float] = field(default_factory=dict)
     """For each schedule's name, the last tick that started a run."""
+    spider: str = "site"
+    arguments: str = "{}"
+    """The spider's own, as JSON, with secrets masked."""
 
     @property
     def running(self) -> bool:
@@ -77,3 +82,8 @@ def advance(store: Store, run: Run, **changes: Any) -> bool:
     return bool(
         store.update(CRAWLS, {run.crawl: changes}, {"revision": run.revision, "identity": run.identity})
     )
+
+
+def notes_of(frontier: Frontier, run_id: str) -> RunNotes:
+    # Format 1 began these notes with the word for the first thing that they held.
+    return RunNotes(frontier, f"login:{run_id}")

@@ -9,12 +9,12 @@ from dataclasses import replace
 from crawler.config.options import Options, masked
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order
-from crawler.login.sessions import forget_logins
 from crawler.model.records import now
 from crawler.model.sites import twinless
+from crawler.runs.arguments import check_spider, masked_arguments, share_arguments
 from crawler.runs.backends import Backends
-from crawler.runs.heartbeats import HEARTBEAT_SECONDS, forget_dead_workers, live_workers, worker_name
-from crawler.runs.run import Run, advance, load_run
+from crawler.runs.heartbeats import HEARTBEAT_SECONDS, forget_dead_workers, is_this_worker, live_workers
+from crawler.runs.run import Run, advance, load_run, notes_of
 from crawler.runs.seeds import add_seeds, seed_rows, write_seeds
 from crawler.runs.templates import adopt_config
 from crawler.runs.words import write_words
@@ -54,6 +54,8 @@ def submit(
         else:
             if check:
                 check(run)
+            if not any_site:
+                check_spider(backends, run, order)
             check_frontier(backends, run)
             if not any_site:
                 _check_sites(backends, run, order)
@@ -88,6 +90,8 @@ def _start(backends: Backends, last: Run, order: Order, **more: object) -> Run |
         "state": "running",
         "paused": False,
         "options": masked(given),
+        "spider": order.spider,
+        "arguments": masked_arguments(order.arguments),
         "frontier": None,
         "started_at": now(),
         "finished_at": None,
@@ -98,6 +102,7 @@ def _start(backends: Backends, last: Run, order: Order, **more: object) -> Run |
     write_words(store, run.crawl, order.words)
     write_seeds(store, run, seed_rows(store, run, order.seeds))
     share_options(backends, run, order.options)
+    share_arguments(backends, run, order.arguments)
     won = advance(store, last, **changes)
     # A reply that was lost looks like a lost race.
     current = load_run(store, last.crawl)
@@ -118,7 +123,7 @@ def discard(backends: Backends, run_id: str) -> None:
 
 def release(backends: Backends, run_id: str) -> None:
     """Frees all that the frontier holds for a run."""
-    forget_logins(backends.frontier.board, run_id)
+    notes_of(backends.frontier, run_id).clear()
     backends.frontier.board.remove(OPTIONS_NOTE + run_id)
     backends.frontier.drop(run_id)
 
@@ -154,7 +159,7 @@ def options_of(backends: Backends, run: Run, asked: Options) -> Options:
 
 
 def _check_sites(backends: Backends, run: Run, order: Order) -> None:
-    if any(row["name"] != worker_name() for row in live_workers(backends.store, run.crawl)):
+    if any(not is_this_worker(row) for row in live_workers(backends.store, run.crawl)):
         return
     hosts = {twinless(row["host"]) for row in backends.store.scan(SEEDS, {"run_id": run.run_id}, 5000)}
     if hosts and any(twinless(seed.host) not in hosts for seed in order.seeds):
@@ -199,10 +204,10 @@ def check_frontier(backends: Backends, run: Run) -> None:
         ]
         if not others:
             return
-        first_beats = {row["name"]: row["at"] for row in others} | first_beats
+        first_beats = {row["_id"]: row["at"] for row in others} | first_beats
         time.sleep(HEARTBEAT_SECONDS)
     # A worker that has just died still counts as live, but beats no more.
-    if not (others := [row for row in others if row["at"] > first_beats[row["name"]]]):
+    if not (others := [row for row in others if row["at"] > first_beats[row["_id"]]]):
         return
     raise BadInputError(
         f"the workers of the crawl '{run.crawl}' use the frontier {others[0]['frontier_at']}, "

@@ -59,6 +59,8 @@ SCHEDULES = Table("schedules")
 TEMPLATES = Table("templates")
 PARTS = Table("parts", (("crawl",), ("series",), ("crawl", "state"), ("_snapshot",)), large=True)
 """Pages that may be parts of a longer article, each with its own text."""
+UNANNOUNCED = Table("unannounced")
+"""The joined articles that pipelines and feeds have yet to see."""
 FORMS = Table("forms", (("crawl",), ("crawl", "type"), ("crawl", "type", "host")))
 QUERIES = Table("queries", (("crawl",), ("crawl", "run")), large=True)
 """What harvests have asked, in order."""
@@ -85,6 +87,7 @@ TABLES = (
     SCHEDULES,
     TEMPLATES,
     PARTS,
+    UNANNOUNCED,
     FORMS,
     QUERIES,
     CURSORS,

@@ -6,6 +6,7 @@ over finds the visit and goes on from there.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from crawler.archive.duplicates import doubt
 from crawler.archive.pages import keep_unchanged, mark_gone
@@ -17,9 +18,9 @@ from crawler.model.sites import twinless
 from crawler.model.urls import host_of, name_of
 from crawler.model.visits import Outcome, Visit
 from crawler.runs.active import ActiveRun
+from crawler.runs.attempt import GONE, Attempt, Requeued, Result, Visited
 from crawler.runs.seeds import add_seeds
 from crawler.store.schema import PAGES, VISITS
-from crawler.visit.jobs import GONE, Job
 from crawler.visit.offers import Offerer
 from crawler.visit.revisits import note_checks
 
@@ -29,41 +30,47 @@ class Committer:
         self._run = run
         self._offerer = Offerer(run)
 
-    def commit(self, jobs: Sequence[Job]) -> None:
+    def commit(self, results: Sequence[tuple[Attempt, Result]]) -> None:
         run = self._run
         run.refresh()
         if run.ended:
             return
-        self._write([job for job in jobs if job.visit])
+        charged = self._write([(attempt, one) for attempt, one in results if isinstance(one, Visited)])
+        if run.cookies:
+            run.cookies.push()
+        settlements = [
+            attempt.settlement(
+                replace(one, counted=charged[attempt.id])
+                if isinstance(one, Visited) and attempt.id in charged
+                else one
+            )
+            for attempt, one in results
+        ]
         try:
-            self._go_on([job for job in jobs if job.visit or job.done])
-            run.frontier.settle(run.plan, [job.settlement() for job in jobs])
+            self._go_on(results)
+            run.frontier.settle(run.plan, settlements)
         except RunLostError:
             pass  # The rebuild starts from the visits, and these are written.
 
-    def _write(self, jobs: Sequence[Job]) -> None:
-        run, visits = self._run, [job.visit for job in jobs if job.visit]
+    def _write(self, results: Sequence[tuple[Attempt, Visited]]) -> dict[str, bool]:
+        """Returns by id whether each unchanged page is charged to the budget."""
+        run, visits = self._run, [result.visit for _, result in results]
         self._follow_moved_seeds(visits)
-        unread = [
-            job
-            for job in jobs
-            if job.download
-            and job.visit
-            and job.visit.outcome == Outcome.FAILED
-            and job.visit.reason not in GONE
-        ]
-        bodies = [job.download.body for job in unread if job.download]
-        for job, snapshot in zip(unread, write_snapshots(run.store, run.crawl, bodies), strict=True):
-            assert job.visit
-            job.visit.snapshot = snapshot
-        mark_gone(run, [job.visit for job in jobs if job.earlier and job.visit and _is_gone(job.visit)])
-        keep_unchanged(run, [job for job in jobs if _is_unchanged(job)])
+        unread = [(result.visit, result.unreadable) for _, result in results if result.unreadable is not None]
+        snapshots = write_snapshots(run.store, run.crawl, [body for _, body in unread])
+        for (visit, _), snapshot in zip(unread, snapshots, strict=True):
+            visit.snapshot = snapshot
+        mark_gone(
+            run, [result.visit for attempt, result in results if attempt.earlier and _is_gone(result.visit)]
+        )
+        charged = keep_unchanged(run, [result.visit for _, result in results if _is_unchanged(result)])
         # A page that a pipeline dropped after it was fingerprinted must not stay anyone's original.
         doubt(run.store, [visit.id for visit in visits if visit.reason in ("dropped", "pipeline")])
-        note_checks(run, jobs)
-        wake_parts(run, jobs)
-        are_first = not any(job.earlier for job in jobs)
+        note_checks(run, results)
+        wake_parts(run, [(attempt.earlier, result.visit) for attempt, result in results])
+        are_first = not any(attempt.earlier for attempt, _ in results)
         run.store.put(VISITS, [visit.to_stored() for visit in visits], likely_new=are_first)
+        return charged
 
     def _follow_moved_seeds(self, visits: Sequence[Visit]) -> None:
         run = self._run
@@ -81,30 +88,30 @@ class Committer:
             for url, target in pairs:
                 run.say(f"The seed {url} has moved to {target}; the scope follows it.")
 
-    def _go_on(self, jobs: Sequence[Job]) -> None:
+    def _go_on(self, results: Sequence[tuple[Attempt, Result]]) -> None:
         run = self._run
-        visits = [visit for job in jobs if (visit := job.visit or job.done)]
+        ways = [
+            (one.visit, attempt.entry)
+            for attempt, one in results
+            if not isinstance(one, Requeued) and one.visit
+        ]
+        visits = [visit for visit, _ in ways]
         if run.plan.depth_limit is not None:
-            self._take_best_depths(jobs, visits)
-        new_links = self._offerer.offer_links(visits, {job.id: job.cookies for job in jobs if job.cookies})
-        for job in jobs:
-            if (
-                (visit := job.visit)
-                and visit.data is not None
-                and visit.leads_on
-                and visit.outcome != Outcome.SITEMAP
-            ):
+            self._take_best_depths([entry for _, entry in ways], visits)
+        new_links = self._offerer.offer_links(visits)
+        for visit in (result.visit for _, result in results if isinstance(result, Visited)):
+            if visit.data is not None and visit.leads_on and visit.outcome != Outcome.SITEMAP:
                 run.traps.observe(visit.url, visit.trail, visit.barren, new_links[visit.id])
 
-    def _take_best_depths(self, jobs: Sequence[Job], visits: Sequence[Visit]) -> None:
+    def _take_best_depths(self, entries: Sequence[Entry], visits: Sequence[Visit]) -> None:
         """Runs after the visits are written, so either it sees a shallower sighting, or that one sees the visit."""
         run = self._run
         while True:
             changes = {}
             depths = run.frontier.best_depths(run.plan, [visit.entry for visit in visits])
-            for job, visit, depth in zip(jobs, visits, depths, strict=True):
+            for entry, visit, depth in zip(entries, visits, depths, strict=True):
                 if depth < visit.depth:
-                    way = job.entry if job.entry.depth == depth else visit
+                    way = entry if entry.depth == depth else visit
                     changes[visit.id] = {"depth": depth, "found_on": way.found_on}
                     visit.paged = way.paged
             if not changes:
@@ -116,9 +123,8 @@ class Committer:
                 vars(visit).update(changes.get(visit.id, {}))
 
 
-def _is_unchanged(job: Job) -> bool:
-    visit = job.visit
-    return job.download is None and visit is not None and visit.outcome == Outcome.STORED and not visit.series
+def _is_unchanged(result: Visited) -> bool:
+    return result.is_repeat and result.visit.outcome == Outcome.STORED and not result.visit.series
 
 
 def _is_gone(visit: Visit) -> bool:

@@ -1,226 +1,152 @@
-"""Uses a lease's turn: sends its request, if robots.txt and the login allow, and deals with a failure."""
+"""Takes an attempt that needs a request through robots.txt, the login and the download, and on to the spider."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import replace
 
 from scrapy import Request
-from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, IgnoreRequest
+from scrapy.http import Response
+from twisted.python.failure import Failure
 
 from crawler.browser.renderer import Renderer
-from crawler.engine.blocking import Blocking
-from crawler.engine.handler import TERMS, DownloadError, Terms
-from crawler.engine.leases import Leases
+from crawler.engine.gate import TICKET, NotSentError, Ticket
+from crawler.engine.guards import GuardedGate
+from crawler.engine.messages import fault_of_error, plain_response
 from crawler.engine.pump import Turn
-from crawler.engine.scheduler import Dispatcher, NotSentError, engine_kept_open
-from crawler.engine.shortcut import Shortcut
-from crawler.login.logins import Logins
-from crawler.model.entries import Entry
+from crawler.engine.scheduler import Scheduler
+from crawler.errors import CrawlerError
+from crawler.login.logins import Identity, Logins
 from crawler.model.visits import Outcome
-from crawler.net.connections import PRIVATE
+from crawler.net import messages
+from crawler.net.robots import DISALLOWED
 from crawler.parser.pool import ParserPool
-from crawler.parser.reading import Rules
-from crawler.policy.pacing import after_request
 from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
 from crawler.runs.active import ActiveRun
-from crawler.runs.rules import rules_key, rules_of
-from crawler.util.recent import Recent
-from crawler.util.redact import one_line, without_secrets
-from crawler.visit.jobs import Job
-from crawler.visit.requests import Requests
-from crawler.visit.robots import RobotsGate
-from crawler.worker.listeners import engine_is_watched, items_are_watched
+from crawler.runs.attempt import Attempt, Reply, Result, Visited
+from crawler.util.blocking import Blocking
+from crawler.visit.callbacks import Callbacks
+from crawler.visit.reader import Reader
+from crawler.visit.responses import Fresh, judge, validators_to_send
+from crawler.visit.robots import robots_for, with_sitemaps
+from crawler.visit.scrape import Scraper
+from crawler.visit.stages import Stages
 
-FETCH = "_siftnet_fetch"
-"""The key in a request's meta."""
 _REPLACEMENTS = 20
-
-
-@dataclass(eq=False)
-class Fetch:
-    fetcher: "Fetcher"
-    job: Job
-    turn: Turn
-    crawl_delay: float = 0.0
-    robots: Robots | None = None
-    terms: Terms | None = None
-    asked_if_modified: bool = False
-    dropped: bool = False
-    error: str | None = None
-    """What a pipeline or the spider raised."""
-
-    def note_raised(self, error: BaseException | None) -> None:
-        if isinstance(error, DropItem):
-            self.dropped = True
-        else:
-            self.error = one_line(without_secrets(f"{error!r} was raised while it was processed"))
 
 
 class Fetcher:
     def __init__(
         self,
         run: ActiveRun,
-        crawler: Crawler,
+        scheduler: Scheduler,
+        gate: GuardedGate,
         blocking: Blocking,
-        leases: Leases,
         parsers: ParserPool,
-        parser_types: tuple[str, ...],
+        stages: Stages,
     ) -> None:
-        self._run = run
-        self._crawler = crawler
-        self._leases = leases
-        self.retries = (
-            crawler.settings.getint("RETRY_TIMES") if crawler.settings.getbool("RETRY_ENABLED") else 0
-        )
-        self._parsers = tuple(crawler.settings.getlist("PARSERS"))
-        self._user_agent = crawler.settings["USER_AGENT"]
-        self.requests = Requests(run, crawler.settings, parser_types)
-        obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
-        self._robots = RobotsGate(run, crawler, blocking, self.requests) if obeys else None
-        self.renderer = Renderer(run, crawler, blocking, self.requests)
-        self.logins = Logins(run, crawler, blocking, self.requests, parsers)
-        self._fetches: set[Fetch] = set()
-        self._aborted = False
-        self._rules: Recent[tuple[str, str | None], tuple[Rules, str]] = Recent(2000)
-        self._shortcut = None if engine_is_watched(crawler) else Shortcut(crawler)
-        self.items_are_watched = items_are_watched(crawler)
-        """If they are not, an unchanged page's record need not be loaded."""
+        assert scheduler.crawler.spider
+        self._scheduler = scheduler
+        self._gate = gate
+        self._callbacks = Callbacks(scheduler.crawler.spider)
+        self._logins = Logins(run, gate, blocking, parsers)
+        self.renderer = Renderer(run, scheduler.crawler, gate, blocking)
+        self._reader = Reader(run, blocking, parsers, self.renderer, self._logins)
+        self._scraper = Scraper(scheduler, gate, stages, self._callbacks)
 
-    def rules_for(self, entry: Entry) -> Rules:
-        return self._rules_and_key(entry)[0]
-
-    def _rules_and_key(self, entry: Entry) -> tuple[Rules, str]:
-        template = self._run.templates.for_url(entry.url)
-        if (known := self._rules.get((entry.host, template))) is None:
-            rules = rules_of(self._run.options, entry.host, self._parsers, self._user_agent, template)
-            known = self._rules[entry.host, template] = rules, rules_key(rules)
-        return known
-
-    def abort(self) -> None:
-        """Ends the downloads that are under way. Their URLs go back to the queue."""
-        self._aborted = True
-        self.renderer.abort()
-        if self._robots:
-            self._robots.abort()
-        for fetch in self._fetches:
-            if fetch.terms:
-                fetch.terms.abort()
-
-    async def fetch(self, job: Job, turn: Turn) -> None:
-        """Returns when the job is decided and its item, if any, is through every pipeline."""
-        fetch = Fetch(self, job, turn)
-        self._fetches.add(fetch)
+    async def fetch(self, attempt: Attempt, turn: Turn) -> Result:
+        """Returns when the attempt's items, if any, are through every pipeline."""
         try:
-            with engine_kept_open(self._crawler):
-                await self._prepare(fetch)
-            if job.decided:
-                return
-            await self._send(fetch)
+            with self._scheduler.kept_open():
+                robots = await robots_for(attempt, turn, self._gate)
+                if not isinstance(robots, Robots):
+                    return robots
+                attempt = with_sitemaps(attempt, robots)
+                if not robots.allows(attempt.entry.url):
+                    return attempt.failed(DISALLOWED)
+                if not await turn.is_leased():
+                    return attempt.given_back()
+                identity = await self._logins.identity_for(attempt, turn)
+                if not isinstance(identity, Identity):
+                    return identity
+                await self.renderer.prepare(attempt, turn)
+            return await self._download(attempt, turn, robots, identity)
         except NotSentError:
-            if self._crawler.engine.needs_backout():
-                job.give_back()
-            else:
-                job.conclude(Outcome.SKIPPED, "ignored", "an extension refused the request")
-        finally:
-            self.renderer.after(job)
-            self._fetches.discard(fetch)
-            await self.logins.after(job)
-        self._after_pipelines(fetch)
+            return attempt.given_back()
 
-    async def _prepare(self, fetch: Fetch) -> None:
-        """Leaves the job undecided if its request can go out."""
-        job = fetch.job
-        if self._robots:
-            await self._robots.obey(fetch)
-        if not job.decided and (self._aborted or not await self._leases.holds(job.lease)):
-            job.give_back()
-        if not job.decided:
-            await self.logins.before(fetch)
-        if not job.decided:
-            await self.renderer.before(fetch)
-
-    async def _send(self, fetch: Fetch) -> None:
-        request = self.requests.build(fetch.job.entry, {FETCH: fetch})
-        fetch.terms = terms = request.meta[TERMS]
-        terms.on_sent = fetch.turn.sent
-        self._ask_if_modified(fetch, request)
-        if self._shortcut is None:
-            await self._send_through_engine(fetch, request)
-        else:
-            with engine_kept_open(self._crawler):
-                await self._send_by(self._shortcut, fetch, request)
-
-    async def _send_by(self, shortcut: Shortcut, fetch: Fetch, request: Request) -> None:
+    async def _download(self, attempt: Attempt, turn: Turn, robots: Robots, identity: Identity) -> Result:
+        request, ticket = self._request(attempt, turn, robots)
         try:
-            response = await shortcut.download(request)
-        except Exception as error:
-            self._note_download_error(fetch, error)
-        else:
-            if raised := await shortcut.scrape(response):
-                fetch.note_raised(raised)
-
-    def _ask_if_modified(self, fetch: Fetch, request: Request) -> None:
-        job, earlier = fetch.job, fetch.job.earlier
-        job.notes["reading"] = self._rules_and_key(job.entry)[1]
-        job.conditional = bool(
-            job.conditional
-            and earlier
-            and earlier.answer != Outcome.FAILED
-            and job.notes["reading"] in (earlier.reading or "")
-        )
-        if earlier and job.conditional and request.method == "GET":
-            for name, value in (
-                ("If-None-Match", earlier.etag),
-                ("If-Modified-Since", earlier.last_modified),
-            ):
-                if value:
-                    request.headers[name], fetch.asked_if_modified = value, True
-
-    async def _send_through_engine(self, fetch: Fetch, request: Request) -> None:
-        scheduler = self._crawler.engine.scheduler
-        assert isinstance(scheduler, Dispatcher)
+            self._callbacks.restore(attempt.entry, request)
+        except CrawlerError as error:
+            return attempt.failed(Fault("callback", str(error).partition(". Run the code")[0]))
+        # A request that a callback yielded was shown to the extensions then.
+        if "spider" not in attempt.entry.request and self._scheduler.is_refused(request):
+            return attempt.unanswered(Outcome.SKIPPED, "ignored", "an extension refused the request")
+        self._gate.turns.offer(turn)
         for _ in range(_REPLACEMENTS):
-            request.meta[FETCH] = fetch
-            request.errback = lambda failure: self._note_download_error(fetch, failure.value)
-            if (replacement := await scheduler.process(request)) is None:
-                return
-            request = replacement
-
-    def _note_download_error(self, fetch: Fetch, error: BaseException | None) -> None:
-        if isinstance(error, DownloadError):
-            self.fail(fetch, error.fault, fetch.terms.latency if fetch.terms else None)
-        elif isinstance(error, IgnoreRequest):
-            fetch.job.conclude(Outcome.SKIPPED, "ignored", "a downloader middleware ignored the request")
-        else:
-            self.fail(fetch, Fault("download", one_line(without_secrets(repr(error))), Blame.PAGE), None)
-
-    def fail(self, fetch: Fetch, fault: Fault, latency: float | None) -> None:
-        job, entry = fetch.job, fetch.job.entry
-        if self._aborted:
-            job.give_back()
-        elif fault is PRIVATE:
-            fetch.turn.sent_at = None
-            job.conclude(Outcome.SKIPPED, fault.reason, fault.detail)
-        elif entry.bare and fault.reason == "connect" and entry.url.startswith("https:"):
-            job.again = entry.but(url=entry.url.replace("https:", "http:", 1)), 0.0
-        else:
-            if entry.bare and fault.reason == "connect":
-                # Neither scheme connects, so the host is down, and https is again the first choice.
-                job.entry = entry.but(url=entry.url.replace("http:", "https:", 1))
-            first = not (entry.attempts or entry.refusals)
-            fetch.turn.end(after_request(job.lease.host, fetch.crawl_delay, latency, fault, first))
-            job.fail(fault, self.retries)
-
-    def _after_pipelines(self, fetch: Fetch) -> None:
-        job, visit = fetch.job, fetch.job.visit
-        if fetch.error or not job.decided:
-            job.fail(
-                Fault("pipeline", fetch.error or "the spider gave no item for it", Blame.PAGE),
-                self.retries,
-                of_host=False,
+            async with self._scheduler.download(request) as answer:
+                if not isinstance(answer, Request):
+                    was_sent = isinstance(answer, Response) and "cached" not in answer.flags
+                    self._gate.turns.withdraw(turn, was_sent)
+                    return await self._take(attempt, request, answer, robots, identity)
+            answer.meta.setdefault(TICKET, ticket)
+            answer.callback, answer.errback = (
+                answer.callback or request.callback,
+                answer.errback or request.errback,
             )
-            if job.visit and visit:
-                job.visit.data = visit.data
-        elif fetch.dropped and visit and visit.outcome == Outcome.STORED and not job.stored:
-            visit.outcome = visit.answer = Outcome.UNKEPT
-            visit.reason = "dropped"
+            request = answer
+        return attempt.failed(Fault("download", "a downloader middleware keeps replacing it", Blame.PAGE))
+
+    def _request(self, attempt: Attempt, turn: Turn, robots: Robots) -> tuple[Request, Ticket]:
+        entry, profile = attempt.entry, self._gate.profile
+        plain, terms = messages.Request.of(entry.url, entry.request), profile.terms_for(entry.host)
+        if "callback" in entry.request:
+            terms = replace(terms, content_types=None)
+        if "spider" in entry.request:
+            terms = replace(terms, reads_errors=True)
+        if not self._scraper.needs_bodies:
+            plain = replace(plain, headers={**plain.headers, **validators_to_send(attempt)})
+        plain, ticket = self._gate.prepare(
+            profile.dressed(plain, entry.found_on),
+            terms=terms,
+            turn=turn,
+            crawl_delay=robots.crawl_delay,
+            is_first_try=not (entry.attempts or entry.refusals),
+            counts_failures=not (entry.bare and entry.url.startswith("https:")),
+        )
+        return self._gate.to_scrapy(plain, ticket, json.loads(entry.request.get("meta", "{}"))), ticket
+
+    async def _take(
+        self,
+        attempt: Attempt,
+        request: Request,
+        answer: Response | Failure,
+        robots: Robots,
+        identity: Identity,
+    ) -> Result:
+        """Judges the answer, reads it if it is a new page, and hands it to the spider."""
+        ticket: Ticket = request.meta[TICKET]
+        assert ticket.turn and ticket.terms
+        if isinstance(answer, Failure):
+            result: Result = attempt.failed(fault_of_error(answer.value))
+        elif self._scraper.takes_status(request, answer.status):
+            result = attempt.knowing(Reply(answer.status)).answered(Outcome.CALLBACK)
+        else:
+            was_conditional = b"If-None-Match" in request.headers or b"If-Modified-Since" in request.headers
+            judged = judge(attempt, plain_response(answer, attempt.entry.url), ticket.terms, was_conditional)
+            if isinstance(judged, Fresh) and "callback" in attempt.entry.request:
+                result = judged.attempt.answered(Outcome.CALLBACK)
+            elif isinstance(judged, Fresh):
+                read = await self._reader.read(judged, ticket.turn, robots, identity)
+                ticket.turn.release()
+                result = await self._logins.review(attempt, identity, read.result)
+                if isinstance(result, Visited):
+                    return await self._scraper.scrape(judged.attempt, request, answer, result, read.page)
+                return result
+            else:
+                result = judged
+        ticket.turn.release()
+        result = await self._logins.review(attempt, identity, result)
+        if isinstance(result, Visited):
+            return await self._scraper.scrape(attempt, request, answer, result, None)
+        return result

@@ -1,13 +1,13 @@
 """Turns visits' stored links into offers, and notes the links that a rule keeps out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Iterator, Sequence
 
-from crawler.forms.steps import next_step, redirected, step_refusal
-from crawler.frontier.values import FIRST, FrontierFullError, Offer
+from crawler.forms.steps import moved_key, next_step, redirected, step_refusal
+from crawler.frontier.values import FrontierFullError, Offer
 from crawler.model.entries import Entry, Link
 from crawler.model.records import page_id
-from crawler.model.sites import site_of
-from crawler.model.urls import host_of, url_key
+from crawler.model.urls import host_of, origin_of, url_key
 from crawler.model.visits import Outcome, Visit
 from crawler.policy.paging import turn_to
 from crawler.policy.redirects import returns
@@ -18,11 +18,6 @@ from crawler.store.schema import SKIPS, VISITS
 from crawler.util.recent import Recent
 
 _CACHED_LINKS = 100_000
-
-
-def rank_of(run: ActiveRun, depth: int) -> int:
-    depth = min(depth, -FIRST - 2)
-    return -depth if run.plan.lifo else depth
 
 
 class Offerer:
@@ -39,15 +34,13 @@ class Offerer:
         self.spilled_because: str | None = None
         """Set if the last call found the frontier full."""
 
-    def offer_links(
-        self, visits: Sequence[Visit], cookies: Mapping[str, list[list[str]]] | None = None
-    ) -> dict[str, list[tuple[str, Trail]]]:
+    def offer_links(self, visits: Sequence[Visit]) -> dict[str, list[tuple[str, Trail]]]:
         """Returns, by visit id, the links that were new to this worker. A full frontier spills the visits."""
         offers: dict[str, Offer] = {}
         skips: dict[str, Row] = {}
         new_links = {}
         for visit in visits:
-            found = list(self._offers_of(visit, offers, skips, (cookies or {}).get(visit.id, [])))
+            found = list(self._offers_of(visit, offers, skips))
             new_links[visit.id] = [(offer.entry.url, offer.entry.trail) for offer in found]
         self._run.store.put(SKIPS, list(skips.values()), likely_new=self._run.number == 1)
         for url, skip in skips.items():
@@ -65,14 +58,12 @@ class Offerer:
                 self._offered[url] = offer.entry.depth
         return new_links
 
-    def _offers_of(
-        self, visit: Visit, offers: dict[str, Offer], skips: dict[str, Row], cookies: list[list[str]]
-    ) -> Iterator[Offer]:
+    def _offers_of(self, visit: Visit, offers: dict[str, Offer], skips: dict[str, Row]) -> Iterator[Offer]:
         run = self._run
         exact_depth = run.plan.depth_limit is not None
         links = [Link(url, "robots") for url in visit.sitemaps] + (visit.links if visit.leads_on else [])
         if visit.target and visit.leads_on:
-            offer = self._redirect(visit, visit.target, cookies)
+            offer = self._redirect(visit, visit.target)
             seed = visit.type == "seed"
             scoped = visit.type != "index"
             reason = None if seed else run.scope.refusal(visit.target, 0, scoped=scoped, by_follow=False)
@@ -86,8 +77,15 @@ class Offerer:
             if reason := step_refusal(run, step):
                 self._skip(skips, step.url, reason, visit)
             else:
-                offers[f"{visit.id} next"] = Offer(step.but(cookies=cookies), rank_of(run, visit.depth))
+                offers[f"{visit.id} next"] = Offer(step, run.rank_of(visit.depth))
                 yield offers[f"{visit.id} next"]
+        for number, (url, request, priority) in enumerate(map(json.loads, visit.requests)):
+            if reason := run.scope.refusal(url, visit.depth + 1, by_follow=False):
+                self._skip(skips, url, reason, visit)
+            else:
+                entry = Entry(url, visit.depth + 1, "link", visit.url, request=request)
+                offers[f"{visit.id} {number}"] = Offer(entry, run.rank_of(entry.depth, priority))
+                yield offers[f"{visit.id} {number}"]
         for link in links:
             url, link_type, date, paged = link.url, link.type, link.date, 0
             if link_type == "next_page":
@@ -103,23 +101,24 @@ class Offerer:
             trail = trail_to(url, visit.url, visit.trail) if visit.barren else []
             entry_type = "index" if link_type == "robots" else link_type
             entry = Entry(url, depth, entry_type, visit.url, date=date, trail=trail, paged=paged)
-            offers[url] = Offer(entry, rank_of(run, depth))
+            offers[url] = Offer(entry, run.rank_of(depth))
             yield offers[url]
 
-    def _redirect(self, visit: Visit, target: str, cookies: list[list[str]]) -> Offer:
+    def _redirect(self, visit: Visit, target: str) -> Offer:
         chain = [*visit.via, visit.url]
-        cookies = [pair for pair in cookies if site_of(host_of(pair[0])) == site_of(host_of(target))]
         # 307 and 308 repeat the request as it was; the others turn it into a GET.
         repeats = visit.status in (307, 308) and host_of(target) == host_of(visit.url)
         request = {
             name: value
             for name, value in visit.request.items()
-            if name == "meta" or (repeats and name != "key")
+            if name in ("meta", "spider", "callback") or (repeats and name != "key")
         }
-        request |= redirected(visit)
-        entry = visit.entry.but(url=target, via=chain, cookies=cookies, trail=visit.trail, request=request)
+        if "spider" in request and "headers" in visit.request and origin_of(target) == origin_of(visit.url):
+            request["headers"] = visit.request["headers"]
+        request |= moved_key(visit) | redirected(visit)
+        entry = visit.entry.but(url=target, via=chain, trail=visit.trail, request=request)
         force = visit.outcome == Outcome.REDIRECT and returns(target, chain) > 0
-        return Offer(entry, rank_of(self._run, visit.depth), force)
+        return Offer(entry, self._run.rank_of(visit.depth), force)
 
     def _refusal(self, url: str, link_type: str, depth: int, visit: Visit) -> str | None:
         scope = self._run.scope

@@ -9,32 +9,32 @@ from crawler.model.urls import url_key
 from crawler.model.visits import Outcome, Visit
 from crawler.policy.revisits import Listed, after_check, is_outdated, latest_moment, watch_of
 from crawler.runs.active import ActiveRun
+from crawler.runs.attempt import Attempt, Visited
 from crawler.store.base import Row
 from crawler.store.schema import DATES, VISITS
-from crawler.visit.jobs import Job
-from crawler.visit.offers import rank_of
 
 _BATCH = 2000
 
 
-def note_checks(run: ActiveRun, jobs: Sequence[Job]) -> None:
+def note_checks(run: ActiveRun, results: Sequence[tuple[Attempt, Visited]]) -> None:
     """To be called before the visits are written."""
     now, first = time.time(), run.options.revisit_seconds
-    for job in jobs:
-        visit, earlier = job.visit, job.earlier
-        if visit is None or visit.status is None or visit.transient:
+    for attempt, result in results:
+        visit, earlier = result.visit, attempt.earlier
+        if visit.status is None or visit.transient:
             continue
-        changed = job.changed or (earlier is not None and _leads_elsewhere(job, visit, earlier))
+        changed = result.has_changed or (earlier is not None and _leads_elsewhere(result, earlier))
         visit.watch = list(after_check(watch_of(earlier), run.number, now, changed, first))
-        if visit.outcome == Outcome.SITEMAP and job.download:
+        if visit.outcome == Outcome.SITEMAP and not result.is_repeat:
             _note_dates(run, visit)
 
 
-def _leads_elsewhere(job: Job, visit: Visit, earlier: Visit) -> bool:
+def _leads_elsewhere(result: Visited, earlier: Visit) -> bool:
     """New links are what a list is checked for. Beside an article, they are only its sidebar."""
+    visit = result.visit
     if (visit.answer, visit.target) != (earlier.answer, earlier.target):
         return True
-    return not job.is_article and visit.data != earlier.data
+    return not result.is_article and visit.data != earlier.data
 
 
 def _note_dates(run: ActiveRun, listing: Visit) -> None:
@@ -78,7 +78,7 @@ def offer_passed_over(run: ActiveRun, visits: Sequence[Row]) -> int:
     dates = listed_dates(run, [row["_id"] for row in visits if row["outcome"] == Outcome.KNOWN])
     rows = run.store.get(VISITS, [key for key, listed in dates.items() if listed.run == run.number])
     offers = [
-        Offer(visit.entry, rank_of(run, visit.depth), force=True)
+        Offer(visit.entry, run.rank_of(visit.depth), force=True)
         for visit in map(Visit.from_stored, rows.values())
         if was_passed_over(visit, dates[visit.id])
     ]

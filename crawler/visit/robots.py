@@ -3,88 +3,68 @@
 import asyncio
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from scrapy.crawler import Crawler
-
-from crawler.engine.blocking import Blocking
+from crawler.engine.guards import GuardedGate
+from crawler.engine.pump import Turn
 from crawler.model.urls import origin_of, split
-from crawler.model.visits import Outcome
-from crawler.net.robots import RobotsFiles
+from crawler.net.messages import DownloadError, Request, Response
+from crawler.net.robots import WAIT_SECONDS, RobotsFiles
 from crawler.policy.pacing import after_request
-from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
-from crawler.runs.active import ActiveRun
-from crawler.visit.requests import Requests
+from crawler.runs.attempt import Attempt, Result
 
-if TYPE_CHECKING:
-    from crawler.visit.fetch import Fetch
-
-_ROBOTS_WAIT_SECONDS = 0.1
+_ALLOWS_ALL = Robots("", "siftnet")
 
 
-class RobotsGate:
-    def __init__(self, run: ActiveRun, crawler: Crawler, blocking: Blocking, requests: Requests) -> None:
-        self._run = run
-        self._blocking = blocking
-        self._files = RobotsFiles(run, crawler, blocking, requests)
+async def robots_for(attempt: Attempt, turn: Turn, gate: GuardedGate) -> Robots | Result:
+    """The rules, if the lease can go on under them in this turn."""
+    if gate.robots is None:
+        return _ALLOWS_ALL
+    lease = attempt.lease
+    robots = await gate.robots.get_or_claim(origin_of(lease.entry.url), lease.token)
+    if robots is True:
+        return await _fetch(attempt, turn, gate, gate.robots)
+    if robots is False:
+        # Holding the turn a moment keeps the queue in order, and the workers from spinning.
+        await asyncio.sleep(WAIT_SECONDS)
+    elif robots.crawl_delay > max(lease.host.gap, attempt.run.plan.pace(turn.host)[0]):
+        # The turn was granted before the frontier knew of the Crawl-delay.
+        turn.end(after_request(lease.host, robots.crawl_delay, None, None))
+    else:
+        return robots
+    return attempt.given_back()
 
-    def abort(self) -> None:
-        for terms in self._files.downloads:
-            terms.abort()
 
-    async def obey(self, fetch: "Fetch") -> None:
-        """Leaves the job undecided if its request can go out."""
-        job, origin = fetch.job, origin_of(fetch.job.entry.url)
-        robots = await self._files.get_or_claim(origin, job.lease.token)
-        if robots is False:
-            # Holding the turn a moment keeps the queue in order, and the workers from spinning.
-            await asyncio.sleep(_ROBOTS_WAIT_SECONDS)
-            job.give_back()
-        elif robots is True:
-            try:
-                await self._fetch_robots(fetch, origin)
-            finally:
-                await self._blocking.call(self._files.release, origin, job.lease.token)
-        else:
-            self._apply(robots, fetch)
+async def _fetch(attempt: Attempt, turn: Turn, gate: GuardedGate, files: RobotsFiles) -> Result:
+    lease, latency = attempt.lease, None
 
-    async def _fetch_robots(self, fetch: "Fetch", origin: str) -> None:
-        job, host = fetch.job, fetch.job.lease.host
-        download = asyncio.ensure_future(
-            self._files.download(origin, max(self._run.plan.pace(job.entry.host)[0], host.gap))
-        )
-        while not (await asyncio.wait([download], timeout=self._run.plan.lease_seconds / 3))[0]:
-            await self._blocking.call(self._files.keep_claim, origin, job.lease.token)
-        answer, latency = download.result()
-        # Counted from its end, since it may have been several requests.
-        fetch.turn.sent_at = time.monotonic()
-        if isinstance(answer, Fault):
-            # Until robots.txt can be read, nothing on the host may be fetched.
-            fetch.fetcher.fail(
-                fetch, answer if answer.blame is Blame.FINAL else replace(answer, blame=Blame.HOST), latency
-            )
-            return
-        robots = await self._blocking.once(self._files.parse, origin, answer)
-        # Its latency says little about the pages', so it only shows that the host was reached.
-        pace = after_request(host, robots.crawl_delay, None, None)
-        # Until the entry is back in its place in the queue, so that no later one overtakes it.
-        fetch.turn.hold()
-        fetch.turn.end(replace(pace, health="well", latency=host.latency or latency or 0.0))
-        await self._blocking.call(self._files.publish, origin, answer, robots)
-        job.give_back()
+    async def send(request: Request) -> Response:
+        nonlocal latency
+        response = await gate.send_for_robots(request, turn)
+        latency = response.latency
+        return response
 
-    def _apply(self, robots: Robots, fetch: "Fetch") -> None:
-        job, options = fetch.job, self._run.options
-        entry, fetch.crawl_delay, fetch.robots = job.entry, robots.crawl_delay, robots
-        if robots.crawl_delay > max(job.lease.host.gap, self._run.plan.pace(entry.host)[0]):
-            # The turn was granted before the frontier knew of the Crawl-delay.
-            fetch.turn.end(after_request(job.lease.host, robots.crawl_delay, None, None))
-            job.give_back()
-            return
-        if entry.type == "seed":
-            is_root = any(split(url)[2:] == ("/", "") for url in [*entry.via, entry.url])
-            if options.sitemaps == "on" or (options.sitemaps == "auto" and is_root and options.depth is None):
-                job.sitemaps = robots.sitemaps(entry.url)
-        if not robots.allows(entry.url):
-            job.conclude(Outcome.SKIPPED, "robots", "robots.txt disallows it")
+    # It is held until the entry is back in its place in the queue, so that no later one overtakes it.
+    turn.hold()
+    try:
+        robots = await files.fetch(origin_of(lease.entry.url), lease.token, send)
+    except DownloadError as error:
+        is_hosts = not attempt.tries_http_after(error.fault)
+        turn.set_pace(after_request(lease.host, 0.0, latency, error.fault) if is_hosts else None)
+        return attempt.failed(error.fault)
+    turn.sent_at = time.monotonic()
+    # Its latency says little about the pages', so it only shows that the host was reached.
+    pace = after_request(lease.host, robots.crawl_delay, None, None)
+    turn.set_pace(replace(pace, health="well", latency=lease.host.latency or latency or 0.0))
+    return attempt.given_back()
+
+
+def with_sitemaps(attempt: Attempt, robots: Robots) -> Attempt:
+    """Gives a seed the sitemaps that its run is to read."""
+    entry, options = attempt.entry, attempt.run.options
+    if entry.type != "seed":
+        return attempt
+    is_root = any(split(url)[2:] == ("/", "") for url in [*entry.via, entry.url])
+    if options.sitemaps == "on" or (options.sitemaps == "auto" and is_root and options.depth is None):
+        return replace(attempt, sitemaps=tuple(robots.sitemaps(entry.url)))
+    return attempt

@@ -1,79 +1,83 @@
-"""Decides the leases that need no request, and gives the others what the store knows about their URL."""
+"""Settles the leases that need no request, and gives the others what the store knows about their URL."""
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
-from crawler.frontier.values import OVER_BUDGET
+from crawler.frontier.values import OVER_BUDGET, Lease
+from crawler.model.records import page_id
 from crawler.model.visits import Outcome, Visit
 from crawler.policy.retries import MAX_EXPIRIES
 from crawler.policy.revisits import Listed, is_due
 from crawler.runs.active import ActiveRun
+from crawler.runs.attempt import Attempt, Requeued, Result, Settled
+from crawler.store.base import Row
 from crawler.store.schema import PAGES, VISITS
-from crawler.visit.jobs import Job
 from crawler.visit.revisits import listed_dates, was_passed_over
 
 
-def triage(run: ActiveRun, jobs: Sequence[Job]) -> None:
-    if any(job.entry.type == "seed" or not run.scope.trusts(job.entry.host) for job in jobs):
+def triage(run: ActiveRun, leases: Sequence[Lease]) -> list[tuple[Attempt, Result | None]]:
+    """An attempt that has no result is to be fetched."""
+    if any(lease.entry.type == "seed" or not run.scope.trusts(lease.entry.host) for lease in leases):
         run.refresh()
-    visits = run.store.get(VISITS, [job.id for job in jobs])
-    known = [job.id for job in jobs if job.id in visits or job.lease.expired]
+    ids = [page_id(run.crawl, lease.entry.key) for lease in leases]
+    visits = run.store.get(VISITS, ids)
+    known = [key for key, lease in zip(ids, leases, strict=True) if key in visits or lease.expired]
     pages = run.store.get(
-        PAGES, known, ["change", "_stamp"] if any(job.lease.expired for job in jobs) else ["change"]
+        PAGES, known, ["change", "_stamp"] if any(one.expired for one in leases) else ["change"]
     )
     dates = listed_dates(run, visits)
-    for job in jobs:
-        visit = Visit.from_stored(visits[job.id]) if job.id in visits else None
-        page = pages.get(job.id, {})
-        is_second_chance = visit and not job.entry.shallower and was_passed_over(visit, dates.get(job.id))
-        if visit and visit.run >= run.number and not is_second_chance:
-            # A chain of redirects may come back to a URL, with a cookie that it lacked the first time.
-            if not (visit.outcome == Outcome.REDIRECT and len(job.entry.via) > len(visit.via)):
-                job.done = visit
-                continue
-        else:
-            job.earlier = visit
-        if job.entry.shallower:
-            # The URL's own entry is still to come, and its commit looks up the best depth.
-            job.needless = True
-        elif job.lease.expired:
-            _take_over(job, wrote_page=page.get("_stamp") == job.stamp)
-        else:
-            _apply_rules(job, dates.get(job.id), has_record=page.get("change", "gone") != "gone")
+    run.pull_cookies({lease.entry.host for lease in leases})
+    return [
+        _judge(run, lease, visits.get(key), pages.get(key, {}), dates.get(key))
+        for key, lease in zip(ids, leases, strict=True)
+    ]
 
 
-def _take_over(job: Job, wrote_page: bool) -> None:
-    job.counted = wrote_page
-    if job.entry.expiries < MAX_EXPIRIES:
-        job.again = job.entry.but(expiries=job.entry.expiries + 1), 0.0
-    else:
-        detail = f"{MAX_EXPIRIES + 1} workers died or hung while they held it"
-        job.conclude(Outcome.FAILED, "lease_expired", detail).transient = True
+def _judge(
+    run: ActiveRun, lease: Lease, row: Row | None, page: Row, listed: Listed | None
+) -> tuple[Attempt, Result | None]:
+    entry, visit = lease.entry, Visit.from_stored(row) if row else None
+    is_second_chance = visit and not entry.shallower and was_passed_over(visit, listed)
+    if visit and visit.run >= run.number and not is_second_chance:
+        # A chain of redirects may come back to a URL, with a cookie that it lacked the first time.
+        if not (visit.outcome == Outcome.REDIRECT and len(entry.via) > len(visit.via)):
+            return Attempt(run, lease), Settled(visit)
+        visit = None
+    attempt = Attempt(run, lease, visit, _can_repeat(run, lease, visit, page))
+    if entry.shallower:
+        # The URL's own entry is still to come, and its commit looks up the best depth.
+        return attempt, Settled()
+    if lease.expired:
+        return attempt, _taken_over(attempt, wrote_page=page.get("_stamp") == attempt.stamp)
+    return attempt, _ruled_out(attempt, listed)
 
 
-def _apply_rules(job: Job, listed: Listed | None, has_record: bool) -> None:
-    run, earlier, closed = job.run, job.earlier, job.lease.closed
-    keeps = run.scope.keeps(job.entry.url)
-    has_record = has_record or bool(earlier and earlier.series)
-    if "query" in job.entry.request:
-        earlier = None  # A query is asked anew in each run, for new results and fresh tokens.
-    # The last answer is of no use if this run wants a record that the store lacks.
-    usable = earlier is not None and (
-        not keeps or (has_record if earlier.answer == Outcome.STORED else earlier.answer != Outcome.UNKEPT)
-    )
-    if run.options.traps == "stop" and run.traps.stops(job.entry.trail):
-        job.conclude(
-            Outcome.SKIPPED,
-            "trap",
-            "its URL keeps growing or counting, and the pages before it had no new text",
-        )
-    elif earlier and usable and not is_due(job.entry, earlier, run.options, time.time(), listed):
-        job.conclude(
-            Outcome.KNOWN, detail=f"last fetched in an earlier run, and revisit is {run.options.revisit}"
-        )
-    elif closed == OVER_BUDGET:
-        job.conclude(Outcome.SKIPPED, OVER_BUDGET, "its host had used up its budget")
-    elif closed:
-        job.conclude(Outcome.DEFERRED, detail=closed)
-    else:
-        job.conditional = usable
+def _can_repeat(run: ActiveRun, lease: Lease, earlier: Visit | None, page: Row) -> bool:
+    """Queries and callbacks are asked anew in each run. And no last answer makes up for a record that is missing."""
+    if earlier is None or lease.entry.is_always_sent:
+        return False
+    has_record = page.get("change", "gone") != "gone" or bool(earlier.series)
+    is_whole = has_record if earlier.answer == Outcome.STORED else earlier.answer != Outcome.UNKEPT
+    return is_whole or not run.scope.keeps(lease.entry.url)
+
+
+def _taken_over(attempt: Attempt, wrote_page: bool) -> Result:
+    entry = attempt.entry
+    if entry.expiries < MAX_EXPIRIES:
+        return Requeued(entry.but(expiries=entry.expiries + 1), counted=wrote_page)
+    detail = f"{MAX_EXPIRIES + 1} workers died or hung while they held it"
+    return replace(attempt.owed("lease_expired", detail), counted=wrote_page)
+
+
+def _ruled_out(attempt: Attempt, listed: Listed | None) -> Result | None:
+    run, entry, earlier, closed = attempt.run, attempt.entry, attempt.earlier, attempt.lease.closed
+    if run.options.traps == "stop" and run.traps.stops(entry.trail):
+        detail = "its URL keeps growing or counting, and the pages before it had no new text"
+        return attempt.unanswered(Outcome.SKIPPED, "trap", detail)
+    if earlier and attempt.is_conditional and not is_due(entry, earlier, run.options, time.time(), listed):
+        detail = f"last fetched in an earlier run, and revisit is {run.options.revisit}"
+        return attempt.unanswered(Outcome.KNOWN, detail=detail)
+    if closed == OVER_BUDGET:
+        return attempt.unanswered(Outcome.SKIPPED, OVER_BUDGET, "its host had used up its budget")
+    return attempt.unanswered(Outcome.DEFERRED, detail=closed) if closed else None

@@ -1,39 +1,31 @@
 """The base of Siftnet's three item pipelines."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from crawler.engine.output import CURRENT
 from crawler.errors import UnavailableError
 from crawler.model.records import Record
-from crawler.visit.jobs import Job
-from crawler.visit.stages import Stages
-from crawler.worker.worker import Worker
+from crawler.visit.item import PageItem
+from crawler.visit.scrape import Scrape
 
 
 class PagePipeline(ABC):
-    """Acts on the `site` spider's pages, and passes every other item through."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+    """Acts on a page's item, and passes every other item through."""
 
     @abstractmethod
-    async def process_page(self, stages: Stages, job: Job, item: Record) -> bool:
+    async def process_page(self, page: PageItem, item: Record) -> bool:
         """Returns whether the item goes on."""
 
     async def process_item(self, item: Any) -> Any:
-        worker = getattr(self._crawler.spider, "worker", None)
-        if not isinstance(worker, Worker) or (found := worker.find(item)) is None:
+        scrape = CURRENT.get()
+        if not (isinstance(scrape, Scrape) and scrape.item and scrape.item.is_(item)):
             return item
         try:
-            if await self.process_page(*found, item):
+            if await self.process_page(scrape.item, item):
                 return item
         except UnavailableError:
-            found[1].give_back()
-        raise DropItem("not a record", log_level="DEBUG")
+            scrape.cut_short = True
+        raise DropItem("not a record yet", log_level="DEBUG")

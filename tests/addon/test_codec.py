@@ -13,8 +13,8 @@ import scrapy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.addon.codec import Codec, CodecError
-from crawler.addon.requests import Packer
+from crawler.engine.codec import Codec, CodecError
+from crawler.engine.requests import Packer
 from crawler.errors import CrawlerError
 from crawler.model.entries import Entry
 

@@ -1,10 +1,6 @@
 import threading
 from itertools import pairwise
 
-from crawler.spiders.site import SiteSpider
-from scrapy import Spider
-from scrapy.crawler import Crawler
-
 from tests.support.servers import wait_until
 from tests.support.web import Reply, tree
 
@@ -35,17 +31,6 @@ def test_a_finished_run_is_forgotten_unless_it_is_to_persist(embedded_shop, serv
         site.forget()
         embedded_shop.spider("crawling", site.url(), SCHEDULER_PERSIST=persist, FRONTIER_HIGH_WATER=1).wait()
         assert site.fetched.total() == fetched
-
-
-def scheduler_of(spider):
-    crawler = Crawler(spider, {"ADDONS": {"crawler.addon.Addon": 100}})
-    crawler.addons.load_settings(crawler.settings)
-    return crawler.settings["SCHEDULER"]
-
-
-def test_the_site_spider_keeps_its_own_scheduler():
-    assert scheduler_of(SiteSpider) == "crawler.engine.scheduler.Dispatcher"
-    assert scheduler_of(Spider) == "crawler.addon.scheduler.Scheduler"
 
 
 def test_trying_a_callback_does_not_touch_the_frontier(embedded_shop, serve):

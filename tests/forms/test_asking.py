@@ -32,14 +32,14 @@ def world(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("asking"), PARSE_PROCESSES=1)
     project.crawl(*(site.url() for site in sites), headers="Accept-Language: zh")
     with closing(project.backends()) as backends:
-        yield project, backends.store, existing_run(backends, "default"), archives, sites
+        yield project, backends, existing_run(backends, "default"), archives, sites
     for site in sites:
         site.close()
 
 
 def test_the_forms_that_fit_are_asked_and_their_answers_merged_and_cached(world):
-    project, store, run, archives, sites = world
-    answer = live.ask(store, run, "银行")
+    project, backends, run, archives, sites = world
+    answer = live.ask(backends, run, "银行")
     assert {source["action"] for source in answer["sources"]} == {site.url("/search") for site in sites[:2]}
     wanted = [title for _, title, text in archives[0].articles if "银行" in title + text]
     assert sorted(record["title"] for record in answer["records"]) == sorted(wanted)
@@ -54,18 +54,18 @@ def test_the_forms_that_fit_are_asked_and_their_answers_merged_and_cached(world)
 
 
 def test_terms_are_dropped_until_something_comes_and_a_single_result_is_found(world):
-    _, store, run, archives, _ = world
+    _, backends, run, archives, _ = world
     title = archives[2].articles[0][1]
-    answer = live.ask(store, run, title)
+    answer = live.ask(backends, run, title)
     assert answer["records"][0]["title"] == title
     assert [source["records"] for source in answer["sources"] if source["asked"] == title] == [1]
-    [source] = live.ask(store, run, "足球的量子纠缠")["sources"]
+    [source] = live.ask(backends, run, "足球的量子纠缠")["sources"]
     assert source["asked"] == "足球" and source["records"]
 
 
 @pytest.mark.parametrize("fault", ["500", "robots", "large", "private", "slow"])
 def test_a_source_that_fails_is_named_and_the_others_answer(world, serve, monkeypatch, fault):
-    _, store, run, _, sites = world
+    _, backends, run, _, sites = world
     inside = serve({"/*": "secret"})
     path, reply, message = {
         "500": ("/search*", Reply(status=500), "HTTP 500"),
@@ -75,14 +75,14 @@ def test_a_source_that_fails_is_named_and_the_others_answer(world, serve, monkey
         "slow": ("/search*", Reply(wait=60), "no answer within"),
     }[fault]
     monkeypatch.setitem(sites[0].pages, path, reply)
-    answer = live.ask(store, run, "银行", fresh=True, timeout=8 if fault == "slow" else 60)
+    answer = live.ask(backends, run, "银行", fresh=True, timeout=8 if fault == "slow" else 60)
     errors = {source["action"]: source["error"] for source in answer["sources"]}
     assert message in errors[sites[0].url("/search")] and errors[sites[1].url("/search")] is None
     assert answer["records"] and not inside.log
 
 
 def test_the_proxy_variables_and_long_headers_are_taken_as_in_a_crawl(world, serve, monkeypatch):
-    _, store, run, _, sites = world
+    _, backends, run, _, sites = world
 
     def relay(hit):
         reply = sites[2].reply_to(replace(hit, path=hit.path.removeprefix(sites[2].origin)))
@@ -91,17 +91,17 @@ def test_the_proxy_variables_and_long_headers_are_taken_as_in_a_crawl(world, ser
     monkeypatch.setenv("http_proxy", serve({"http*": relay}).origin)
     monkeypatch.setenv("no_proxy", "elsewhere.invalid")
     before = len(sites[2].log)
-    assert live.ask(store, run, "足球", fresh=True)["records"] and len(sites[2].log) == before
+    assert live.ask(backends, run, "足球", fresh=True)["records"] and len(sites[2].log) == before
 
 
 def test_a_probe_confirms_the_searches_and_no_other_form_can_be_asked(world):
-    project, store, run, archives, _ = world
+    project, backends, run, archives, _ = world
     listed = [json.loads(line) for line in printed_by(project, "forms", "--probe", "--json").splitlines()]
     assert [form["confirmed"] for form in listed] == [True] * 3 + [None] * 3
     with pytest.raises(BadInputError, match="not a search form"):
-        live.ask(store, run, "银行", forms=[listed[-1]["id"]])
+        live.ask(backends, run, "银行", forms=[listed[-1]["id"]])
     with pytest.raises(BadInputError, match="has no form"):
-        live.ask(store, run, "银行", forms=["nothing"])
+        live.ask(backends, run, "银行", forms=["nothing"])
     assert not any(archive.comments or archive.refused for archive in archives)
 
 
@@ -128,7 +128,7 @@ def test_columns_of_other_names_become_common_fields():
 
 @pytest.mark.parametrize("kind", ["form", "http", "cookies"])
 def test_a_form_behind_a_login_is_asked_with_the_crawls_login(world, serve, monkeypatch, tmp_path, kind):
-    _, store, run, _, sites = world
+    _, backends, run, _, sites = world
     site, members = sites[2], Members(serve)
     search = site.pages["/search*"]
     session = members.new_session()
@@ -151,7 +151,7 @@ def test_a_form_behind_a_login_is_asked_with_the_crawls_login(world, serve, monk
     run = replace(run, options=run.options | {"login": login})
 
     def source():
-        return live.ask(store, run, "足球", fresh=True)["sources"][0]
+        return live.ask(backends, run, "足球", fresh=True)["sources"][0]
 
     monkeypatch.setenv("PASSWORD", PASSWORD)
     assert source()["records"] and members.attempts == (kind == "form")

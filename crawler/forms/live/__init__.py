@@ -3,17 +3,19 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
 from typing import Any
 
 from crawler.config.options import Options, with_variables
 from crawler.errors import BadInputError, CrawlerError
 from crawler.forms.catalog import form_of, form_row, id_of, is_named
-from crawler.forms.live.client import Client, Turns
+from crawler.forms.live.client import Client, Network
 from crawler.forms.live.source import Source
 from crawler.forms.search_form import query_field, refusal
 from crawler.forms.topics import fitting, merged, vocabulary_of
 from crawler.model.urls import digest, host_of
 from crawler.policy.scope import Scope
+from crawler.runs.backends import Backends
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
 from crawler.store.base import AnyOf, Row, Store
@@ -30,7 +32,13 @@ _AT_ONCE = 10
 
 
 def ask(
-    store: Store, run: Run, query: str, *, forms: Sequence[str] = (), fresh: bool = False, timeout: float = 30
+    backends: Backends,
+    run: Run,
+    query: str,
+    *,
+    forms: Sequence[str] = (),
+    fresh: bool = False,
+    timeout: float = 30,
 ) -> dict[str, Any]:
     """`{query, sources, records}`. `forms` are ids to ask, whatever their topics; `timeout` is for each source."""
     query = " ".join(query.encode("utf-8", "replace").decode().split())
@@ -38,14 +46,15 @@ def ask(
         raise BadInputError(f"a query has 1 to {QUERY_LENGTH} characters")
     if not 0 < timeout <= 3600:
         raise BadInputError("the timeout is a number of seconds, up to 3600")
-    options = _options_of(run)
+    store, options = backends.store, _options_of(run)
+    _forget_old_answers(store, run.crawl)
     rows = _named(store, run, forms) if forms else _by_topic(store, run, options, query)
     keys = {row["_id"]: digest(row["_id"], query) for row in rows}
     kept = {} if fresh else store.get(ANSWERS, keys.values())
-    kept = {key: row["answer"] for key, row in kept.items() if 0 <= time.time() - row["at"] < CACHE_SECONDS}
+    kept = {key: row["answer"] for key, row in kept.items()}
 
     live = [row for row in rows if keys[row["_id"]] not in kept]
-    answers = _with_each(store, run, live, options, bool(forms), timeout, lambda source: source.ask(query))
+    answers = _with_each(backends, run, live, options, bool(forms), timeout, lambda source: source.ask(query))
     sources, found = [], []
     for row in rows:
         key = keys[row["_id"]]
@@ -63,12 +72,18 @@ def ask(
     return {"query": query, "sources": sources, "records": records}
 
 
-def probe(store: Store, run: Run, timeout: float = 60) -> dict[str, str]:
+def probe(backends: Backends, run: Run, timeout: float = 60) -> dict[str, str]:
     """Probes the search forms that no harvest or probe has confirmed. Returns the failures, by form id."""
     options = _options_of(run)
-    rows = [row for row in _usable(store, run, options) if not row.get("confirmed")]
-    answers = _with_each(store, run, rows, options, False, timeout, Source.probe)
+    rows = [row for row in _usable(backends.store, run, options) if not row.get("confirmed")]
+    answers = _with_each(backends, run, rows, options, False, timeout, Source.probe)
     return {id_of(row): answers[row["_id"]] for row in rows if answers[row["_id"]]}
+
+
+def _forget_old_answers(store: Store, crawl: str) -> None:
+    for rows in store.batches(ANSWERS, {"crawl": crawl}, 1000, ["at"]):
+        if old := [row["_id"] for row in rows if not 0 <= time.time() - row["at"] < CACHE_SECONDS]:
+            store.delete(ANSWERS, {"_id": AnyOf(old)})
 
 
 def _options_of(run: Run) -> Options:
@@ -116,7 +131,7 @@ def _by_topic(store: Store, run: Run, options: Options, query: str) -> list[Row]
 
 
 def _with_each(
-    store: Store,
+    backends: Backends,
     run: Run,
     rows: Sequence[Row],
     options: Options,
@@ -126,30 +141,25 @@ def _with_each(
 ) -> dict[str, Any]:
     """Each form's answer, side by side, or the text of its failure."""
     learnt: dict[str, Row] = {}
-    logins, stored = None, Options.parse(run.options)
-    if any(table.login for table in (stored, *stored.sites.values())):
-        from crawler.forms.live.login import Logins  # It brings Scrapy along.
 
-        logins = Logins(stored)
-
-    async def one(row: Row, turns: Turns, room: asyncio.Semaphore) -> Any:
-        async with room, Client(options, row["trusted"], turns) as client:
-            source = Source(row, client, named or is_named(row, options))
-            learnt[row["_id"]] = source.learnt
-            try:
-                async with asyncio.timeout(timeout):
-                    if logins:
-                        await logins.enter(client, row["page"], row["trusted"])
-                    return await work(source)
-            except TimeoutError:
-                return f"no answer within {timeout:g} s"
-            except CrawlerError as error:
-                return one_line(error)
+    async def one(row: Row, network: Network, room: asyncio.Semaphore) -> Any:
+        client = Client(network, row["trusted"])
+        source = Source(row, client, named or is_named(row, options))
+        learnt[row["_id"]] = source.learnt
+        try:
+            async with room, asyncio.timeout(timeout):
+                await client.log_in(row["page"])
+                return await work(source)
+        except TimeoutError:
+            return f"no answer within {timeout:g} s"
+        except CrawlerError as error:
+            return one_line(error)
 
     async def together() -> list[Any]:
-        turns, room = Turns(), asyncio.Semaphore(_AT_ONCE)
-        return await asyncio.gather(*(one(row, turns, room) for row in rows))
+        async with aclosing(Network(backends, run, options)) as network:
+            room = asyncio.Semaphore(_AT_ONCE)
+            return await asyncio.gather(*(one(row, network, room) for row in rows))
 
     answers = asyncio.run(together())
-    store.update(FORMS, {key: changes for key, changes in learnt.items() if changes})
+    backends.store.update(FORMS, {key: changes for key, changes in learnt.items() if changes})
     return {row["_id"]: answer for row, answer in zip(rows, answers, strict=True)}

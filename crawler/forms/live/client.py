@@ -1,211 +1,176 @@
-"""Requests outside a crawl's frontier, under the crawl's rules: robots.txt, delay, private addresses and size."""
+"""Requests outside a run, under the crawl's rules: hosts' turns, robots.txt, private addresses, size and logins."""
 
 import asyncio
+import json
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Mapping
-from contextlib import asynccontextmanager
-from typing import NamedTuple, Self
+from collections.abc import Collection
+from dataclasses import replace
 
-import aiohttp
-from yarl import URL
-
-from crawler import limits
-from crawler.api.fetching.sessions import cookie_jar, new_session, proxy_for
-from crawler.api.fetching.transfer import Response
+from crawler.config.login import Login, expand
 from crawler.config.options import Options
-from crawler.errors import CrawlerError, PageError, UnavailableError
+from crawler.engine.turns import Turns
+from crawler.errors import BadInputError, CrawlerError, PageError
 from crawler.html.forms import Submission
 from crawler.html.page import Page
-from crawler.login import echoes
+from crawler.login import echoes, methods, walls
 from crawler.login.http import authorization, best_challenge
-from crawler.model.sites import twinless
-from crawler.model.urls import host_of, origin_of, resolve, take_credentials
-from crawler.net import connections
-from crawler.net.messages import DownloadError
+from crawler.login.pages import LoginPage, read_login_page
+from crawler.login.visitor import LoginError, Visitor
+from crawler.model.sites import site_of
+from crawler.model.urls import host_of, origin_of
+from crawler.net import client as http
+from crawler.net.jar import Jar
+from crawler.net.messages import DownloadError, Request, Response, Terms
+from crawler.net.profile import Profile
+from crawler.net.redirects import follow
+from crawler.net.robots import DISALLOWED, RobotsFiles
 from crawler.policy.login_urls import is_logout
-from crawler.policy.robots import Robots, product_token, robots_text
+from crawler.policy.pacing import after_request
+from crawler.policy.scope import Scope
+from crawler.runs.backends import Backends
+from crawler.runs.run import Run, notes_of
+from crawler.util.blocking import Blocking
 from crawler.util.redact import MASK
 
-_REDIRECTS = (301, 302, 303, 307, 308)
-_ROBOTS_HOPS = 5
-_CHUNK = 2**16
 
+class Network:
+    """What the clients of one question share. It takes the same turns as the workers of a running crawl."""
 
-class Turns:
-    """What the clients of one question share, so that two forms of a host are as polite as one."""
-
-    def __init__(self) -> None:
-        self.robots: dict[str, Robots] = {}
+    def __init__(self, backends: Backends, run: Run, options: Options) -> None:
+        frontier, plan = backends.frontier, run.plan(options, backends.config)
+        self.options = options
+        self.logins = Options.parse(run.options)
+        self.sessions: dict[str, list[list[str]] | str] = {}
+        """Each login's cookies, or its failure: a password is sent once."""
         self.locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self.sent_at: dict[str, float] = {}
+        self._blocking = Blocking(lambda _: None, patience=0)
+        self._http = http.Client()
+        self._turns = Turns(frontier, plan, notes_of(frontier, run.run_id), self._blocking)
+        agent_for, seconds = (
+            Profile(options, Scope(options)).agent_for,
+            backends.config.number("ROBOTS_SECONDS"),
+        )
+        self.robots = RobotsFiles(frontier.board, plan, self._blocking, agent_for, seconds, time.time())
 
+    async def send(self, request: Request, terms: Terms, crawl_delay: float | None = None) -> Response:
+        if MASK in json.dumps(terms.proxy):
+            raise CrawlerError(
+                "the crawl's proxy has a password, which is not stored: give it as ${VARIABLE}"
+            )
+        request = replace(
+            request, headers={name: text for name, text in request.headers.items() if text != MASK}
+        )
+        turn, pace = await self._turns.take(host_of(request.url)), None
+        try:
+            response = await self._http.send(request, terms, turn.sent)
+            fault = response.fault if response.fault.retry_after else None
+            pace = after_request(turn.lease.host, crawl_delay, response.latency, fault)
+            return response
+        finally:
+            turn.end(pace)
 
-class _Moved(NamedTuple):
-    status: int
-    url: str
+    async def aclose(self) -> None:
+        await self._turns.close()
+        await self._http.close()
+        self._blocking.close()
 
 
 class Client:
     """One visitor of one form, with its own cookies. Only `trusted` hosts may be private, and get the headers."""
 
-    def __init__(self, options: Options, trusted: Collection[str], turns: Turns) -> None:
-        self._options = options
-        self._trusted = {twinless(host) for host in trusted}
-        self._turns = turns
-        self.credentials: dict[str, tuple[str, str]] = {}
-        """For HTTP authentication, by origin."""
-        self.secrets: set[bytes] = set()
+    def __init__(self, network: Network, trusted: Collection[str]) -> None:
+        scope = Scope(network.options)
+        for host in trusted:
+            scope.add_seed(f"http://{host}/")
+        self._network = network
+        self._profile = Profile(network.options, scope)
+        self._jar = Jar()
+        self._credentials: dict[str, tuple[str, str]] = {}
+        self._secrets: set[bytes] = set()
         self.no_login = ""
         """Why the crawl's login was not used."""
-        self._jar = jar = cookie_jar()
-        self._sessions = {
-            private: new_session(connector=connections.connector(private), cookie_jar=jar)
-            for private in (False, True)
-        }
 
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        for session in self._sessions.values():
-            await session.close()
-
-    def start_with(self, cookies: list[list[str]]) -> None:
-        self._jar.clear()
-        for url, value in cookies:
-            self._jar.update_cookies_from_headers([value], URL(url, encoded=True))
-
-    async def exchange(
-        self, sent: Submission, referer: str | None, extra: Mapping[str, str], is_named: bool
-    ) -> tuple[int, list[tuple[str, str]], bytes]:
-        """One request of a login, whatever its status. A host that the user has named may be private."""
-        robots = self._turns.robots.get(origin_of(sent.url))
-        gap = robots.crawl_delay if robots else 0.0
-        async with self._request(sent, gap, referer, extra=extra, is_named=is_named) as answer:
-            response = await _read(Response(sent.url, 200, answer.headers), answer)
-            return answer.status, list(answer.headers.items()), response.body()
-
-    async def get(self, sent: Submission, referer: str | None = None) -> Page | None:
+    async def get(self, sent: Submission, referrer: str | None = None) -> Page | None:
         """None for a 404, which is how some sites say that nothing matches."""
-        proof: dict[str, str] = {}
-        for _ in range(limits.REDIRECT_HOPS):
-            robots = await self.robots(origin_of(sent.url))
-            if not robots.allows(sent.url):
-                raise PageError("robots.txt disallows it")
-            async with self._request(sent, robots.crawl_delay, referer, extra=proof) as answer:
-                if proof := {} if proof else self._proof(sent, answer):
-                    continue
-                if answer.status == 401:
-                    raise PageError(f"it asks for a login (HTTP 401){self.no_login}")
-                if answer.status == 404:
-                    return None
-                if (moved := _moved(answer, sent.url)) is None:
-                    response = await _read(Response(sent.url, answer.status, answer.headers), answer)
-                    body = echoes.without(self.secrets, response.body())
-                    encoding = self._options.for_host(host_of(sent.url)).encoding
-                    return Page(body, sent.url, response.content_type, encoding)
-            if self.secrets and is_logout(moved.url):
-                raise PageError("it redirects to a logout")
-            repeats = moved.status in (307, 308) and origin_of(moved.url) == origin_of(sent.url)
-            sent = sent._replace(url=moved.url) if repeats else Submission("GET", moved.url)
-        raise PageError("more than 20 redirects")
+        try:
+            response = await follow(lambda hop: self._send(hop, referrer), Request.of(sent.url, sent.request))
+        except DownloadError as error:
+            raise PageError(str(error)) from None
+        if response.status == 404:
+            return None
+        if response.status == 401:
+            raise PageError(f"it asks for a login (HTTP 401){self.no_login}")
+        if not response.is_ok:
+            raise PageError(f"the server answered HTTP {response.status}")
+        body = echoes.without(self._secrets, response.body)
+        return Page(body, response.url, response.header("Content-Type"), self._encoding(response))
 
-    def _proof(self, sent: Submission, answer: aiohttp.ClientResponse) -> dict[str, str]:
-        """The password goes only to an origin that has asked for it."""
-        credentials = self.credentials.get(origin_of(sent.url))
-        challenge = best_challenge(answer.headers.getall("WWW-Authenticate", []))
-        if not (answer.status == 401 and credentials and challenge):
-            return {}
-        return {"Authorization": authorization(challenge, *credentials, sent.method, sent.url, 1)}
+    def _encoding(self, response: Response) -> str | None:
+        return self._profile.options.for_host(host_of(response.url)).encoding
 
-    async def robots(self, origin: str) -> Robots:
-        async with self._turns.locks[origin]:
-            if origin not in self._turns.robots:
-                agent = product_token(self._headers(host_of(origin))["User-Agent"])
-                self._turns.robots[origin] = Robots(await self._robots_text(origin), agent)
-        return self._turns.robots[origin]
+    async def _send(self, request: Request, referrer: str | None) -> Response:
+        url, profile = request.url, self._profile
+        if self._secrets and is_logout(url):
+            raise PageError("it redirects to a logout")
+        robots = await self._network.robots.wait_for(origin_of(url), self._send_for_robots)
+        if not robots.allows(url):
+            raise DownloadError(DISALLOWED)
 
-    async def _robots_text(self, origin: str) -> str:
-        url = f"{origin}/robots.txt"
-        for _ in range(_ROBOTS_HOPS + 1):
-            async with self._request(Submission("GET", url), 0.0, None, inflate=True) as answer:
-                if answer.status >= 500 or answer.status == 429:
-                    raise UnavailableError(f"robots.txt answered {answer.status}")
-                if (moved := _moved(answer, url)) is None:
-                    body = b""
-                    while answer.status < 300 and len(body) <= limits.ROBOTS_BYTES:
-                        if not (chunk := await answer.content.read(_CHUNK)):
-                            break
-                        body += chunk
-                    return robots_text(body)
-            url = moved.url
-        return ""
+        async def send(sent: Request) -> Response:
+            return await self._network.send(sent, profile.terms_for(host_of(url)), robots.crawl_delay)
 
-    def _headers(self, host: str) -> dict[str, str]:
-        options, is_trusted = self._options, twinless(host) in self._trusted
-        site = options.for_host(host)
-        headers = {k: v for k, v in options.headers_for(host, is_trusted).items() if v != MASK}
-        agent = headers.get("User-Agent") or site.user_agent or limits.USER_AGENT
-        return headers | {"User-Agent": agent, "Accept-Encoding": "gzip, deflate"}
+        response = await self._jar.send(send, request := profile.dressed(request, referrer))
+        # The password goes only to an origin that has asked for it.
+        credentials = self._credentials.get(origin_of(url)) if response.status == 401 else None
+        if credentials and (challenge := best_challenge(response.header_values("WWW-Authenticate"))):
+            proof = {"Authorization": authorization(challenge, *credentials, request.method, url, 1)}
+            return await self._jar.send(send, replace(request, headers={**request.headers, **proof}))
+        return response
 
-    @asynccontextmanager
-    async def _request(
-        self,
-        sent: Submission,
-        crawl_delay: float,
-        referer: str | None,
-        inflate: bool = False,
-        extra: Mapping[str, str] | None = None,
-        is_named: bool = False,
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        host, url = host_of(sent.url), URL(sent.url, encoded=True)
-        site, headers = self._options.for_host(host), self._headers(host) | dict(extra or {})
-        may_be_private = is_named or twinless(host) in self._trusted or site.allow_private
-        if sent.content_type:
-            headers |= {"Content-Type": sent.content_type}
-        if referer and origin_of(referer) == origin_of(sent.url):
-            headers |= {"Referer": referer}
-        proxy = site.proxy or proxy_for(url)
-        if proxy and MASK in proxy:
-            raise CrawlerError(
-                "the crawl's proxy has a password, which is not stored: give it as ${VARIABLE}"
+    async def _send_for_robots(self, request: Request) -> Response:
+        terms = RobotsFiles.terms(self._profile.terms_for(host_of(request.url)))
+        return await self._network.send(self._profile.dressed(request), terms)
+
+    async def log_in(self, page: str) -> None:
+        """Takes the session of the site of a form's `page`, as a crawl does. It is kept in memory only."""
+        network, host = self._network, host_of(page)
+        if (login := network.logins.login_for(host, self._profile.scope.trusts(host))) is None:
+            return
+        try:
+            login.check_variables()
+        except BadInputError as error:
+            self.no_login = f": {error}"
+            return
+        name = f"{login!r} {site_of(host) if login.cookies else ''}"
+        async with network.locks[name]:
+            if name not in network.sessions:
+                try:
+                    network.sessions[name] = await self._cookies_of(login, host)
+                except (LoginError, BadInputError, DownloadError) as error:
+                    network.sessions[name] = f"cannot log in: {error}"
+        if isinstance(cookies := network.sessions[name], str):
+            raise PageError(cookies)
+        for url, value in cookies:
+            self._jar.remember(url, [value])
+        user, password = expand(login.user), expand(login.password)
+        self._secrets = echoes.spellings(user, password, (value for _, value in cookies))
+        if login.kind == "http":
+            self._credentials[origin_of(page)] = user, password
+
+    async def _cookies_of(self, login: Login, host: str) -> list[list[str]]:
+        async def send(request: Request, referrer: str | None, jar: Jar) -> Response:
+            terms = walls.terms_for(self._profile, login, request.url)
+            return await jar.send(
+                lambda sent: self._network.send(sent, terms), self._profile.dressed(request, referrer)
             )
-        seconds = site.timeout or limits.TIMEOUT_SECONDS
-        async with self._turns.locks[host]:
-            gap = max(site.delay, crawl_delay)
-            await asyncio.sleep(self._turns.sent_at.get(host, -gap) + gap - time.monotonic())
-            self._turns.sent_at[host] = time.monotonic()
-            try:
-                if proxy and not may_be_private:
-                    await connections.refuse_private_name(str(url))
-                async with self._sessions[may_be_private or bool(proxy)].request(
-                    sent.method,
-                    url,
-                    data=sent.body,
-                    headers=headers,
-                    allow_redirects=False,
-                    auto_decompress=inflate,
-                    ssl=site.verify_certificates,
-                    proxy=proxy,
-                    timeout=aiohttp.ClientTimeout(total=seconds),
-                ) as answer:
-                    yield answer
-            except DownloadError as error:
-                raise PageError(str(error)) from None
-            except (TimeoutError, aiohttp.ClientError, OSError, ValueError) as error:
-                raise UnavailableError(connections.fault_of(error, seconds).detail) from None
 
+        async def read(got: Response) -> LoginPage:
+            content_type = got.header("Content-Type")
+            return await asyncio.to_thread(
+                read_login_page, got.body, got.url, content_type, self._encoding(got)
+            )
 
-async def _read(response: Response, answer: aiohttp.ClientResponse) -> Response:
-    async for chunk in answer.content.iter_chunked(_CHUNK):
-        response.add(chunk)
-    return response
-
-
-def _moved(answer: aiohttp.ClientResponse, url: str) -> _Moved | None:
-    if answer.status not in _REDIRECTS or "Location" not in answer.headers:
-        return None
-    if (target := resolve(answer.headers["Location"], url)) is None:
-        raise PageError("bad redirect")
-    return _Moved(answer.status, take_credentials(target)[0])
+        if login.cookies:
+            return methods.by_file(login, host).cookies
+        return (await methods.by_form(Visitor(send, read), login))[0].cookies if login.url else []

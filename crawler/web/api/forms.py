@@ -62,4 +62,6 @@ def list_forms(
 @router.post("/ask", response_model=Replies)
 def ask_forms(service: Served, run: Current, body: Question) -> dict[str, Any]:
     """Sends one live query to the search forms that fit it. A source that fails is named, and the others count."""
-    return live.ask(service.store, run, body.query, forms=body.forms, fresh=body.fresh, timeout=body.timeout)
+    return live.ask(
+        service.backends, run, body.query, forms=body.forms, fresh=body.fresh, timeout=body.timeout
+    )

@@ -10,8 +10,10 @@ from typing import Any
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from crawler.engine import compat
 from crawler.errors import BadInputError, CrawlerError
 from crawler.util.redact import one_line
+from crawler.worker.guests import Guests
 from crawler.worker.tuning import collect_seldom
 
 _REPEATABLE = ("seeds", "follow", "deny", "keep", "headers")
@@ -35,18 +37,19 @@ class Command(crawl.Command):
         level = self.settings["LOG_LEVEL"]
         if isinstance(level, str) and level not in logging.getLevelNamesMapping():
             _refuse(f"bad LOG_LEVEL '{one_line(level, 40)}': use DEBUG, INFO, WARNING, ERROR or CRITICAL")
+        self._repeated = {name: typed[name] for name in _REPEATABLE if len(typed[name]) > 1}
         if args == ["site"]:
             collect_seldom()
-            self.settings.set("SIFTNET_COMMAND", True, priority="command")
-            # Scrapy would keep only the last.
-            opts.spargs |= {name: typed[name] for name in _REPEATABLE if len(typed[name]) > 1}
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
         if len(args) != 1 or process is None:
             super().run(args, opts)
             return
-        crawler = self._create_crawler(args[0])
+        crawler, Guests.process = compat.create_crawler(self, args[0]), process
+        if any(kind.__name__ == "SiteSpider" for kind in crawler.spidercls.__mro__):
+            # Scrapy would keep only the last of each.
+            opts.spargs |= self._repeated
         crawling: Any = process.crawl(crawler, **opts.spargs)
         failures: list[BaseException] = []
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from scrapy import Request, Spider
 
-from crawler.addon.codec import Codec, CodecError
+from crawler.engine.codec import Codec, CodecError
+from crawler.engine.gate import TICKET
 from crawler.errors import CrawlerError
 from crawler.model.entries import Entry
 from crawler.model.urls import origin_of, resolve
@@ -39,6 +40,7 @@ class Packer:
         if (site := origin(request)) is None:
             raise CodecError("it is not for http(s)")
         values = {name: getattr(request, name) for name in request.attributes}
+        values["meta"] = {key: value for key, value in request.meta.items() if key != TICKET}
         if type(request) is Request:
             values = {name: value for name, value in values.items() if value != getattr(_BLANK, name)}
         if "headers" in values:

@@ -64,8 +64,10 @@ class Blocking:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
 
-class Batcher(Generic[T]):
+class Batcher(Generic[T, R]):
     """Gathers callers into one blocking call. Each waits for its own batch, and one bad item fails alone.
+
+    The function returns a result for each item, or None.
 
     A call to a server costs as much as several items do, so a batch waits a little for more. `expected` says how
     many callers it could have in all, and `coming` whether some are sure to come soon.
@@ -74,7 +76,7 @@ class Batcher(Generic[T]):
     def __init__(
         self,
         blocking: Blocking,
-        function: Callable[[Sequence[T]], object],
+        function: Callable[[Sequence[T]], Sequence[R] | None],
         expected: Callable[[], int] = lambda: 0,
         coming: Callable[[], bool] = lambda: False,
     ) -> None:
@@ -82,15 +84,15 @@ class Batcher(Generic[T]):
         self._function = function
         self._expected = expected
         self._coming = coming
-        self._waiting: list[tuple[T, asyncio.Future[None]]] = []
+        self._waiting: list[tuple[T, asyncio.Future[Any]]] = []
         self._task: asyncio.Task[None] | None = None
 
-    async def __call__(self, item: T) -> None:
-        future = asyncio.get_running_loop().create_future()
+    async def __call__(self, item: T) -> R:
+        future: asyncio.Future[R] = asyncio.get_running_loop().create_future()
         self._waiting.append((item, future))
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._drain())
-        await future
+        return await future
 
     async def _drain(self) -> None:
         while self._waiting:
@@ -106,16 +108,16 @@ class Batcher(Generic[T]):
             seen = len(self._waiting)
             await asyncio.sleep(_LINGER_SECONDS)
 
-    async def _run(self, batch: list[tuple[T, asyncio.Future[None]]]) -> None:
-        failure: Exception | None = None
+    async def _run(self, batch: list[tuple[T, asyncio.Future[Any]]]) -> None:
+        results: Sequence[Any] | None
         try:
-            await self._blocking.call(self._function, [item for item, _ in batch])
+            results = await self._blocking.call(self._function, [item for item, _ in batch])
         except Exception as error:
             if len(batch) > 1 and not isinstance(error, CrawlerError):
                 for single in batch:
                     await self._run([single])
                 return
-            failure = error
-        for _, future in batch:
+            results = [error] * len(batch)
+        for (_, future), result in zip(batch, results or [None] * len(batch), strict=True):
             if not future.done():
-                future.set_exception(failure) if failure else future.set_result(None)
+                future.set_exception(result) if isinstance(result, Exception) else future.set_result(result)

@@ -5,20 +5,25 @@ from collections.abc import Iterator
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
 
+from crawler.engine import compat
+from crawler.errors import CrawlerError
 from crawler.util.redact import without_secrets
 
 
 class Feeds:
     def __init__(self, crawler: Crawler) -> None:
-        self._exporters = [e for e in crawler.extensions.middlewares if isinstance(e, FeedExporter)]
+        self._exporters = compat.components(crawler, FeedExporter)
 
     def _slots(self) -> list[FeedSlot]:
         return [slot for exporter in self._exporters for slot in exporter.slots]
 
     def flush(self) -> None:
-        for slot in self._slots():
-            if slot.file is not None:
-                slot.file.flush()
+        try:
+            for slot in self._slots():
+                if slot.file is not None and not slot.file.closed:
+                    slot.file.flush()
+        except OSError as error:
+            raise CrawlerError(f"cannot write a feed: {error}") from None
 
     def warnings(self) -> Iterator[str]:
         """Names the feeds that flushing cannot make safe."""

@@ -12,9 +12,11 @@ from scrapy import Request, signals
 from scrapy.exceptions import CloseSpider
 from twisted.python.failure import Failure
 
-from crawler.addon.jobs import CURRENT, Job
+from crawler.addon.jobs import Job
 from crawler.addon.run import START, token
 from crawler.config.settings import Config
+from crawler.engine import compat
+from crawler.engine.output import CURRENT
 from crawler.frontier.redis.client import Client
 from crawler.frontier.redis.inbox import Inbox
 from crawler.model.entries import Entry
@@ -54,14 +56,13 @@ class Start:
         self._counts.clear()
         CURRENT.set(job := Job(worker.run.identity.epoch))
         try:
-            results: Any = await crawler.engine.scraper.spidermw.process_start()
-            async for result in results:
+            async for result in compat.start_results(crawler):
                 if isinstance(result, Request):
                     self.request = result
                     crawler.engine.crawl(result)
                     self.request = None
                 elif result is not None:
-                    await crawler.engine.scraper.start_itemproc_async(result, response=None)
+                    await compat.process_item(crawler, result)
                 await self._wait_for_room(job)
         except CloseSpider as stop:
             worker.stop(stop.reason)
@@ -72,7 +73,7 @@ class Start:
                 signals.spider_error, failure=failure, response=None, spider=crawler.spider
             )
             crawler.stats.inc_value("spider_exceptions/count")
-            crawler.engine._start_error = True
+            compat.note_start_error(crawler)
         await job.through(worker.outbox)
 
     async def _wait_for_room(self, job: Job) -> None:

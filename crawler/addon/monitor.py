@@ -6,6 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from crawler.addon.run import token
+from crawler.engine import compat
 from crawler.frontier.values import Progress
 from crawler.policy.pacing import WAIT_CAP
 
@@ -18,7 +19,7 @@ _POLL_SECONDS = 0.2
 _STARTING_SECONDS = 3
 
 
-class Watch:
+class Monitor:
     def __init__(self, worker: "Worker") -> None:
         self._worker = worker
         self._run = worker.run
@@ -43,7 +44,7 @@ class Watch:
             still = counts == before and taken == worker.outbox.taken and run.restarts == self._restarts
             run.is_drained = still and not (progress.pending or anyone_starting or worker.is_busy)
             if worker.is_idle and not self._told:
-                worker.scheduler.wake()
+                compat.wake_engine(worker.crawler)
             self._told = worker.is_idle
             if not still or progress.leased:
                 self._moved_at = time.monotonic()
@@ -82,7 +83,8 @@ class Watch:
         worker.local_keys.clear()
         if self._start:
             self._start.cancel()
-        self._start = worker.serve(worker.start.run(), is_source=True)
+        worker.sources.append(start := worker.runner.serve(worker.start.run()))
+        self._start = start
 
     async def _leave_if_refused(self) -> None:
         self._moved_at = time.monotonic()

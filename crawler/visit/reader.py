@@ -1,0 +1,119 @@
+"""Reads a fresh body in a parser process, with the browser's help if a script draws it, and gives it its visit."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from crawler.archive.pages import Capture, old_bodies
+from crawler.archive.versions import says_the_same
+from crawler.browser.renderer import Rendered, Renderer
+from crawler.engine.pump import Turn
+from crawler.login.logins import Identity, Logins
+from crawler.model.records import Record
+from crawler.model.urls import digest
+from crawler.model.visits import Outcome
+from crawler.parser.pool import ParserError, ParserPool
+from crawler.parser.reading import Download, Reading, read
+from crawler.policy.retries import Blame, Fault
+from crawler.policy.robots import Robots
+from crawler.runs.active import ActiveRun
+from crawler.runs.attempt import GONE, Attempt, Result, Visited
+from crawler.util.blocking import Batcher, Blocking
+from crawler.visit.forms import FormWatch
+from crawler.visit.responses import Fresh
+
+
+@dataclass(frozen=True)
+class Page:
+    """A document that has been read."""
+
+    capture: Capture
+    reading: Reading
+
+
+class Read(NamedTuple):
+    result: Result
+    page: Page | None = None
+
+
+class Reader:
+    def __init__(
+        self, run: ActiveRun, blocking: Blocking, parsers: ParserPool, renderer: Renderer, logins: Logins
+    ) -> None:
+        self._run = run
+        self._parsers = parsers
+        self._renderer = renderer
+        self._logins = logins
+        self._forms = FormWatch(run, blocking, parsers)
+        self._old_body: Batcher[tuple[Attempt, Record], Download | None] = Batcher(blocking, old_bodies)
+
+    async def read(self, fresh: Fresh, turn: Turn, robots: Robots, identity: Identity) -> Read:
+        attempt = fresh.attempt
+        try:
+            rendered = await self._renderer.read(
+                attempt,
+                turn,
+                robots,
+                fresh.download,
+                lambda download: self._parse(attempt, identity, download),
+            )
+            if not isinstance(rendered, Rendered):
+                return Read(rendered)
+            turn.release()
+            attempt, download, reading = (
+                rendered.attempt,
+                identity.scrubbed(rendered.download),
+                rendered.reading,
+            )
+            if walled := await self._logins.judge_page(attempt, identity, download, rendered.met_wall):
+                return Read(walled)
+        except ParserError as error:
+            failed = attempt.failed(Fault(error.reason, str(error), Blame.PAGE), of_host=False)
+            body = identity.scrubbed(fresh.download).body
+            return Read(replace(failed, unreadable=body) if isinstance(failed, Visited) else failed)
+        await self._forms.note(attempt.entry, download, reading)
+        result = _visited(attempt, download, reading)
+        if not reading.content:
+            return Read(result)
+        reads_as_before = attempt.earlier is not None and await self._reads_as_before(
+            attempt, reading.content
+        )
+        capture = Capture(attempt.id, attempt.stamp, download, result.visit.reading, reads_as_before)
+        return Read(result, Page(capture, reading))
+
+    async def _parse(self, attempt: Attempt, identity: Identity, download: Download) -> Reading:
+        download = replace(identity.scrubbed(download), follows=attempt.follows)
+        rules = self._run.rules_for(attempt.entry)[0]
+        if "query" in attempt.entry.request:
+            from crawler.forms.answers import read_answer
+
+            return await self._parsers.run(read_answer, download, rules, attempt.entry.request)
+        return await self._parsers.run(read, download, rules)
+
+    async def _reads_as_before(self, attempt: Attempt, content: Record) -> bool:
+        """Another extractor, template or release is no change of the page's: the old body is read the new way."""
+        if (old := await self._old_body((attempt, content))) is None:
+            return False
+        try:
+            before = await self._parsers.run(read, old, self._run.rules_for(attempt.entry)[0])
+        except ParserError:
+            return False
+        return says_the_same(before.content, content)
+
+
+def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
+    run, url = attempt.run, attempt.entry.url
+    if reading.outcome == Outcome.REDIRECT:
+        return attempt.redirected(reading.target)
+    is_unkept = reading.outcome == Outcome.STORED and not run.scope.keeps(url)
+    visit = attempt.answered(
+        Outcome.UNKEPT if is_unkept else reading.outcome, reading.reason, reading.detail
+    ).visit
+    visit.data, visit.filled, visit.results = reading.links, reading.filled, reading.results
+    visit.series = digest(run.crawl, reading.part["series"]) if reading.part else None
+    if reading.outcome != Outcome.SITEMAP:
+        visit.barren = run.traps.is_barren(url, reading.shows)
+    return Visited(
+        visit,
+        unreadable=download.body if visit.outcome == Outcome.FAILED and visit.reason not in GONE else None,
+        is_article=reading.content.get("page_type", "navigation") != "navigation",
+    )
