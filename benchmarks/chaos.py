@@ -2,7 +2,8 @@
 
     python -m benchmarks.chaos --pages 20000 --faults 50 --seed 1
 
-Every page is linked from exactly one other, so one lost link shows as a lost subtree.
+Every page is linked from exactly one other, so one lost link shows as a lost subtree. The spider is a subclass
+with a callback and a pipeline, and every one of their items has to arrive too.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from typing import Any
 import psutil
 import redis
 
+from tests.support.own_spider import expected_in_ledger, with_stock, write_project
 from tests.support.project import Project
 from tests.support.servers import MongoServer, RedisServer, wait_until
 from tests.support.web import Reply, Site, page, tree
@@ -44,7 +46,7 @@ class Chaos:
         position = self.chance.randrange(len(self.workers))
         self.workers[position].send(number)
         self.workers[position].process.wait()
-        self.workers[position] = self.project.start_crawl()
+        self.workers[position] = self.project.start_crawl(spider="shop")
         wait_until(lambda: "Joining" in self.workers[position].stderr, 120)
 
     def kill_worker(self) -> None:
@@ -98,19 +100,24 @@ def run_chaos(folder: Path, pages: int, faults: int, seed: int, workers: int) ->
         store = stack.enter_context(MongoServer(folder / "mongo"))
         project = Project(folder, REDIS_URL=frontier.url, MONGO_URI=store.url, LEASE_SECONDS=LEASE_SECONDS)
         project.settings["HOST_PATIENCE_SECONDS"] = 3600
-        sites = [Site(tree(pages // HOSTS)) for _ in range(HOSTS)]
+        write_project(project)
+        sites = [Site(with_stock(tree(pages // HOSTS))) for _ in range(HOSTS)]
         # This host holds the run open until the last fault has struck.
         latch = Site({"/": Reply(status=503)})
         for closable in (project, latch, *sites):
             stack.callback(closable.close)
 
         def fetched() -> int:
-            return sum(len(site.counts) for site in sites)
+            return sum(not path.startswith("/api/") for site in sites for path in site.fetched)
 
         chaos = Chaos(project, frontier, store, chance)
         delay = 0.05 if pages > 5000 else 0.25
-        chaos.workers = [project.start_crawl(latch.url(), *(site.url() for site in sites), delay=delay)]
-        chaos.workers += [project.start_crawl() for _ in range(workers - 1)]
+        chaos.workers = [
+            project.start_crawl(
+                latch.url(), *(site.url() for site in sites), spider="shop", shelf="top", delay=delay
+            )
+        ]
+        chaos.workers += [project.start_crawl(spider="shop") for _ in range(workers - 1)]
         wait_until(lambda: all("Joining" in worker.stderr for worker in chaos.workers[1:]), 120)
         with_pages_left = 0
         for number, kind in enumerate(plan, 1):
@@ -121,7 +128,8 @@ def run_chaos(folder: Path, pages: int, faults: int, seed: int, workers: int) ->
         statuses = [worker.process.wait(1200) for worker in chaos.workers]
 
         stored = Counter(record["url"] for record in project.open().pages())
-        expected = {site.url(path) for site in (latch, *sites) for path in site.pages}
+        expected = {site.url(path) for site in (latch, *sites) for path in site.pages if path != "/api/*"}
+        items = {item["url"] for item in project.read_jsonl("ledger.jsonl") if item["shelf"] == "top"}
         return {
             "pages": len(expected),
             "faults": len(plan),
@@ -129,6 +137,7 @@ def run_chaos(folder: Path, pages: int, faults: int, seed: int, workers: int) ->
             "kinds": dict(Counter(plan)),
             "lost": len(expected - stored.keys()),
             "lost_because": [project.why(url) for url in sorted(expected - stored.keys())[:10]],
+            "items_lost": sum(len(expected_in_ledger(site) - items) for site in sites),
             "stored_twice": stored.total() - len(stored),
             "fetched_again": sum(site.fetched.total() - len(site.fetched) for site in sites),
             "exit_statuses": statuses,
@@ -142,7 +151,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         result = run_chaos(Path(folder), **vars(parser.parse_args()))
     print(json.dumps(result, indent=2))
-    sys.exit(bool(result["lost"] or result["stored_twice"] or any(result["exit_statuses"])))
+    sys.exit(
+        bool(result["lost"] or result["items_lost"] or result["stored_twice"] or any(result["exit_statuses"]))
+    )
 
 
 if __name__ == "__main__":

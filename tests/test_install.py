@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,11 @@ def test_scrapy_crawl_works_in_the_checkout(tmp_path, serve):
         )
         == 3
     )
+
+
+def test_only_the_projects_folders_are_found_under_the_package_in_a_checkout():
+    found = [name for name in ("settings", "tests", "crawler", "benchmarks") if find_spec(f"crawler.{name}")]
+    assert found == ["settings"]
 
 
 def test_the_compose_file_is_valid_and_its_commands_run(embedded, mongo_uri, serve, tmp_path):

@@ -12,6 +12,7 @@ from crawler.model.urls import host_of, resolve
 from crawler.net import connections
 from crawler.net.guard import PRIVATE, refuse_private_name
 from crawler.net.messages import DownloadError, Request
+from crawler.net.proxies import EnvironmentProxies
 
 if TYPE_CHECKING:
     from playwright.async_api import WebSocketRoute
@@ -35,7 +36,7 @@ async def bridge(
     headers = {name: value for name, value in request.headers.items() if isinstance(value, str)}
     if ticket.jar and (cookies := ticket.jar.header(url, headers.get("Cookie"))):
         headers["Cookie"] = cookies.decode("utf-8", "replace")
-    proxy = terms.proxy or connections.EnvironmentProxies().of(url)
+    proxy = terms.proxy or EnvironmentProxies().of(url)
     try:
         if proxy and not terms.may_be_private:
             await refuse_private_name(url)

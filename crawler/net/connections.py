@@ -7,7 +7,6 @@ import ssl
 
 import aiohttp
 
-from crawler.model.urls import name_of, split
 from crawler.net.guard import PRIVATE, is_private
 from crawler.policy.retries import Blame, Fault
 from crawler.util.redact import one_line, without_secrets

@@ -28,7 +28,7 @@ class Guests:
 
         def ended(task: Any) -> None:
             self.serving.discard(run.crawl)
-            worker = getattr(crawler.spider, "worker", None)
+            worker = getattr(crawler.spider, "_siftnet_worker", None)
             if not task.cancelled() and (task.exception() or (worker and worker.has_failed)):
                 self._failed(run, one_line(task.exception() or "its spider has stopped"))
 

@@ -1,5 +1,7 @@
 """The Scrapy components of a `site` spider, and the settings under which its guarantees cannot hold."""
 
+from typing import Any
+
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
@@ -23,13 +25,17 @@ _PIPELINES = {
 def add_components(settings: BaseSettings) -> None:
     """They are defaults, so a project's own settings add to them."""
     stock = settings["DOWNLOADER_MIDDLEWARES_BASE"]
+    bases: dict[str, Any] = {
+        "DOWNLOAD_HANDLERS_BASE": {"http": _HANDLER, "https": _HANDLER},
+        "DOWNLOADER_MIDDLEWARES_BASE": {k: v for k, v in stock.items() if k.endswith(_KEPT_MIDDLEWARES)},
+        "SPIDER_MIDDLEWARES_BASE": {},
+        "ITEM_PIPELINES_BASE": _PIPELINES,
+    }
     settings.setdict(
         {
+            # Each component keeps the lowest priority, or it would win over the project's own.
+            **{name: BaseSettings(components, "default") for name, components in bases.items()},
             "SCHEDULER": "crawler.engine.scheduler.Scheduler",
-            "DOWNLOAD_HANDLERS_BASE": {"http": _HANDLER, "https": _HANDLER},
-            "DOWNLOADER_MIDDLEWARES_BASE": {k: v for k, v in stock.items() if k.endswith(_KEPT_MIDDLEWARES)},
-            "SPIDER_MIDDLEWARES_BASE": {},
-            "ITEM_PIPELINES_BASE": _PIPELINES,
             "CONCURRENT_REQUESTS_PER_DOMAIN": 10_000,
             # A response seldom gives more than one item, and each idle slot costs a task.
             "CONCURRENT_ITEMS": 1,
@@ -47,7 +53,7 @@ def check_settings(settings: BaseSettings) -> None:
     for name in ("CONCURRENT_REQUESTS", "RETRY_TIMES", "DOWNLOAD_MAXSIZE"):
         config.count(name)
     try:
-        is_ours = issubclass(load_object(settings["SCHEDULER"]), Scheduler)
+        is_ours = Scheduler in load_object(settings["SCHEDULER"]).__mro__
         foreign_schemes(settings)
     except (ImportError, NameError, ValueError, TypeError) as error:
         raise BadInputError(f"cannot load SCHEDULER or DOWNLOAD_HANDLERS: {error}") from None

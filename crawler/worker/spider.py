@@ -23,7 +23,7 @@ class SiteSpider(Spider):
 
     _takes_arguments = True
     """Whether an argument that is no option is the spider's own, or an error."""
-    worker: Worker
+    _siftnet_worker: Worker
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -43,7 +43,7 @@ class SiteSpider(Spider):
             order = order_of(
                 cls.name, order.arguments | arguments | {"seeds": spider.start_urls}, True, console.say
             )
-        spider.worker = Worker(
+        spider._siftnet_worker = Worker(
             crawler, spider, backends, order, console, arguments.get("crawl") and order.crawl
         )
         return spider

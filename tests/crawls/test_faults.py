@@ -11,6 +11,7 @@ import pytest
 import redis
 
 from benchmarks.chaos import run_chaos
+from tests.support.own_spider import expected_in_ledger, with_stock, write_project
 from tests.support.servers import MongoServer, RedisServer, wait_until
 from tests.support.web import page, tree
 
@@ -41,7 +42,8 @@ for backend in (RedisFrontier, SqliteFrontier, MongoStore, SqliteStore):
         setattr(backend, method, mortal(vars(backend)[method]))
 
 from crawler.cli import main
-main()
+from scrapy.cmdline import execute
+execute() if "SCRAPY" in os.environ else main()
 """
 
 
@@ -80,15 +82,20 @@ def has_ended(process):
 
 
 def test_kill_9_at_every_step_of_a_commit(project, serve):
-    site = serve(tree(150))
+    site = serve(with_stock(tree(150)))
+    write_project(project)
     project.settings["LEASE_SECONDS"] = 1
     (project.folder / "dying.py").write_text(DYING)
+    arguments = ("-a", f"seeds={site.url()}", "-a", "delay=0.04", "-a", "shelf=top")
     for step in ("offer", "add:snapshots", "put:pages", "put:visits", "settle"):
-        worker = project.start("crawl", site.url(), "--delay", 0.04, module="dying", DIE_AT=step)
+        worker = project.start("crawl", "shop", *arguments, module="dying", DIE_AT=step, SCRAPY="1")
         parsers = wait_until(lambda worker=worker: parsers_of(worker)) if step == "add:snapshots" else []
         worker.wait(-signal.SIGKILL)
         wait_until(lambda parsers=parsers: all(map(has_ended, parsers)), what="the end of its parsers")
-    assert_complete(project, site, project.start_crawl())
+    last = project.start_crawl(spider="shop").wait()
+    assert {item["url"] for item in project.read_jsonl("ledger.jsonl")} == expected_in_ledger(site)
+    del site.pages["/api/*"]
+    assert_complete(project, site, last)
 
 
 def test_a_budget_stays_exact_through_kill_9(embedded, site):
@@ -214,7 +221,12 @@ def test_a_page_that_hangs_or_crashes_its_parser_fails_alone(embedded, serve):
 
 def test_a_short_chaos_run(tmp_path):
     result = run_chaos(tmp_path, pages=400, faults=6, seed=3, workers=2)
-    assert (result["faults"], result["lost"], result["stored_twice"], result["exit_statuses"]) == (
+    assert (
+        result["faults"],
+        result["lost"] + result["items_lost"],
+        result["stored_twice"],
+        result["exit_statuses"],
+    ) == (
         6,
         0,
         0,

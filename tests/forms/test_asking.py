@@ -1,4 +1,5 @@
 import json
+import time
 from base64 import b64encode
 from contextlib import closing
 from dataclasses import replace
@@ -9,11 +10,15 @@ from crawler import limits
 from crawler.errors import BadInputError
 from crawler.forms import live
 from crawler.forms.topics import merged, shorter
+from crawler.frontier.values import Offer, Plan, Report
+from crawler.model.entries import Entry
 from crawler.runs.control import existing_run
+from crawler.store.schema import ANSWERS
 from tests.forms.sites import Archive, chinese_articles
 from tests.login.members import PASSWORD, Members
 from tests.support.commands import printed_by
 from tests.support.project import Project
+from tests.support.servers import wait_until
 from tests.support.web import Reply, Site, redirect, text_file
 
 ARTICLES = chinese_articles(200)
@@ -160,3 +165,19 @@ def test_a_form_behind_a_login_is_asked_with_the_crawls_login(world, serve, monk
         assert "log" in source()["error"] and members.attempts == 2 * (kind == "form")
         monkeypatch.delenv("PASSWORD")
         assert "PASSWORD, which is not set" in source()["error"]
+
+
+def test_asking_waits_for_the_turns_that_workers_take(world):
+    _, backends, run, _, sites = world
+    site, plan = sites[2], Plan("beside", lambda host: (1.5, 1))
+    frontier = backends.frontier
+    frontier.seal(plan, frontier.begin(plan))
+    frontier.offer(plan, [Offer(Entry(site.url()))])
+    (lease,) = wait_until(lambda: frontier.lease(plan, 1)[0])
+    frontier.report(plan, [Report(lease, "done", sent := time.monotonic())])
+    site.forget()
+    backends.store.put(ANSWERS, [{"_id": "stale", "crawl": "default", "at": 0, "answer": {}}])
+    assert live.ask(backends, run, "足球", fresh=True)["records"]
+    assert site.log[0].at - sent > 1.4
+    assert not backends.store.get(ANSWERS, ["stale"])
+    frontier.drop(plan.run)

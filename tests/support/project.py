@@ -75,13 +75,13 @@ class Project:
     def run(self, *arguments, expect=0, **settings):
         return self.start(*arguments, **settings).wait(expect)
 
-    def start_crawl(self, *seeds, flags=(), **options):
+    def start_crawl(self, *seeds, flags=(), spider="site", **options):
         """`scrapy crawl site`. With seeds, `delay` is 0 unless it is given."""
         options = ({"seeds": " ".join(seeds), "delay": 0} if seeds else {}) | options
         arguments = [part for name, value in options.items() for part in ("-a", f"{name}={value}")]
         has_project = (self.folder / "scrapy.cfg").exists()
         settings = {} if has_project else {"SCRAPY_SETTINGS_MODULE": "crawler.settings"}
-        return self.start("crawl", "site", *arguments, *flags, module="scrapy", **settings)
+        return self.start("crawl", spider, *arguments, *flags, module="scrapy", **settings)
 
     def crawl(self, *seeds, expect=0, **options):
         return self.start_crawl(*seeds, **options).wait(expect)

@@ -68,5 +68,5 @@ class Command(crawl.Command):
         elif failures:
             raise failures[0]
         else:
-            worker = getattr(crawler.spider, "worker", None)
+            worker = getattr(crawler.spider, "_siftnet_worker", None)
             self.exitcode = getattr(worker, "exit_status", int(process.bootstrap_failed))
