@@ -11,9 +11,10 @@ from statistics import mean, median
 from time import process_time
 
 import crawler
+from crawler.extraction.merge import merge_parts
 from crawler.html.nodes import text_of
 from crawler.html.page import Page
-from crawler.lists import Pager, find_part, join_parts, merge_parts, records_of
+from crawler.lists import Pager, find_part, join_parts, records_of
 from crawler.lists.outline import size_of
 from crawler.templates import Template, TemplateSet, induce
 from crawler.templates.candidates import bare

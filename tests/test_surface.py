@@ -98,6 +98,7 @@ def page(name):
 
 def test_the_surface_is_the_one_that_was_released(tmp_path):
     owners = python_names() | commands() | routes() | {"record": RECORD_FIELDS, "gauge": gauges(tmp_path)}
+    owners["import crawler"] = python_names()["crawler"]
     lines = {f"{owner}: {name}".rstrip() for owner, names in owners.items() for name in names or [""]}
     released = set(Path(__file__).with_name("surface.txt").read_text("utf-8").splitlines())
     assert not released - lines, "these were released, so they have to stay"

@@ -154,7 +154,7 @@ def _write_article(
 
 def _merged(records: Sequence[Record]) -> Record:
     """Fields that a user's pipeline added are the first part's."""
-    from crawler.lists.merge import merge_parts
+    from crawler.extraction.merge import merge_parts
 
     if len(records) == 1:
         return records[0]

@@ -12,6 +12,7 @@ from crawler.config.options import Options
 from crawler.model.records import Record
 from crawler.model.urls import host_of
 from crawler.model.visits import Outcome
+from crawler.parser.batch import ReadAll
 from crawler.parser.reading import Download, Reading, Rules
 from crawler.runs.backends import Backends
 from crawler.runs.control import finished_run
@@ -19,8 +20,6 @@ from crawler.runs.rules import rules_key, rules_of
 from crawler.runs.templates import CrawlTemplates
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, VERSIONS, VISITS
-
-ReadAll = Callable[[Sequence[tuple[Download, Rules]]], list[Reading]]
 
 _BATCH = 50
 _EXAMPLES = 10

@@ -1,15 +1,16 @@
 """The parser pool, for callers outside a crawl."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from crawler.archive.reprocess import ReadAll
 from crawler.config.settings import Config
 from crawler.model.visits import Outcome
 from crawler.parser.pool import ParserError, ParserPool
 from crawler.parser.reading import Download, Reading, Rules, read
+
+ReadAll = Callable[[Sequence[tuple[Download, Rules]]], list[Reading]]
 
 
 @contextmanager

@@ -16,11 +16,11 @@ from crawler.html.shells import MOST_TEXT, is_shell
 from crawler.html.sitemaps import read_listing
 from crawler.html.sniff import HEAD_BYTES, listing_kind
 from crawler.html.soft404 import is_soft_404
-from crawler.login.pages import mark_logouts
 from crawler.model.document import Document
 from crawler.model.entries import Link
 from crawler.model.urls import digest, url_key
 from crawler.model.visits import Outcome, pack_links
+from crawler.policy.logouts import mark_logouts
 from crawler.policy.paging import mark_paging
 from crawler.util.redact import one_line
 

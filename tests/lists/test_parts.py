@@ -4,8 +4,9 @@ from itertools import permutations
 
 import pytest
 
+from crawler.extraction.merge import merge_parts
 from crawler.html.page import Page
-from crawler.lists import Part, find_part, join_parts, merge_parts
+from crawler.lists import Part, find_part, join_parts
 from crawler.model.document import Document
 
 LEAD = "Why the tides matter to every harbour."
