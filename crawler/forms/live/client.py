@@ -18,7 +18,7 @@ from crawler.login.http import authorization, best_challenge
 from crawler.login.pages import LoginPage, read_login_page
 from crawler.login.visitor import LoginError, Visitor
 from crawler.model.sites import site_of
-from crawler.model.urls import host_of, origin_of
+from crawler.model.urls import host_of, name_of, origin_of
 from crawler.net import client as http
 from crawler.net.jar import Jar
 from crawler.net.messages import DownloadError, Request, Response, Terms
@@ -152,7 +152,9 @@ class Client:
         if isinstance(cookies := network.sessions[name], str):
             raise PageError(cookies)
         for url, value in cookies:
-            self._jar.remember(url, [value])
+            # Cookies do not tell a machine's ports apart, and the login may be on another one.
+            is_same_machine = name_of(host_of(url)) == name_of(host)
+            self._jar.remember(url.replace(host_of(url), host, 1) if is_same_machine else url, [value])
         user, password = expand(login.user), expand(login.password)
         self._secrets = echoes.spellings(user, password, (value for _, value in cookies))
         if login.kind == "http":
