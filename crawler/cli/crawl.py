@@ -68,10 +68,16 @@ def crawl(
     login: Annotated[
         str | None, _option("'url=URL user=NAME password=${VARIABLE}', or 'cookies=FILE'.", "'KEY=VALUE ...'")
     ] = None,
-    proxy: Annotated[str | None, _option("An HTTP proxy.", "URL")] = None,
+    proxy: Annotated[list[str] | None, _option("HTTP or SOCKS5 proxies, or a file of them.", "URL")] = None,
     timeout: Annotated[str | None, _option("For a whole download (default: 30).", "SECONDS")] = None,
     verify_certificates: Annotated[
         bool | None, typer.Option(help="On by default.", show_default=False)
+    ] = None,
+    ca_certificates: Annotated[
+        str | None, _option("Roots or intermediates besides the system's.", "FILE")
+    ] = None,
+    allow_networks: Annotated[
+        list[str] | None, _option("Allow a private range: 198.18.0.0/15.", "RANGES")
     ] = None,
     allow_private: Annotated[
         bool | None, typer.Option("--allow-private", help="Follow links to hosts with private addresses.")

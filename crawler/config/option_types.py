@@ -8,9 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from w3lib.encoding import resolve_encoding
 
 from crawler.config.durations import seconds_in
-from crawler.config.login import VARIABLE
 from crawler.model.sites import site_name
-from crawler.model.urls import resolve
 
 LONGEST_TIMEOUT = 300
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -78,15 +76,6 @@ def _header_value(value: str) -> str:
     return value
 
 
-def _proxy(url: str) -> str:
-    if VARIABLE.search(url):
-        return url
-    url = url if "://" in url else f"http://{url}"
-    if resolve(url) is None:
-        raise ValueError("it must be an http:// or https:// URL")
-    return url
-
-
 def _encoding(label: str) -> str:
     if resolve_encoding(label) is None:
         raise ValueError(f"'{label}' is not a known encoding")
@@ -109,6 +98,5 @@ Timeout = Annotated[float, Field(gt=0, le=LONGEST_TIMEOUT)]
 Duration = Annotated[str, AfterValidator(_duration)]
 HeaderValue = Annotated[str, AfterValidator(_header_value)]
 Headers = Annotated[dict[str, str], BeforeValidator(_header_lines), AfterValidator(_headers)]
-Proxy = Annotated[str, AfterValidator(_proxy)]
 Encoding = Annotated[str, Word, AfterValidator(_encoding)]
 SiteName = Annotated[str, AfterValidator(site_name)]

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from crawler.config.durations import seconds_in
 from crawler.config.generators import Generator
 from crawler.config.login import VARIABLE, Login, expand
+from crawler.config.network import Certificates, Networks, Proxies
 from crawler.config.option_types import (
     Budget,
     Depth,
@@ -20,7 +21,6 @@ from crawler.config.option_types import (
     MediaTypes,
     Names,
     Patterns,
-    Proxy,
     SiteName,
     Switch,
     Timeout,
@@ -44,11 +44,14 @@ class SiteOptions(BaseModel):
     host_concurrency: Annotated[int, Field(ge=1, le=1000)] = 2
     user_agent: HeaderValue | None = None
     headers: Headers = {}
-    proxy: Proxy | None = None
+    proxy: Proxies | None = None
+    """One on each line."""
     timeout: Timeout | None = None
     encoding: Encoding | None = None
     verify_certificates: bool = True
+    ca_certificates: Certificates | None = None
     allow_private: bool = False
+    allow_networks: Networks = []
     render: Annotated[Literal["auto", "always", "never"], Word] = "auto"
     login: Login | None = None
 
@@ -170,10 +173,13 @@ def masked(given: Mapping[str, Any]) -> dict[str, Any]:
             name: value if name.lower() in HARMLESS_HEADERS or VARIABLE.search(value) else MASK
             for name, value in result["headers"].items()
         }
-    if "@" in (proxy := result.get("proxy") or "") and not re.search(r"\$\{\w+\}@", proxy):
-        result["proxy"] = re.sub(r"^(\w+://)?.*@", rf"\1{MASK}@", proxy)
     if "generators" in result:
         result["generators"] = [masked(generator) for generator in result["generators"]]
+    if result.get("proxy"):
+        result["proxy"] = "\n".join(
+            proxy if re.search(r"\$\{\w+\}@", proxy) else re.sub(r"^(\w+://)?.*@", rf"\1{MASK}@", proxy)
+            for proxy in result["proxy"].splitlines()
+        )
     if "sites" in result:
         result["sites"] = {name: masked(site) for name, site in result["sites"].items()}
     return result

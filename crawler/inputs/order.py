@@ -13,6 +13,7 @@ from crawler.errors import BadInputError
 from crawler.inputs.config import read_config
 from crawler.inputs.generators import Generators, scope_seeds
 from crawler.inputs.logins import check_logins
+from crawler.inputs.network import read_network_files
 from crawler.inputs.seeds import Seeds, read_seeds
 from crawler.inputs.templates import take_templates
 from crawler.model.entries import Entry
@@ -62,6 +63,8 @@ def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: b
     typed = values.pop("seeds", None)
     generators = Generators(config_folder if files else None)
     generators.take(values)
+    if files:
+        read_network_files(values, config_folder, from_config)
     options = check_logins(Options.parse(values), config_folder, from_config, files=files)
     seeds = Seeds() if typed is None else _gather(typed, folder, files)
     entries, options = move_credentials(seeds.entries, options)

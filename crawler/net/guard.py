@@ -12,7 +12,8 @@ from crawler.policy.retries import Fault
 
 PRIVATE = Fault(
     "private_address",
-    "its host is not a seed's and has a loopback, private or link-local address (allow_private=true allows that)",
+    "its host is not a seed's and has a loopback, private or link-local address "
+    "(allow_private=true allows that, and allow_networks one range)",
 )
 
 

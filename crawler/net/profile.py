@@ -7,6 +7,7 @@ from crawler import limits
 from crawler.config.options import Options
 from crawler.model.urls import host_of, origin_of
 from crawler.net.messages import Request, Terms
+from crawler.net.proxies import ranked
 from crawler.policy.scope import Scope
 
 
@@ -35,10 +36,14 @@ class Profile:
 
     def terms_for(self, host: str) -> Terms:
         site = self.options.for_host(host)
+        proxies = ranked(site.proxy or "", host)
         return replace(
             self.terms,
             timeout=site.timeout or self.terms.timeout,
             may_be_private=self.scope.may_be_private(host) or site.allow_private,
             verify=site.verify_certificates,
-            proxy=site.proxy,
+            certificates=site.ca_certificates,
+            networks=tuple(site.allow_networks),
+            proxy=proxies[0] if proxies else None,
+            spare_proxies=tuple(proxies[1:]),
         )

@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from urllib.request import getproxies, proxy_bypass
 
 from crawler.model.sites import site_of
@@ -34,13 +35,14 @@ def shown(proxy: str) -> str:
     return proxy.rpartition("@")[2].rpartition("://")[2].removesuffix("/")
 
 
-def ranked(proxies: Sequence[str], host: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def ranked(lines: str, host: str) -> Sequence[str]:
     """The same order on every worker and for a whole site, since a session is often tied to one address.
 
     It is rendezvous hashing: a proxy that is added or taken away moves only its own share of the sites.
     """
-    if len(proxies) < 2:
-        return list(proxies)
+    if len(proxies := lines.splitlines()) < 2:
+        return proxies
     site = site_of(host)
     return sorted(proxies, key=lambda proxy: hashlib.blake2s(f"{site} {proxy}".encode()).digest())
 

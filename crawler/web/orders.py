@@ -18,7 +18,7 @@ OPEN_OPTIONS = frozenset(
         *("order", "max_pages", "max_pages_per_host", "max_paging", "revisit", "revisit_interval"),
         *("extractor", "content_types", "render", "forms", "max_queries", "allow_forms", "generators"),
         *("delay", "host_concurrency", "user_agent", "headers", "proxy", "timeout", "encoding"),
-        *("verify_certificates", "allow_private"),
+        *("verify_certificates", "ca_certificates", "allow_private", "allow_networks"),
     }
 )
 _KNOWN = {*Options.model_fields, *COMMAND_OPTIONS}

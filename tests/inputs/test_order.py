@@ -47,7 +47,7 @@ def test_a_config_file_reads_as_people_write_it_and_arguments_win(tmp_path, enco
         ('encoding = "klingon"', "not a known encoding"),
         ('headers = { X = "a\\r\\nY: b" }', "line break"),
         ('headers = { X = "${SIFTNET_UNSET}" }', "SIFTNET_UNSET"),
-        ('proxy = "socks5://me:hunter2@a.org"', "http://"),
+        ('proxy = "ftp://me:hunter2@a.org"', "http://"),
         ("deny = " + "[" * 5000, "nested too deeply"),
     ],
 )

@@ -10,7 +10,7 @@ import psutil
 import pytest
 import trustme
 
-from crawler.net import pool
+from crawler.net import pool, tls
 from crawler.net.client import Client
 from crawler.net.guard import PRIVATE
 from crawler.net.jar import Jar
@@ -70,6 +70,19 @@ def test_old_suites_work_and_the_certificate_is_still_checked(root, suites):
         assert send(server.url, certificates=pem(root)) == PAGE
         assert send(server.url).reason == "certificate"
         assert "mismatch" in send(server.url.replace("127.0.0.1", "localhost"), certificates=pem(root)).detail
+
+
+def test_a_server_hello_without_secure_renegotiation_is_accepted():
+    """OpenSSL's server always has RFC 5746, so this is only such a server's first message."""
+    hello = b"\3\3" + bytes(range(32)) + b"\0" + b"\xc0\x2f" + b"\0"
+    record = b"\x16\3\3\0%c\2\0\0%c%s" % (len(hello) + 4, len(hello), hello)
+    incoming = ssl.MemoryBIO()
+    client = tls.context(True).wrap_bio(incoming, ssl.MemoryBIO(), server_hostname="a.test")
+    for data in (b"", record):
+        incoming.write(data)
+        with pytest.raises(ssl.SSLWantReadError):
+            client.do_handshake()
+    assert incoming.pending == 0
 
 
 def test_a_missing_intermediate_is_named_and_can_be_given(root):
@@ -134,10 +147,10 @@ def test_a_proxy_that_hangs_is_left_at_the_next_try():
 
 def test_sites_spread_over_proxies_and_keep_theirs_when_another_goes():
     proxies, hosts = [f"http://p{n}:1" for n in range(4)], [f"site{n}.org" for n in range(400)]
-    chosen = {host: ranked(proxies, host)[0] for host in hosts}
+    chosen = {host: ranked("\n".join(proxies), host)[0] for host in hosts}
     assert min(Counter(chosen.values()).values()) > 60
     for host, proxy in chosen.items():
-        assert proxy == proxies[0] or ranked(proxies[:0:-1], f"www.{host}")[0] == proxy
+        assert proxy == proxies[0] or ranked("\n".join(proxies[:0:-1]), f"www.{host}")[0] == proxy
 
 
 def test_an_allowed_range_opens_no_other():

@@ -40,7 +40,7 @@ REFUSED = {
     *("gzip cut short", "br cut short"),
 }
 WARNED = {"no last chunk", "length too large", "gzip without checksum"}
-# docs/web.md gives the reasons.
+# docs/network.md gives the reasons.
 ONLY_CHROMIUM_READS, ONLY_WE_READ = {"gzip with wrong checksum"}, {"gzip in two members"}
 
 
