@@ -21,7 +21,7 @@ from crawler.net.guard import refuse_private_name
 from crawler.net.http1 import read_head, request_head
 from crawler.net.messages import HUNG_UP, DownloadError, Request, Response, Terms
 from crawler.net.pool import Pool
-from crawler.net.proxies import EnvironmentProxies, Health, ProxyError, refused_login
+from crawler.net.proxies import EnvironmentProxies, Health, ProxyError, is_login_refusal, refused_login
 from crawler.net.streams import Stream
 from crawler.policy.retries import Blame, Fault
 from crawler.util.recent import Recent
@@ -155,8 +155,8 @@ async def _receive(stream: Stream, route: Route, request: Request, terms: Terms)
     sent_at = time.monotonic()
     head = await read_head(stream)
     latency = time.monotonic() - sent_at
-    if head.status == 407 and route.is_forwarded:
-        raise refused_login(route.proxy)
+    if route.is_forwarded and is_login_refusal(head):
+        raise refused_login(route.proxy, f"answered {head.status}")
     download = Download(stream, head, request, terms)
     await download.run()
     headers = [header for header in head.headers if header[0].lower() != "content-encoding"]

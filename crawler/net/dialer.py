@@ -145,8 +145,8 @@ async def _tunnel(stream: Stream, route: Route, target: str) -> None:
         status = (await read_head(stream)).status
     except DownloadError:
         raise ProxyError(route.proxy, "{} does not answer as an HTTP proxy") from None
-    if status == 407:
-        raise refused_login(route.proxy)
+    if status in (401, 407):
+        raise refused_login(route.proxy, f"answered {status}")
     if not 200 <= status < 300:
         raise _not_reached(route.proxy, str(status))
 

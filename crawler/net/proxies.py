@@ -10,6 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 
 from crawler.model.sites import site_of
 from crawler.model.urls import name_of, split
+from crawler.net.http1 import Head
 from crawler.net.messages import DownloadError
 from crawler.policy.retries import Blame, Fault
 from crawler.util.recent import Recent
@@ -27,7 +28,14 @@ class ProxyError(DownloadError):
         super().__init__(Fault("proxy", what.format(f"the proxy {shown(proxy)}"), Blame.HOST))
 
 
-def refused_login(proxy: str, answer: str = "answered 407") -> ProxyError:
+def is_login_refusal(head: Head) -> bool:
+    """Tinyproxy answers a wrong password with a 401 of its own. A site's 401 keeps the site's Server header."""
+    return head.status == 407 or (
+        head.status == 401 and "".join(head.words("server")).startswith("tinyproxy")
+    )
+
+
+def refused_login(proxy: str, answer: str) -> ProxyError:
     return ProxyError(proxy, f"{{}} {answer}: check the user and password in its URL")
 
 

@@ -108,6 +108,16 @@ def test_a_proxy_carries_requests_and_a_wrong_password_is_its_fault(root, scheme
         assert not is_secure or b"Proxy-" not in server.requests[0]
 
 
+def test_a_401_is_the_proxys_fault_only_if_the_proxy_made_it():
+    def answer(request):
+        server = b"nginx" if b"/members" in request else b"tinyproxy/1.11.1"
+        return raw(b"Server: " + server, length(), status=b"HTTP/1.1 401 Unauthorized")
+
+    with RawServer(answer) as proxy:
+        assert send(f"{proxy.url}/", proxy=proxy.url).reason == "proxy"
+        assert send(f"{proxy.url}/members", proxy=proxy.url, reads_errors=True) == PAGE
+
+
 def test_a_socks_proxy_looks_the_name_up():
     with RawServer(lambda _: OK) as server, Proxy() as proxy:
         assert send(server.url.replace("127.0.0.1", "localhost"), proxy=f"socks5://{proxy.address}") == PAGE
