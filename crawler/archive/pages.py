@@ -59,7 +59,7 @@ def new_record(visit: Visit, content: Record) -> Record:
     }
     record = record_of(content) | own | _sighting(visit) | {"fetched_at": now()}
     if visit.type == "feed" and not record["published"]:
-        record["published"] = visit.date
+        record["published"] = visit.date and visit.date[:10]
     return record
 
 

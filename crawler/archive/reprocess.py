@@ -11,7 +11,7 @@ from crawler.archive.versions import with_content
 from crawler.config.options import Options
 from crawler.model.records import Record
 from crawler.model.urls import host_of
-from crawler.model.visits import Outcome
+from crawler.model.visits import ODD_RESPONSE, Outcome
 from crawler.parser.batch import ReadAll
 from crawler.parser.reading import Download, Reading, Rules
 from crawler.runs.backends import Backends
@@ -122,6 +122,8 @@ class _Reprocessor:
 
 
 def _differences(row: Row, content: Record) -> Record:
+    if odd := [warning for warning in row.get("warnings") or () if warning.startswith(ODD_RESPONSE)]:
+        content = content | {"warnings": [*content["warnings"], *odd]}
     # The URL is the crawl's, and so is a date that only the feed gave.
     kept = {"url", *(["published"] if row["type"] == "feed" and not content["published"] else [])}
     return {name: value for name, value in content.items() if name not in kept and value != row.get(name)}

@@ -13,6 +13,7 @@ from crawler.net import connections
 from crawler.net.guard import PRIVATE, refuse_private_name
 from crawler.net.messages import DownloadError, Request
 from crawler.net.proxies import EnvironmentProxies
+from crawler.policy.retries import Fault
 
 if TYPE_CHECKING:
     from playwright.async_api import WebSocketRoute
@@ -38,9 +39,11 @@ async def bridge(
         headers["Cookie"] = cookies.decode("utf-8", "replace")
     proxy = terms.proxy or EnvironmentProxies().of(url)
     try:
+        if proxy and not proxy.startswith("http"):
+            raise DownloadError(Fault("proxy", "a WebSocket cannot go through a SOCKS proxy"))
         if proxy and not terms.may_be_private:
-            await refuse_private_name(url)
-        connector = connections.connector(terms.may_be_private or bool(proxy))
+            await refuse_private_name(url, terms.networks)
+        connector = connections.connector(terms, is_proxied=bool(proxy))
         async with aiohttp.ClientSession(connector=connector, middlewares=[_refuse_redirects]) as session:
             turn = await relay.take_turn(host_of(url))
             try:
@@ -49,7 +52,6 @@ async def bridge(
                     protocols=protocols,
                     headers=headers,
                     proxy=proxy,
-                    ssl=terms.verify,
                     max_msg_size=relay.most_bytes,
                 )
             finally:
@@ -65,8 +67,8 @@ async def bridge(
     except DownloadError as error:
         relay.note(url, error.fault)
     except (aiohttp.ClientError, OSError, ValueError) as error:
-        if (fault := connections.fault_of(error, terms.timeout)) is PRIVATE:
-            relay.note(url, fault)
+        if connections.was_private(error):
+            relay.note(url, PRIVATE)
 
 
 async def _refuse_redirects(

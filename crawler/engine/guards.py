@@ -28,6 +28,7 @@ from crawler.net.guard import PRIVATE, is_private, refuse_private_name
 from crawler.net.jar import Jar
 from crawler.net.messages import DownloadError, Terms
 from crawler.net.profile import Profile
+from crawler.net.proxies import EnvironmentProxies, refused_login, shown
 from crawler.net.robots import DISALLOWED, RobotsFiles
 from crawler.net.shared_cookies import SharedCookies
 from crawler.policy.retries import Blame, Fault
@@ -35,6 +36,7 @@ from crawler.util.blocking import Blocking
 
 Sign = Callable[[messages.Request], tuple[messages.Request, str]]
 """Adds a login's Authorization header, and names the session whose cookies the request takes."""
+_OF_THE_HOST = ("may_be_private", "networks", "verify", "certificates")
 _IS_AUXILIARY = ContextVar("is_auxiliary", default=False)
 
 
@@ -61,6 +63,7 @@ class GuardedGate(Gate):
         self.sign: Sign = lambda request: (request, "")
         self._crawler = crawler
         self._blocking = blocking
+        self._environment = EnvironmentProxies()
         self._foreign = tuple(f"{scheme}:" for scheme in foreign_schemes(crawler.settings))
         crawler.signals.connect(self._stop_unwanted_body, signals.headers_received)
 
@@ -104,7 +107,7 @@ class GuardedGate(Gate):
         url = resolve(request.url) or request.url
         terms = self.profile.terms_for(host_of(url))
         if old and old.terms:
-            terms = replace(old.terms, may_be_private=terms.may_be_private, verify=terms.verify)
+            terms = replace(old.terms, **{name: getattr(terms, name) for name in _OF_THE_HOST})
         request.headers.setdefault("User-Agent", self.profile.agent_for(host_of(url)))
         ticket = self.prepare(messages.Request(url), terms=terms, turn=old and old.turn)[1]
         is_exempt = _IS_AUXILIARY.get() or request.meta.get("dont_obey_robotstxt")
@@ -120,6 +123,8 @@ class GuardedGate(Gate):
         given = request.headers.getlist("Cookie")
         if jar and (header := jar.header(ticket.url, b"; ".join(given))):
             request.headers["Cookie"] = header
+        if proxy := request.meta.get("proxy"):
+            request.meta["proxy"] = self._as_meant(proxy, ticket.url)
         try:
             if request.url.startswith(self._foreign):
                 response = await self._send_by_another(request, ticket, turn, handler)
@@ -127,6 +132,8 @@ class GuardedGate(Gate):
                 SENDING.set((terms, turn.sent))
                 response = await handler(request)
         finally:
+            if proxy:
+                request.meta["proxy"] = proxy
             # A middleware that retries copies the request, and the copy is to have the cookies of its own time.
             request.headers.setlist("Cookie", given) if given else request.headers.pop("Cookie", None)
         if jar:
@@ -136,6 +143,12 @@ class GuardedGate(Gate):
         if response.status == 304 and "cached_response" not in request.meta:
             request.meta["dont_cache"] = True
         return response
+
+    def _as_meant(self, proxy: str, url: str) -> str:
+        """Scrapy reads `https_proxy=host:port` as a proxy that speaks TLS, where other programs read http."""
+        meant = self._environment.of(url) or ""
+        is_misread = meant.startswith("http:") and proxy == f"https://{shown(meant)}"
+        return f"http://{shown(meant)}" if is_misread else proxy
 
     async def _jar_for(self, request: Request, ticket: Ticket) -> Jar | None:
         """Scrapy's `cookies`, `cookiejar` and `dont_merge_cookies` work as they do there."""
@@ -161,7 +174,7 @@ class GuardedGate(Gate):
         """Holds a handler that knows nothing of the terms to them, from outside."""
         terms = ticket.terms or Terms()
         if not terms.may_be_private:
-            await refuse_private_name(ticket.url)
+            await refuse_private_name(ticket.url, terms.networks)
         request.meta.update(download_timeout=terms.timeout, download_warnsize=0)
         try:
             async with asyncio.timeout(terms.timeout + 1):
@@ -170,9 +183,11 @@ class GuardedGate(Gate):
             raise DownloadError(
                 Fault("timeout", f"it took longer than {terms.timeout:g} s", Blame.PAGE)
             ) from None
+        if response.status == 407 and request.meta.get("proxy"):
+            raise refused_login(request.meta["proxy"], "answered 407")
         # The name may have resolved otherwise for the handler than it did above.
         is_direct = response.ip_address and not request.meta.get("proxy")
-        if is_direct and not terms.may_be_private and is_private(str(response.ip_address)):
+        if is_direct and not terms.may_be_private and is_private(str(response.ip_address), terms.networks):
             raise DownloadError(PRIVATE)
         if (final := resolve(response.url)) and url_key(final) != url_key(ticket.url.partition("#")[0]):
             # The handler has followed a redirect. Scope and robots.txt have yet to pass its target.
@@ -190,7 +205,7 @@ class GuardedGate(Gate):
         ticket: Ticket | None = request.meta.get(TICKET)
         if ticket and ticket.gate is self and ticket.terms and (wanted := ticket.terms.content_types):
             declared = declared_type((headers.get("Content-Type") or b"").decode("latin-1"))
-            if not needs_a_look(declared, wanted):
+            if not needs_a_look(declared, wanted, ticket.url):
                 raise StopDownload(fail=False)
 
 

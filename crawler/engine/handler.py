@@ -12,6 +12,7 @@ from scrapy.http import Response
 from crawler.engine.messages import plain_request, scrapy_response
 from crawler.net.client import Client
 from crawler.net.messages import Terms
+from crawler.net.proxies import shown
 
 SENDING: ContextVar[tuple[Terms, Callable[[], None] | None]] = ContextVar("sending", default=(Terms(), None))
 """The gate sets it: the request's terms, and what to call when it is on the wire."""
@@ -27,10 +28,13 @@ class HttpHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         terms, on_sent = SENDING.get()
         # Scrapy's middleware has read the environment's proxies, and a user's may have chosen another.
-        terms = replace(terms, proxy=request.meta.get("proxy") or "")
+        chosen = request.meta.get("proxy") or ""
+        if not (terms.proxy and shown(chosen) == shown(terms.proxy)):
+            terms = replace(terms, proxy=chosen, spare_proxies=())
         response = await self._client.send(plain_request(request), terms, on_sent)
         request.meta["download_latency"] = response.latency
-        if response.is_partial and response.is_ok:
+        # The cache keeps no flags, so a replay would lose the warnings.
+        if (response.is_partial and response.is_ok) or response.warnings:
             request.meta["dont_cache"] = True
         return scrapy_response(response)
 

@@ -6,6 +6,7 @@ from scrapy import Request, exceptions
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
+from crawler.model.visits import ODD_RESPONSE
 from crawler.net import messages
 from crawler.policy.retries import Blame, Fault
 from crawler.util.redact import one_line, without_secrets
@@ -49,7 +50,9 @@ def scrapy_response(response: messages.Response) -> Response:
     headers = Headers([(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.headers])
     is_html = "html" in (response.header("Content-Type") or "")
     kind = HtmlResponse if is_html else responsetypes.from_args(headers, body=response.body)
-    return kind(response.url, status=response.status, headers=headers, body=response.body)
+    return kind(
+        response.url, status=response.status, headers=headers, body=response.body, flags=[*response.warnings]
+    )
 
 
 def plain_response(
@@ -60,4 +63,7 @@ def plain_response(
         for name, values in response.headers.items()
         for value in values
     ]
-    return messages.Response(url or response.url, response.status, headers, response.body, latency)
+    warnings = tuple(flag for flag in response.flags if flag.startswith(ODD_RESPONSE))
+    return messages.Response(
+        url or response.url, response.status, headers, response.body, latency, warnings=warnings
+    )

@@ -35,7 +35,9 @@ def read_listing(page: Page, kind: str) -> tuple[list[Link], bool]:
     links, size = [], 0
     for href, link_type, date in islice(entries, limits.SITEMAP_ENTRIES):
         if href.strip() and (url := resolve(href, page.url)):
-            links.append(Link(take_credentials(url)[0][: limits.URL_LENGTH + 1], link_type, _iso(date)))
+            links.append(
+                Link(take_credentials(url)[0][: limits.URL_LENGTH + 1], link_type, _iso(date, link_type))
+            )
             if (size := size + len(links[-1].url)) > limits.LINK_BYTES:
                 break
     return links, next(entries, None) is not None
@@ -98,6 +100,10 @@ def _feed(page: Page) -> Iterator[_Raw]:
     for entry in feed.entries:
         moment = dict(entry).get("updated_parsed") or entry.get("published_parsed")
         date = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}+00:00".format(*moment[:6]) if moment else None
+        # feedparser reads more forms of date, but gives them all in UTC.
+        written = dict(entry).get("updated") or entry.get("published")
+        if re.search(r"[+-]\d\d:?\d\d$", written or ""):
+            date = _iso(written, "feed") or date
         yield (
             entry.get("link") or (entry.get("id", "") if "://" in entry.get("id", "")[:8] else ""),
             "feed",
@@ -124,8 +130,11 @@ def _text(page: Page) -> Iterator[_Raw]:
             yield line[0], "sitemap", None
 
 
-def _iso(date: str | None) -> str | None:
-    """A W3C or mail-style date as ISO 8601: a day stays a day, and a moment is given in UTC."""
+def _iso(date: str | None, link_type: str) -> str | None:
+    """A W3C or mail-style date as ISO 8601: a day stays a day, and a moment is given in UTC.
+
+    A feed's moment keeps its offset, since its day may become the page's `published`.
+    """
     date = (date or "").strip()
     if not date:
         return None
@@ -134,7 +143,9 @@ def _iso(date: str | None) -> str | None:
             moment = parse(date)
             if len(date) <= 10:
                 return moment.date().isoformat()
-            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")
+            moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+            in_utc = moment.astimezone(UTC)
+            return (moment if link_type == "feed" else in_utc).isoformat(timespec="seconds")
         except (ValueError, OverflowError):
             continue
     return None

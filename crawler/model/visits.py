@@ -38,6 +38,9 @@ PAGES = frozenset({Outcome.STORED, Outcome.UNKEPT, Outcome.NOINDEX})
 ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE, Outcome.QUERY, Outcome.CALLBACK}
 RENDERED, NOT_RENDERED = "rendered in a browser", "a script draws this page, and it was not rendered"
 """How a visit's `detail` starts."""
+ODD_RESPONSE = "odd response: "
+"""How a record's warning starts if it is about the download, which a snapshot does not show."""
+USUAL_SITEMAP = "/sitemap.xml"
 
 
 @dataclass
@@ -66,7 +69,7 @@ class Visit:
     snapshot: str | None = None
     """Of a page that could not be read; a record names its own."""
     sitemaps: list[str] = field(default_factory=list)
-    """On a seed: those that robots.txt names and the run reads."""
+    """On a seed: those that robots.txt names and the run reads, or else USUAL_SITEMAP."""
     transient: bool = False
     """A failure that the next run tries again, whatever `revisit` says."""
     spilled: bool = False

@@ -9,6 +9,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -83,7 +84,12 @@ class Client:
                 await refuse_private_name(request.url, terms.networks)
         proxies = self._health.usable([first, *terms.spare_proxies])[:_PROXIES_A_REQUEST]
         while True:
-            proxy = proxies.pop(0)
+            if (proxy := proxies.pop(0)) != first:
+                # That login is for the first proxy alone.
+                headers = {
+                    name: text for name, text in request.headers.items() if name != "Proxy-Authorization"
+                }
+                request = replace(request, headers=headers)
             try:
                 response = await self._send(
                     request, terms, on_sent, proxy if "://" in proxy else f"http://{proxy}"

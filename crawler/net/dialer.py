@@ -6,9 +6,10 @@ import os
 import socket
 import ssl
 import time
+from base64 import b64decode
 from contextlib import suppress
 from typing import Any, NamedTuple
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from aiohappyeyeballs import start_connection
 
@@ -81,7 +82,7 @@ class Dialer:
             async with asyncio.timeout_at(deadline):
                 stream = await self._connect(name, port, None if route.may_be_private else route.networks)
         elif route.proxy.lower().startswith("socks"):
-            stream = await _through_socks(route.proxy, name, port, deadline)
+            stream = await _through_socks(route, name, port, deadline)
         else:
             stream = await self._to_proxy(route, deadline)
         if origin.scheme == "https":
@@ -151,14 +152,17 @@ async def _tunnel(stream: Stream, route: Route, target: str) -> None:
         raise _not_reached(route.proxy, str(status))
 
 
-async def _through_socks(url: str, name: str, port: int, deadline: float) -> Stream:
+async def _through_socks(route: Route, name: str, port: int, deadline: float) -> Stream:
     """As in browsers, the proxy looks the name up."""
     import python_socks
     from python_socks.async_.asyncio import Proxy
 
-    parts = urlsplit(url)
-    user, password = (unquote(text) if text else None for text in (parts.username, parts.password))
-    proxy = Proxy(python_socks.ProxyType.SOCKS5, *_place(parts), user, password, rdns=True)
+    # Scrapy's middleware moves a login from the proxy's URL to that header.
+    url, login = route.proxy, route.proxy_headers().get("Proxy-Authorization", "")
+    user, _, password = b64decode(login[len("Basic ") :]).decode(errors="replace").partition(":")
+    proxy = Proxy(
+        python_socks.ProxyType.SOCKS5, *_place(urlsplit(url)), user or None, password or None, rdns=True
+    )
     try:
         return await Stream.over(
             await proxy.connect(name, port, deadline - asyncio.get_running_loop().time())

@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 from crawler import limits
 from crawler.html.sniff import HEAD_BYTES, declared_type, needs_a_look
+from crawler.model.visits import ODD_RESPONSE
 from crawler.net.bodies import kind_of_body, too_large
 from crawler.net.codings import DAMAGED, Decoder
 from crawler.net.http1 import Body, Head, broken
@@ -18,8 +19,10 @@ _DOCUMENT_END = re.compile(
 _TAIL_BYTES = 1024
 _GRACE_SECONDS = 3.0
 """How long the announced rest of a body is waited for once the body looks whole."""
-_UNFINISHED = "the response did not end as its headers said, and was kept because its content looks whole"
-_SURPLUS = "the server sent more than its Content-Length, so the end of the page may be missing"
+_UNFINISHED = (
+    f"{ODD_RESPONSE}it did not end as its headers said, and was kept because its content looks whole"
+)
+_SURPLUS = f"{ODD_RESPONSE}it is longer than its Content-Length, so the end of the page may be missing"
 
 
 class Download:
@@ -128,4 +131,5 @@ class Download:
         """robots.txt has no closing tag, and to refuse it would lose its whole host."""
         hung_up = self._stream.is_closed and not self._stream.was_reset
         at_a_boundary = self.sent.is_between_chunks or self.content.endswith(b"\n")
-        return self._terms.truncate and not self._decoder.is_compressed and hung_up and at_a_boundary
+        is_robots = self._request.url.endswith("/robots.txt")
+        return is_robots and not self._decoder.is_compressed and hung_up and at_a_boundary

@@ -14,6 +14,7 @@ from crawler.engine.messages import fault_of_error, plain_response
 from crawler.engine.pump import Turn
 from crawler.engine.scheduler import Scheduler
 from crawler.errors import CrawlerError
+from crawler.html.sniff import HEAD_BYTES, listing_kind
 from crawler.login.logins import Identity, Logins
 from crawler.model.visits import Outcome
 from crawler.net import messages
@@ -27,8 +28,9 @@ from crawler.util.blocking import Blocking
 from crawler.visit.callbacks import Callbacks
 from crawler.visit.reader import Reader
 from crawler.visit.responses import Fresh, judge, validators_to_send
-from crawler.visit.robots import robots_for, with_sitemaps
+from crawler.visit.robots import robots_for
 from crawler.visit.scrape import Scraper
+from crawler.visit.sitemaps import NO_SITEMAP, is_guess, with_sitemaps, without_wrong_guess
 from crawler.visit.stages import Stages
 
 _REPLACEMENTS = 20
@@ -55,6 +57,9 @@ class Fetcher:
 
     async def fetch(self, attempt: Attempt, turn: Turn) -> Result:
         """Returns when the attempt's items, if any, are through every pipeline."""
+        return without_wrong_guess(attempt, await self._fetch(attempt, turn))
+
+    async def _fetch(self, attempt: Attempt, turn: Turn) -> Result:
         try:
             with self._scheduler.kept_open():
                 robots = await robots_for(attempt, turn, self._gate)
@@ -129,11 +134,17 @@ class Fetcher:
         assert ticket.turn and ticket.terms
         if isinstance(answer, Failure):
             result: Result = attempt.failed(fault_of_error(answer.value))
-        elif self._scraper.takes_status(request, answer.status):
+        elif not is_guess(attempt.entry) and self._scraper.takes_status(request, answer.status):
             result = attempt.knowing(Reply(answer.status)).answered(Outcome.CALLBACK)
         else:
             was_conditional = b"If-None-Match" in request.headers or b"If-Modified-Since" in request.headers
             judged = judge(attempt, plain_response(answer, attempt.entry.url), ticket.terms, was_conditional)
+            if is_guess(attempt.entry) and not (
+                isinstance(judged, Fresh) and listing_kind(answer.body[:HEAD_BYTES])
+            ):
+                # What a site answers there is neither a page for the spider nor a sign that a login has ended.
+                ticket.turn.release()
+                return attempt.failed(NO_SITEMAP) if isinstance(judged, Fresh) else judged
             if isinstance(judged, Fresh) and "callback" in attempt.entry.request:
                 result = judged.attempt.answered(Outcome.CALLBACK)
             elif isinstance(judged, Fresh):

@@ -8,7 +8,7 @@ from crawler.frontier.values import FrontierFullError, Offer
 from crawler.model.entries import Entry, Link
 from crawler.model.records import page_id
 from crawler.model.urls import host_of, origin_of, url_key
-from crawler.model.visits import Outcome, Visit
+from crawler.model.visits import USUAL_SITEMAP, Outcome, Visit
 from crawler.policy.paging import turn_to
 from crawler.policy.redirects import returns
 from crawler.policy.traps import Trail, trail_to
@@ -61,7 +61,13 @@ class Offerer:
     def _offers_of(self, visit: Visit, offers: dict[str, Offer], skips: dict[str, Row]) -> Iterator[Offer]:
         run = self._run
         exact_depth = run.plan.depth_limit is not None
-        links = [Link(url, "robots") for url in visit.sitemaps] + (visit.links if visit.leads_on else [])
+        named = [Link(url, "robots") for url in visit.sitemaps if url != USUAL_SITEMAP]
+        links = named + (visit.links if visit.leads_on else [])
+        if USUAL_SITEMAP in visit.sitemaps and visit.answer and not visit.target:
+            guess = Entry(origin_of(visit.url) + USUAL_SITEMAP, visit.depth, "index")
+            if not self._refusal(guess.url, "robots", guess.depth, visit):
+                offers[guess.url] = Offer(guess, run.rank_of(guess.depth))
+                yield offers[guess.url]
         if visit.target and visit.leads_on:
             offer = self._redirect(visit, visit.target)
             seed = visit.type == "seed"

@@ -74,6 +74,7 @@ class Reader:
         result = _visited(attempt, download, reading)
         if not reading.content:
             return Read(result)
+        reading.content["warnings"] += fresh.warnings
         reads_as_before = attempt.earlier is not None and await self._reads_as_before(
             attempt, reading.content
         )

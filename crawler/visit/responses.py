@@ -18,6 +18,7 @@ class Fresh:
 
     attempt: Attempt
     download: Download
+    warnings: tuple[str, ...] = ()
 
 
 def validators_to_send(attempt: Attempt) -> dict[str, str]:
@@ -51,7 +52,7 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
             else attempt.failed(response.fault)
         )
     content_type = response.header("Content-Type")
-    media_type, is_wanted, max_bytes = kind_of_body(content_type, response.body, terms)
+    media_type, is_wanted, max_bytes = kind_of_body(content_type, response.body, terms, attempt.entry.url)
     if not is_wanted:
         size = response.header("Content-Length")
         detail = f"it is {media_type}{f' of {size} bytes' if size else ''}, which content_types leaves out"
@@ -75,7 +76,7 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
     )
     if attempt.earlier and attempt.earlier.body == attempt.reply.body and _may_repeat(attempt):
         return attempt.repeated()
-    return Fresh(attempt, download)
+    return Fresh(attempt, download, response.warnings)
 
 
 def _sendable(validator: str | None) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from crawler.engine.guards import GuardedGate
 from crawler.engine.pump import Turn
-from crawler.model.urls import origin_of, split
+from crawler.model.urls import origin_of
 from crawler.net.messages import DownloadError, Request, Response
 from crawler.net.robots import WAIT_SECONDS, RobotsFiles
 from crawler.policy.pacing import after_request
@@ -57,14 +57,3 @@ async def _fetch(attempt: Attempt, turn: Turn, gate: GuardedGate, files: RobotsF
     pace = after_request(lease.host, robots.crawl_delay, None, None)
     turn.set_pace(replace(pace, health="well", latency=lease.host.latency or latency or 0.0))
     return attempt.given_back()
-
-
-def with_sitemaps(attempt: Attempt, robots: Robots) -> Attempt:
-    """Gives a seed the sitemaps that its run is to read."""
-    entry, options = attempt.entry, attempt.run.options
-    if entry.type != "seed":
-        return attempt
-    is_root = any(split(url)[2:] == ("/", "") for url in [*entry.via, entry.url])
-    if options.sitemaps == "on" or (options.sitemaps == "auto" and is_root and options.depth is None):
-        return replace(attempt, sitemaps=tuple(robots.sitemaps(entry.url)))
-    return attempt

@@ -182,7 +182,7 @@ def listings(origin):
         f"<sitemap><loc>{origin}/s/{name}</loc></sitemap>" for name in ("xml.html", "zipped", "text", "index")
     )
     rss = "<rss version='2.0'><channel><item><link>from-rss</link>"
-    rss += "<pubDate>Tue, 05 Mar 2024 10:00:00 +0800</pubDate></item></channel></rss>"
+    rss += "<pubDate>Tue, 05 Mar 2024 07:00:00 +0800</pubDate></item></channel></rss>"
     atom = "<feed xmlns='http://www.w3.org/2005/Atom'><entry><link href='from-atom'/></entry></feed>"
     json_feed = {"version": "https://jsonfeed.org/version/1.1", "items": [{"id": "1", "url": "from-json"}]}
     return {

@@ -116,7 +116,7 @@ def test_sitemaps_and_feeds_are_known_by_their_content(web):
     }
     assert (web.pages["/s/from-gzip"].type, web.pages["/s/from-rss"].type) == ("sitemap", "feed")
     assert web.why("/s/from-xml?a=1&b=2")["listed_date"] == "2024-03-05"
-    assert web.pages["/s/from-rss"].published == "2024-03-05T02:00:00+00:00"
+    assert web.pages["/s/from-rss"].published == "2024-03-05"
 
 
 @pytest.mark.parametrize("name", ENCODED)

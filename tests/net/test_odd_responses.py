@@ -132,8 +132,11 @@ def test_a_length_that_cuts_the_page_is_a_warning():
 
 def test_robots_txt_without_its_last_chunk_is_read_but_not_one_cut_in_a_line():
     rules = b"User-agent: *\nDisallow: /private"
-    assert fetch_raw(raw(CHUNKED, body=chunk(rules)), truncate=True).body == rules
-    assert fetch_raw(raw(CHUNKED, body=chunk(rules)[:-6]), truncate=True).reason == "broken_response"
+    assert fetch_raw(raw(CHUNKED, body=chunk(rules)), "/robots.txt", truncate=True).body == rules
+    assert (
+        fetch_raw(raw(CHUNKED, body=chunk(rules)[:-6]), "/robots.txt", truncate=True).reason
+        == "broken_response"
+    )
 
 
 def test_a_whole_stream_is_kept_though_the_server_never_sends_the_rest(monkeypatch):

@@ -75,6 +75,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site, at = self.server.site, time.monotonic()
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path == "/sitemap.xml" and self.path not in site.pages:
+            # Every crawl of a root guesses at it, so it is kept out of the log unless the site has one.
+            self.send_response(404)
+            self.send_header("Content-Length", 0)
+            return self.end_headers()
         with site.lock:
             site.counts[self.path] += 1
             hit = Hit(self.path, self.command, self.headers, body, at, site.counts[self.path])
@@ -96,6 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in data:
             self.wfile.write(chunk)
             hit.sent += len(chunk)
+        return None
 
     do_POST = do_GET
 

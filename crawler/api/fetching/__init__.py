@@ -91,4 +91,5 @@ def _document(
             raise PageError("; ".join(document.warnings))
     except PageError as error:
         raise PageError(f"{shown(response.url)}: {error}") from None
+    document.warnings += response.warnings
     return Fetched(**document.to_dict(), id=id, status=response.status)

@@ -100,6 +100,7 @@ async def _with_own_client(request: Request, _: None) -> Response:
         last = await follow(send, messages.Request(url, headers=signed))
     response = Response(last.url, last.status, {"Content-Type": last.header("Content-Type") or ""})
     response.add(last.body)
+    response.warnings = last.warnings
     return response
 
 

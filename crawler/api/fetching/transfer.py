@@ -105,6 +105,7 @@ class Response:
         self.status = status
         self.content_type = headers.get("Content-Type") or None
         self.codings = [headers.get("Content-Encoding", "")]
+        self.warnings: tuple[str, ...] = ()
         self._sent = bytearray()
 
     def add(self, chunk: bytes) -> None:

@@ -54,7 +54,7 @@ class Network:
         self.robots = RobotsFiles(frontier.board, plan, self._blocking, agent_for, seconds, time.time())
 
     async def send(self, request: Request, terms: Terms, crawl_delay: float | None = None) -> Response:
-        if MASK in json.dumps(terms.proxy):
+        if MASK in json.dumps([terms.proxy, terms.spare_proxies]):
             raise CrawlerError(
                 "the crawl's proxy has a password, which is not stored: give it as ${VARIABLE}"
             )
