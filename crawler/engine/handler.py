@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
@@ -16,6 +17,8 @@ from crawler.net.proxies import shown
 
 SENDING: ContextVar[tuple[Terms, Callable[[], None] | None]] = ContextVar("sending", default=(Terms(), None))
 """The gate sets it: the request's terms, and what to call when it is on the wire."""
+_CLIENTS: WeakKeyDictionary[Crawler, Client] = WeakKeyDictionary()
+"""Scrapy makes a handler for each scheme. They share the limit on connections, and the proxies' health."""
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -23,7 +26,7 @@ class HttpHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._client = Client()
+        self._client = _CLIENTS.setdefault(crawler, Client())
 
     async def download_request(self, request: Request) -> Response:
         terms, on_sent = SENDING.get()

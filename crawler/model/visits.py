@@ -40,6 +40,8 @@ RENDERED, NOT_RENDERED = "rendered in a browser", "a script draws this page, and
 """How a visit's `detail` starts."""
 ODD_RESPONSE = "odd response: "
 """How a record's warning starts if it is about the download, which a snapshot does not show."""
+PROXY_TROUBLE = ("the proxy ", "cannot connect to the proxy ")
+"""How a visit's `detail` starts if its host was never reached because the proxy itself failed."""
 USUAL_SITEMAP = "/sitemap.xml"
 
 

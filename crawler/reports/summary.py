@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from crawler.model.urls import host_of
-from crawler.model.visits import ANSWERED, NOT_RENDERED, Outcome
+from crawler.model.visits import ANSWERED, NOT_RENDERED, PROXY_TROUBLE, Outcome
 from crawler.runs.run import Run
 from crawler.store.base import Row, Store, Where
 from crawler.store.schema import PAGES, SKIPS, VISITS, Table
@@ -69,6 +69,7 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
     if left:
         notes.append(f"Reached max_pages with {_counted(left, 'URL')} still queued.")
     fetched = any(outcomes[outcome] for outcome in (ANSWERED - {Outcome.REDIRECT}) | {Outcome.KNOWN})
+    by_proxy = [why for _, why in deferred.values() if why.startswith(PROXY_TROUBLE)]
     # One count of a very large run would outlast the store's timeout, and the run could never end.
     changes = {
         change: sum(map(len, batches(PAGES, {"crawl": run.crawl, "_run": run.number, "change": change}, ())))
@@ -80,6 +81,7 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         "failed": dict(failed.most_common()),
         "skipped": dict(skipped.most_common()),
         "left": left,
+        **({"proxy_failed": by_proxy[0]} if by_proxy else {}),
         "notes": [one_line(note, 500) for note in notes],
         "nothing_fetched": None if fetched else one_line(cause or "every seed redirects to another", 500),
     }

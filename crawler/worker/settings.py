@@ -76,6 +76,10 @@ def check_handler(settings: BaseSettings, options: Options) -> None:
     if "https" in foreign_schemes(settings):
         verifies = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         tables = (options, *options.sites.values())
+        if any(table.ca_certificates for table in tables):
+            raise BadInputError(
+                "ca_certificates cannot hold with another download handler: name the file in SSL_CERT_FILE"
+            )
         if any(
             "verify_certificates" in t.model_fields_set and t.verify_certificates != verifies for t in tables
         ):

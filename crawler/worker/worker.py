@@ -221,6 +221,9 @@ class Worker:
                 if cause := run.summary["nothing_fetched"]:
                     status = 1
                     self._console.say(f"Error: nothing could be fetched: {cause}")
+                elif cause := run.summary.get("proxy_failed"):
+                    status = 1
+                    self._console.say(f"Error: URLs are left for the next run: {cause}")
                 words = summary_line(run, self._backends.store.location)
             if not self._stays:
                 self.exit_status, self._last_words = status, words

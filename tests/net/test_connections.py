@@ -56,7 +56,6 @@ def tls_of(authority, suites=None):
         context.set_ciphers(suites)
         context.maximum_version = ssl.TLSVersion.TLSv1_2
     certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
-    del certificate.cert_chain_pems[1:]
     with trustme.Blob(
         certificate.private_key_pem.bytes() + certificate.cert_chain_pems[0].bytes()
     ).tempfile() as path:
