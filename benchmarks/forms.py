@@ -17,13 +17,13 @@ from typing import NamedTuple
 
 import crawler.forms
 from crawler.forms.harvest import Harvest
-from crawler.forms.queries import Hit
 from crawler.forms.search_form import query_field, refusal
 from crawler.html.forms import Form, find_forms, find_login, forms_of
 from crawler.html.forms.classifier import MODEL_FORMAT, Model, classify
 from crawler.html.forms.features import features_of, zones_of
 from crawler.html.forms.markup import labels_of, owned_controls, read_form
 from crawler.html.page import Page
+from crawler.lists.queries import Hit
 from tests.support.gold import GOLD as SHARED
 
 GOLD = SHARED / "structure"

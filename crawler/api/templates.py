@@ -28,7 +28,7 @@ _SHOWN = ("url", "title", "fields", "records", "next_page", "text", "warnings")
 
 def list_templates(backends: Backends, crawl: str) -> list[dict[str, Any]]:
     """In the order in which they are tried: `name`, `url`, `site`, `fields`, `record_fields`, `toml`, `saved_at`,
-    and `source`, which is `saved`, `config` or `induced`."""
+    and `source`, which is `saved`, `config`, `induced` or `browser`."""
     rows = template_rows(backends.store, crawl_name(crawl)) if backends.store_exists else {}
     return [
         _described(template) | {key: rows[template.name][key] for key in ("toml", "source", "saved_at")}

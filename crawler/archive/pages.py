@@ -54,7 +54,7 @@ def new_record(visit: Visit, content: Record) -> Record:
     own = {
         "id": visit.id,
         "crawl": visit.crawl,
-        "url": visit.url,
+        "url": visit.entry.page_url,
         "status": content.get("status") or visit.status,
     }
     record = record_of(content) | own | _sighting(visit) | {"fetched_at": now()}

@@ -37,6 +37,8 @@ class Drawing:
     links: list[str] = field(default_factory=list)
     moved_to: str | None = None
     is_thin: bool = True
+    list_sign: str | None = None
+    """What only the browser can see of a list that goes on."""
 
     def __post_init__(self) -> None:
         self._served = False
@@ -88,11 +90,13 @@ class Drawing:
             raise DownloadError(Fault("too_large", f"the rendered page is larger than {size}", Blame.FINAL))
         self.html = html
         with contextlib.suppress(BrowserError, TimeoutError):
+            if await page.evaluate("__siftnet.hasClickableRows()"):
+                self.list_sign = self.list_sign or "rows that open by script"
             links = await asyncio.wait_for(page.evaluate("__siftnet.links()"), _CLICKING_SECONDS)
             self.links = [link for link in links if isinstance(link, str)]
 
-    async def _settle(self, page: Page, deadline: asyncio.Timeout) -> None:
-        relay, last, looks = self.relay, None, 0
+    async def _settle(self, page: Page, deadline: asyncio.Timeout, scrolls: bool = True) -> None:
+        relay, last, looks, unscrolled = self.relay, None, 0, 0
         began = changed = idle = time.monotonic()
         while not (self.moved_to or relay.closed):
             # A script that never yields is noticed by the look that does not come back.
@@ -110,8 +114,11 @@ class Drawing:
             if now - idle > _RESTLESS:
                 break
             if now - changed > quiet and looks > 3:
-                if not await page.evaluate("__siftnet.scroll()"):
+                if unscrolled and length - unscrolled > _LITTLE_TEXT:
+                    self.list_sign = "rows that came on scrolling"
+                if not scrolls or not await page.evaluate("__siftnet.scroll()"):
                     break
+                unscrolled = unscrolled or length
                 changed, looks = now - quiet + _QUIET, 0
             if now - began - relay.paced > relay.timeout or now - began > _LONGEST_SECONDS:
                 relay.warnings["unsettled"] = "it was still loading when its time ran out"

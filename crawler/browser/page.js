@@ -47,6 +47,17 @@
         return scrolled() > before;
       },
 
+      // Whether several rows of one box invite a click and hold no link.
+      hasClickableRows() {
+        const isRow = (e) =>
+          e.textContent.trim().length >= 12 &&
+          !e.closest("a[href], nav, aside, button, summary") &&
+          !e.querySelector("a[href]:not([href^='#'], [href^='javascript' i]), a[href^='#/'], input, [aria-expanded]") &&
+          [e, ...[...e.querySelectorAll("*")].slice(0, 8)].some((n) => getComputedStyle(n).cursor === "pointer");
+        const boxes = [...document.querySelectorAll("tbody, ul, ol, div, section")].filter((e) => e.children.length >= 4);
+        return boxes.slice(0, 200).some((box) => [...box.children].slice(0, 4).every(isRow));
+      },
+
       html(url, most) {
         const inert = document.implementation.createHTMLDocument();
         const root = flatten(document.documentElement, inert);

@@ -166,6 +166,7 @@ def list_(crawl: CrawlName = "default", as_json: AsJson = False) -> None:
 
 def _line(template: dict[str, Any]) -> str:
     fields = [*template["fields"], *(f"records.{name}" for name in template["record_fields"])]
+    fields += ["its list"] if "[list]" in template.get("toml", "") else []
     place = " ".join(filter(None, (template["site"], template["url"]))) or "every page"
     return one_line(
         f"{template['name']} ({template['source']}) for {place}: {', '.join(fields) or 'no fields'}", 500

@@ -5,14 +5,14 @@ from typing import Any
 
 from crawler.errors import PageError
 from crawler.forms.description import describe
-from crawler.forms.queries import Query, packed
 from crawler.forms.results import ResultPage, Results, fresh_submission
 from crawler.lists.data_rows import linked_rows
+from crawler.lists.queries import Query, packed
 from crawler.model.document import Document
 from crawler.model.entries import Link
 from crawler.model.visits import Outcome, pack_links, unpack_links
+from crawler.parser.list_answers import read_step
 from crawler.parser.reading import Download, Reading, Rules, page_of, read
-from crawler.recipes.answers import read_step
 from crawler.recipes.pages import rows_of, with_rows
 from crawler.recipes.steps import Step
 from crawler.templates.texts import Scope
@@ -52,6 +52,7 @@ def read_answer(download: Download, rules: Rules, request: Mapping[str, Any]) ->
     except PageError as error:
         return Reading(Outcome.FAILED, "unreadable", one_line(error))
 
+    reading.list_sign = None
     if links and all(link.type == "nofollow" for link in links):
         results.next = None
     reading.links, reading.forms, reading.part = pack_links(_onward(links, answer, results)), [], None

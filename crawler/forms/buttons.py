@@ -3,24 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from crawler.forms.queries import Query, same_place
-from crawler.forms.search_form import danger_in
+from crawler.html.forms.danger import danger_in
 from crawler.html.forms.form import Control, Form
 from crawler.html.forms.markup import labels_of, owned_controls, read_form
 from crawler.html.forms.submission import Submission
 from crawler.html.nodes import text_of
 from crawler.html.page import Page
+from crawler.lists.queries import Query, same_place
+from crawler.recipes.form_steps import PAGE_FIELD, POSTBACK
 
 NEXT = re.compile(
     r"[\W_]*(?:next(?:[ _-]?(?:page|results?|\d{1,3}))*|more results|weiter|nächste(?: seite)?|(?:page )?suivante?"
     r"|siguiente|próxima|successiva|volgende|далее|следующая|[下后後]一?[页頁]|次へ|次のページ|다음)[\W_]*|[>›→]",
     re.IGNORECASE,
-)
-POSTBACK = re.compile(
-    r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]"""
-)
-PAGE_FIELD = re.compile(
-    r"(?:.*[._$])?(?:p|pn|pg|(?:cur|curr|current|to|go)?_?page_?(?:no|num|number|index|now)?)", re.IGNORECASE
 )
 
 

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from datetime import datetime
 
 from crawler.config.generators import Generator
-from crawler.forms.generators import entry_at, on_day, size_of
 from crawler.forms.steps import step_refusal, walk
 from crawler.frontier.values import Offer
 from crawler.model.entries import Entry
 from crawler.model.records import now, page_id
 from crawler.model.visits import Outcome
+from crawler.recipes.generators import entry_at, on_day, size_of
 from crawler.runs.active import ActiveRun
 from crawler.runs.words import WordReader
 from crawler.store.base import Row

@@ -7,9 +7,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from crawler.forms.keywords import Keywords, terms_of
-from crawler.forms.queries import Hit, Values
 from crawler.forms.search_form import choices, query_field, widest
 from crawler.html.forms.form import Form
+from crawler.lists.queries import Hit, Values
 from crawler.text import words
 from crawler.text.scripts import has_han
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 
 from crawler.forms.catalog import form_of, id_of, is_named
 from crawler.forms.harvest import VOCABULARY, Harvest
-from crawler.forms.queries import Hit, Query, Values
 from crawler.forms.search_form import entry_for, refusal
 from crawler.forms.steps import step_refusal, walk
 from crawler.frontier.values import Offer
+from crawler.lists.queries import Hit, Query, Values
 from crawler.model.entries import Entry
 from crawler.model.records import page_id
 from crawler.model.urls import digest, url_key

@@ -8,15 +8,16 @@ from urllib.parse import parse_qsl
 
 from crawler.errors import PageError
 from crawler.forms.buttons import NEXT, next_by_form
-from crawler.forms.queries import Hit, Query, Values, same_place
-from crawler.forms.search_form import danger_in, refusal, search, search_button
+from crawler.forms.search_form import refusal, search, search_button
 from crawler.html.dates import find_date
+from crawler.html.forms.danger import danger_in
 from crawler.html.forms.finder import forms_of
 from crawler.html.forms.form import Form
 from crawler.html.forms.submission import Submission
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 from crawler.lists import Pager, Record, records_of
+from crawler.lists.queries import Hit, Query, Values, same_place
 from crawler.model.entries import Entry
 from crawler.model.urls import digest, split
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 
 _LITERAL = r"""'[^'\\\n]{0,2000}'|"[^"\\\n]{0,2000}\""""
@@ -31,6 +32,14 @@ def code_of(element: Element) -> str:
     return f"{element.get('onclick', '')};{script}"[:3000].strip(";")
 
 
+def is_action(element: Element) -> bool:
+    """A long text is a title, which may well be about a removal."""
+    labels = (text_of(element, 40), element.get("title", ""), element.get("aria-label", ""))
+    return any(
+        map(ACTION.search, (code_of(element), *(label for label in labels if len(label.encode()) < 25)))
+    )
+
+
 def real_href(element: Element) -> str | None:
     href = element.get("href", "").strip()
     is_idle = (
@@ -45,10 +54,10 @@ def spelled_out(code: str) -> Iterator[str]:
         yield from filter(None, (_value(found[1], {}) for found in _GOES_TO.finditer(code)))
 
 
-def called(page: Page, code: str) -> str | None:
+def called(page: Page, element: Element) -> str | None:
     """The address that a call such as `show('7')` builds, if the function is in the page and only goes there."""
-    call = _CALL.search(code)
-    if call is None or (function := _functions(page).get(call[1])) is None or ACTION.search(code):
+    call = _CALL.search(code_of(element))
+    if call is None or (function := _functions(page).get(call[1])) is None or is_action(element):
         return None
     names, body = function
     arguments = [None if text == "this" else text.strip("'\"") for text in re.findall(_ARGUMENT, call[2])]
@@ -65,7 +74,7 @@ def target_of(page: Page, element: Element) -> str | None:
     if href := real_href(element):
         return href
     code = code_of(element)
-    return (next(spelled_out(code), None) or called(page, code)) if code else None
+    return (next(spelled_out(code), None) or called(page, element)) if code else None
 
 
 @lru_cache(maxsize=1)

@@ -6,11 +6,11 @@ from urllib.parse import unquote
 from lxml import etree
 
 from crawler import limits
-from crawler.html.handlers import called, spelled_out
-from crawler.html.page import Page
+from crawler.html.handlers import called, code_of, spelled_out
+from crawler.html.page import Element, Page
 from crawler.model.urls import route_of, take_credentials, url_key, with_route
 
-_HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
+_HANDLERS = etree.XPath("descendant::*/@onclick/..")
 
 
 def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shell: bool = False) -> list[str]:
@@ -30,12 +30,12 @@ def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shel
 def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
     found = _HANDLERS(page.tree)
     assert isinstance(found, list)
-    codes = [str(code) for code in found]
+    elements = [element for element in found if isinstance(element, Element)]
     if "cript:" in page.text:
-        codes += [href for link in page.tree.iter("a") if "cript:" in (href := link.get("href", ""))]
-    for code in dict.fromkeys(codes):
-        yield from spelled_out(code)
-        if built := called(page, code):
+        elements += [link for link in page.tree.iter("a") if "cript:" in link.get("href", "")]
+    for element in elements:
+        yield from spelled_out(code_of(element))
+        if built := called(page, element):
             yield built
     for script in page.tree.iter("script") if in_scripts else ():
         yield from spelled_out(script.text or "")

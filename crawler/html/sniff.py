@@ -8,6 +8,8 @@ from fnmatch import fnmatchcase
 HEAD_BYTES = 4096
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 DOCUMENTS = ("text/html", "application/xhtml+xml", "text/plain", "text/markdown", "application/pdf", DOCX)
+DATA = ("*/json", "*+json", "*/xml", "*+xml", "*/javascript", "*/x-javascript", "*/x-json")
+"""What the answer to a list's request may be."""
 
 _UNTOLD = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
 _NEVER_A_LISTING = (

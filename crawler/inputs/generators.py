@@ -218,7 +218,7 @@ def _range(table: dict[str, Any]) -> Numbers | Dates:
 
 
 def _check(generator: Generator) -> None:
-    from crawler.forms.generators import on_day, size_of
+    from crawler.recipes.generators import on_day, size_of
     from crawler.recipes.steps import loaded_recipe
     from crawler.templates.requests import NAME, built_in
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from crawler.html.dates import find_date, iso_date
-from crawler.html.handlers import ACTION, code_of, real_href, target_of
+from crawler.html.handlers import is_action, real_href, target_of
 from crawler.html.nodes import lines_of, names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
@@ -44,7 +44,7 @@ def list_records(page: Page, outline: Outline, found: LinkList) -> list[Record]:
 
 def title_link(row: Element) -> Element:
     """The link with the most text; the row itself if it has none."""
-    links = [link for link in row.iter("a") if not ACTION.search(code_of(link))]
+    links = [link for link in row.iter("a") if not is_action(link)]
     return max(links, key=lambda link: len(title_of(link)), default=row)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from crawler.html.handlers import ACTION, code_of, real_href
+from crawler.html.handlers import is_action, real_href
 from crawler.html.nodes import names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.visibility import is_hidden
@@ -76,6 +76,11 @@ def next_control(page: Page, with_links: bool = False) -> Element | None:
     return next(_next_numbers(page.tree), None)
 
 
+def says_paging(control: Element) -> bool:
+    """A bare "Next" may as well turn a slide."""
+    return _rank(control) > 1
+
+
 def _candidates(tree: Element, with_links: bool) -> Iterator[Element]:
     for element in tree.iter(*_CONTROL_TAGS):
         tag = element.tag
@@ -135,9 +140,7 @@ def _is_off(element: Element) -> bool:
 
 def _is_harmless(element: Element) -> bool:
     """The "Next" of a form that a visitor fills in sends what was filled in."""
-    if ACTION.search(code_of(element)) or any(
-        element.get(f"hx-{verb}") for verb in ("put", "patch", "delete")
-    ):
+    if is_action(element) or any(element.get(f"hx-{verb}") for verb in ("put", "patch", "delete")):
         return False
     form = next(element.iterancestors("form"), None)
     if form is None or in_pager(element) or label_of(element, _text(element), True) is Label.PAGE:

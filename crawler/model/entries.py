@@ -74,6 +74,11 @@ class Entry:
         """Queries and callbacks' requests are made anew whenever a run leads to them, whatever `revisit` says."""
         return "query" in self.request or "callback" in self.request
 
+    @property
+    def page_url(self) -> str:
+        """A row's page may get its content from another address."""
+        return str(self.request["detail"]["page"]) if "detail" in self.request else self.url
+
     def but(self, **changes: Any) -> "Entry":
         return replace(self, **changes)
 

@@ -86,6 +86,8 @@ class Reading:
     """As `Visit.results`."""
     list_sign: str | None = None
     """What shows that its list goes on where only a browser can follow."""
+    is_read: bool = False
+    """Its list is read without a browser, though it may be a shell or a hash route."""
 
 
 def page_of(download: Download, rules: Rules) -> Page:
@@ -139,7 +141,9 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
 
     try:
         document, found = extract_document(page, rules, download.follows)
-        listing = list_on(page, document, found.recipe, bool(document.next_page)) if with_list else Listing()
+        listing = (
+            list_on(page, document, found.recipe, download.drawn is not None) if with_list else Listing()
+        )
         rows = rows_of(page, document)
     except Exception as error:
         # The links were read, so the crawl can go on past a page that defeats the extractor.
@@ -173,6 +177,7 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     shows = digest(content["content_hash"], *media) if document.text.strip() or media or not is_html else None
     reading = Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows, is_shell=shell)
     reading.results = results_of(listing, rows, "nofollow" in directives)
+    reading.is_read = listing.is_read
     reading.list_sign = None if "nofollow" in directives else listing.sign
     if "noindex" in directives:
         return reading

@@ -2,16 +2,22 @@
 
 import re
 
-from crawler.forms.buttons import PAGE_FIELD, POSTBACK
-from crawler.forms.queries import same_place
-from crawler.forms.search_form import danger_in
+from crawler.html.forms.danger import danger_in
 from crawler.html.forms.form import Form
 from crawler.html.forms.markup import labels_of, owned_controls, read_form
 from crawler.html.forms.submission import Submission
 from crawler.html.handlers import ACTION, code_of
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
+from crawler.lists.queries import same_place
 from crawler.model.urls import origin_of
+
+POSTBACK = re.compile(
+    r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]"""
+)
+PAGE_FIELD = re.compile(
+    r"(?:.*[._$])?(?:p|pn|pg|(?:cur|curr|current|to|go)?_?page_?(?:no|num|number|index|now)?)", re.IGNORECASE
+)
 
 
 def form_step(page: Page, control: Element | None, number: int) -> Submission | None:

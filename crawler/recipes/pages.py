@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from crawler import limits
-from crawler.forms.queries import Query, packed
 from crawler.html.data import islands_of
 from crawler.html.dates import iso_date
 from crawler.html.forms.submission import Submission
 from crawler.html.handlers import target_of
 from crawler.html.page import Page
+from crawler.html.relative_dates import resolve_date
 from crawler.lists import Record, records_of
 from crawler.lists.data_rows import address_of, linked_rows, next_in, total_in
-from crawler.lists.script_pagers import next_control, unwritten_part
+from crawler.lists.queries import Query, packed
+from crawler.lists.script_pagers import next_control, says_paging, unwritten_part
 from crawler.model.document import Document
 from crawler.model.entries import Entry, Link
 from crawler.model.urls import digest, take_credentials, url_key
@@ -38,7 +40,7 @@ _HINTS = (
     "<datastore",
     "endless_",
 )
-_MOST_ROWS = 5000
+MOST_ROWS = 5000
 
 
 @dataclass
@@ -54,13 +56,12 @@ class Listing:
     """No browser has to draw the page."""
 
 
-def list_on(
-    page: Page, document: Document, recipe: "Recipe | None", has_pager: bool, number: int = 1
-) -> Listing:
-    """Puts the rows that it finds into the document. `number` is the page's place in its list."""
+def list_on(page: Page, document: Document, recipe: "Recipe | None", is_drawn: bool) -> Listing:
+    """Puts the rows that it finds into the document."""
     if not page.url:
         return Listing()
-    step, query = Step(page.url), query_of(page.url, 0, number + 1)
+    step, query = Step(page.url), query_of(page.url, 0, 2)
+    has_pager = bool(document.next_page)
     listing = _by_recipe(page, document, recipe, step, query) if recipe else Listing()
     is_likely = document.page_type in _LISTS or len(document.text) <= _SHORT_TEXT
     if (recipe and (recipe.request or recipe.next_page)) or "html" not in (document.content_type or ""):
@@ -70,7 +71,7 @@ def list_on(
     if not has_pager and not recipe and _from_islands(page, document, listing, step, query):
         return listing
     if not has_pager and not listing.turns:
-        _from_controls(page, document, listing, step.but(recipe=_toml(recipe)), query)
+        _from_controls(page, document, listing, step.but(recipe=_toml(recipe)), query, is_drawn)
     unlinked = [row for row in document.records if not row.get("url") and "title" in row.get("fields", {})]
     if len(unlinked) >= 3 and not recipe and ("onclick" in page.text or "cript:" in page.text):
         listing.sign = listing.sign or "rows that open by script"
@@ -99,8 +100,9 @@ def _by_recipe(page: Page, document: Document, recipe: "Recipe", step: Step, que
         listing.details = details_of(recipe, rows, step.origin)
     if recipe.request:
         document.page_type = "navigation"
-        step = step.but(recipe=_toml(recipe), values=recipe.first_values(page, problems))
-        listing.next = step.by_recipe(query if document.records and not recipe.links else query.but(page=1))
+        own = len(document.records)
+        step = step.but(recipe=_toml(recipe), values=recipe.first_values(page, problems), seen=own)
+        listing.next = step.by_recipe(query if own else query.but(page=1))
     elif url := read_fields({"next_page": Field(recipe.next_page, "url")}, page, scope, problems)[
         "next_page"
     ]:
@@ -142,7 +144,9 @@ def _from_islands(page: Page, document: Document, listing: Listing, step: Step, 
     return True
 
 
-def _from_controls(page: Page, document: Document, listing: Listing, step: Step, query: Query) -> None:
+def _from_controls(
+    page: Page, document: Document, listing: Listing, step: Step, query: Query, is_drawn: bool
+) -> None:
     has_script = next(page.tree.iter("script"), None) is not None
     if not has_script and "<form" not in page.text and "onclick" not in page.text:
         return
@@ -154,15 +158,18 @@ def _from_controls(page: Page, document: Document, listing: Listing, step: Step,
     size = sum(len(row.get("text", "")) for row in rows)
     is_list = len(rows) >= 3 and (document.page_type in _LISTS or 2 * size >= len(document.text))
     if not is_list:
-        # Its rows may be still to come.
-        is_empty = len(document.text) < 300 and part != "rows that load on scrolling"
-        listing.sign = part if is_empty or part == "a table that a script fills" else None
+        # Its rows may be still to come, or have no links by which to tell them.
+        is_short = len(document.text) < (_SHORT_TEXT if is_drawn else 300)
+        if control is not None and is_short and says_paging(control):
+            listing.sign = "a next control with no address"
+        elif part == "a table that a script fills" or (is_short and part == "a pager that a script writes"):
+            listing.sign = part
         return
     from crawler.recipes.form_steps import form_step
 
     if control is not None and (url := address_of(page, target_of(page, control))):
         document.next_page, listing.turns = url, {url: 1}
-    elif sent := form_step(page, control, query.page):
+    elif not is_drawn and (sent := form_step(page, control, query.page)):
         document.records, document.page_type = rows, document.page_type if document.records else "navigation"
         listing.next = _after(document, step, query, sent)
     else:
@@ -191,12 +198,16 @@ def rows_of(page: Page, document: Document) -> list[list[str | None]]:
     """[URL, title, date] of each row that leads to another page. A user's parser may have filled them in."""
     here = url_key(page.url) if page.url else None
     rows: dict[str, list[str | None]] = {}
+    now = datetime.now(UTC)
     for record in document.records[: limits.LINKS_A_PAGE]:
         url = address_of(page, record.get("url")) if isinstance(record, dict) else None
         if url and url_key(url := take_credentials(url)[0][: limits.URL_LENGTH + 1]) != here:
             fields = record.get("fields") or {}
             title = str(fields.get("title") or record.get("text") or "")[:200]
-            day = iso_date(str(fields.get("published") or fields.get("date") or "")[:100])
+            day = iso_date(written := str(fields.get("published") or fields.get("date") or "")[:100])
+            day = day or resolve_date(
+                written or str(record.get("text", ""))[:300].replace(title, " "), now, document.lang
+            )
             rows.setdefault(url, [url, title, day])
     return list(rows.values())
 
@@ -216,5 +227,5 @@ def with_rows(
 def results_of(listing: Listing, rows: list[list[str | None]], nofollow: bool) -> dict[str, Any]:
     """As `Visit.results`."""
     step = packed(listing.next) if listing.next and not nofollow else None
-    found = {"rows": rows[:_MOST_ROWS], "next": step, "details": listing.details}
+    found = {"rows": rows[:MOST_ROWS], "next": step, "details": list(listing.details.items())}
     return {name: value for name, value in found.items() if value}

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from crawler.forms.queries import Query
 from crawler.html.forms.submission import Submission
+from crawler.lists.queries import Query, packed
 from crawler.model.entries import Entry
 from crawler.model.urls import digest, url_key
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 GOES_ON = "list_goes_on"
 """The `reason` of a visit whose list has rows that the run did not reach."""
+SEEMS_TO_GO_ON = " seems to go on: "
 LEARN, DRIVE = 1, 2
 """What the browser does with a list that a step has sent back to it."""
 
@@ -65,7 +66,8 @@ class Step:
 
     def entry(self, query: Query, sent: Submission, headers: Mapping[str, str] | None = None) -> Entry:
         step = {name: value for name, value in asdict(self).items() if value}
-        return query.but(step=step, in_session=True).entry(sent, headers)
+        entry = query.but(step=step, in_session=True).entry(sent, headers)
+        return entry if query.values else entry.but(type="next_page")
 
     def by_recipe(self, query: Query) -> Entry | None:
         request = loaded_recipe(self.recipe).request
@@ -83,3 +85,39 @@ class Step:
 
 def query_of(origin: str, attempt: int, page: int) -> Query:
     return Query(digest("list", url_key(origin), str(attempt))[:16], {}, page)
+
+
+def goes_on(origin: str, why: str) -> str:
+    """A visit's `detail`, by which the summary finds the list."""
+    return f"the list at {origin}{SEEMS_TO_GO_ON}{why}"
+
+
+def resumed(first: dict[str, Any], attempt: int, expected: int) -> dict[str, Any]:
+    """The first step of a recipe that was just learnt. A second attempt's steps need keys of their own."""
+    query, step = Query.of(first["request"]), Step.of(first["request"])
+    assert step
+    query = query.but(id=query_of(step.origin, attempt, 0).id)
+    # A pinned row or an advertisement may have been among those shown.
+    step = step.but(attempt=attempt, expected=max(int(0.8 * expected), 1))
+    sent = step.entry(query, Submission("GET", first["url"]))
+    return first | {"request": first["request"] | sent.request}
+
+
+class Verdict(NamedTuple):
+    has_ended: bool
+    next: dict[str, Any] | None
+    detail: str
+
+
+def refused_step(step: Step, status: int, detail: str, may_pass: bool) -> Verdict:
+    """For a step that was answered with an error. Many servers answer a page past the end so."""
+    is_short = step.seen < step.expected or step.total - step.seen > step.size
+    is_past_end = step.may_end or status in (400, 404, 410, 416, 422)
+    if step.index and is_past_end and not is_short and status != 429:
+        return Verdict(True, None, f"the list at {step.origin} ends before this page")
+    # A server that is busy in the middle of a list says nothing against the recipe.
+    entry = (
+        None if status in (429, 502, 503, 504) or (may_pass and step.index > 1) else step.back_to_browser()
+    )
+    said = f"the list at {step.origin} has a page that failed ({detail}), so it goes to the browser"
+    return Verdict(False, packed(entry) if entry else None, said)

@@ -8,12 +8,14 @@ from typing import Any
 
 from crawler.model.urls import host_of
 from crawler.model.visits import ANSWERED, NOT_RENDERED, PROXY_TROUBLE, Outcome
+from crawler.recipes.steps import SEEMS_TO_GO_ON
 from crawler.runs.run import Run
 from crawler.store.base import Row, Store, Where
 from crawler.store.schema import PAGES, SKIPS, VISITS, Table
 from crawler.util.redact import one_line
 
 _EXAMPLES = 5
+_MOST_LISTS = 1000
 _FIELDS = ["url", "type", "outcome", "reason", "detail"]
 
 
@@ -30,11 +32,16 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
     notes: list[str] = []
     cause, followed = None, False
     unrendered = Counter[str]()
+    shell, lists = "", dict[str, str]()
     for visit in chain.from_iterable(batches(VISITS, this_run, _FIELDS)):
         outcome, reason, url = visit["outcome"], visit.get("reason", ""), visit["url"]
         outcomes[outcome] += 1
         if visit.get("detail", "").startswith(NOT_RENDERED):
             unrendered[visit["detail"].partition(": ")[2]] += 1
+            shell = shell or url
+        if SEEMS_TO_GO_ON in visit.get("detail", "") and len(lists) < _MOST_LISTS:
+            name, _, why = visit["detail"].partition(SEEMS_TO_GO_ON)
+            lists[name.removeprefix("the list at ")] = why
         followed = followed or visit["type"] in ("link", "sitemap", "feed")
         if outcome in (Outcome.FAILED, Outcome.SKIPPED):
             (failed if outcome == Outcome.FAILED else skipped)[reason] += 1
@@ -60,7 +67,10 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
             f"Stopped a trap on {host}: skipped {_counted(count, 'URL')} such as {url} (traps=follow goes on)."
         )
     for why, _ in unrendered.most_common(1):
-        notes.append(f"Could not render {_counted(unrendered.total(), 'page')} drawn by script: {why}.")
+        notes.append(
+            f"Could not render {_counted(unrendered.total(), 'page')} drawn by script: {why}. One is {shell}"
+        )
+    notes += [f"The list at {url}{SEEMS_TO_GO_ON}{why}." for url, why in sorted(lists.items())]
     if skipped["follow"] and not followed:
         patterns = " or ".join(f"'{pattern}'" for pattern in run.options["follow"])
         notes.append(f"follow {patterns} matched nothing among {_counted(skipped['follow'], 'link')}.")

@@ -9,6 +9,7 @@ from crawler import limits
 from crawler.archive.parts import place_of
 from crawler.config.options import Options
 from crawler.errors import BadInputError
+from crawler.forms.steps import next_step
 from crawler.frontier.values import RunLostError
 from crawler.inputs.seeds import parse_seed
 from crawler.model.entries import Entry, callback_key
@@ -16,6 +17,7 @@ from crawler.model.records import page_id
 from crawler.model.urls import split, take_credentials, url_key
 from crawler.model.visits import Outcome, Visit, links_with
 from crawler.policy.scope import Scope
+from crawler.recipes.steps import SEEMS_TO_GO_ON
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
@@ -122,6 +124,8 @@ def _visited(store: Store, visit: Visit) -> dict[str, Any]:
         text = (
             f"fetched; {place}" if visit.outcome in (Outcome.STORED, Outcome.UNKEPT) else f"{text}; {place}"
         )
+    if SEEMS_TO_GO_ON not in (visit.detail or "") and (last := _last_step(store, visit)):
+        text = f"{text}; {last}"
     page = store.get(PAGES, [visit.id], ["duplicate_of", "warnings", "change"]).get(visit.id, {})
     return {
         "url": visit.url,
@@ -138,6 +142,17 @@ def _visited(store: Store, visit: Visit) -> dict[str, Any]:
         "id": visit.id if page else None,
         **{name: page.get(name) for name in ("change", "duplicate_of", "warnings")},
     }
+
+
+def _last_step(store: Store, visit: Visit) -> str | None:
+    """What the steps through the page's list say, if they did not reach its end."""
+    walked = set()
+    while (step := next_step(visit)) and (key := page_id(visit.crawl, step.key)) not in walked:
+        walked.add(key)
+        if (row := store.get(VISITS, [key]).get(key)) is None or row["run"] != visit.run:
+            break
+        visit = Visit.from_stored(row)
+    return visit.detail if walked and SEEMS_TO_GO_ON in (visit.detail or "") else None
 
 
 def _is_queued(backends: Backends, run: Run, url: str) -> bool:

@@ -66,7 +66,7 @@ class ActiveRun:
 
     def rules_for(self, entry: Entry) -> tuple[Rules, str]:
         """What the entry's page is read with, and a hash of that."""
-        template, config = self.templates.for_url(entry.url), self.backends.config
+        template, config = self.templates.for_url(entry.page_url), self.backends.config
         if (known := self._rules.get((entry.host, template))) is None:
             rules = rules_of(self.options, entry.host, config, template)
             known = self._rules[entry.host, template] = rules, rules_key(rules)

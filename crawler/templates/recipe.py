@@ -14,7 +14,7 @@ from crawler.lists.data_rows import data_record
 from crawler.lists.record import Record
 from crawler.lists.rows import element_record
 from crawler.templates.fields import Field
-from crawler.templates.requests import Request
+from crawler.templates.requests import Request, built_in
 from crawler.templates.rows import link_of, read_fields, select_rows
 from crawler.templates.selectors import Selector
 from crawler.templates.texts import Scope
@@ -74,9 +74,9 @@ class Recipe:
 
     def read(self, page: Page, scope: Scope, problems: dict[str, str]) -> list[tuple[Record, Scope]]:
         """`page` is the list's own, which links resolve against; `scope` is what holds the rows."""
-        return [(self._record(page, row, problems), row) for row in select_rows(self.rows, scope, problems)]
+        return [(self.record(page, row, problems), row) for row in select_rows(self.rows, scope, problems)]
 
-    def _record(self, page: Page, row: Scope, problems: dict[str, str]) -> Record:
+    def record(self, page: Page, row: Scope, problems: dict[str, str]) -> Record:
         record = element_record(page, row.root) if row.data is None else data_record(page, row.data)
         own = read_fields(self.fields, page, row, problems)
         record.fields |= {name: value for name, value in own.items() if value not in (None, [])}
@@ -90,7 +90,9 @@ class Recipe:
     def first_values(self, page: Page, problems: dict[str, str]) -> dict[str, Any]:
         """A token with a cursor's name is that cursor's first value."""
         tokens = read_fields(self.tokens, page, Scope.of(page), problems) if self.tokens else {}
-        return {name: r.at(0) if isinstance(r, Count) else r.first for name, r in self.next.items()} | tokens
+        return {
+            name: r.at(0) if isinstance(r, Count) else _first_of(r) for name, r in self.next.items()
+        } | tokens
 
     def values_after(self, index: int, values: Mapping[str, Any], answer: Scope) -> dict[str, Any] | None:
         """The values of request `index` + 1. None where a cursor is missing, as it is at the end."""
@@ -106,3 +108,9 @@ class Recipe:
                 return None
             found[name] = given[-1]
         return found
+
+
+def _first_of(cursor: Cursor) -> str | int | None:
+    """A cursor that is a time starts from `{now}`."""
+    first = cursor.first
+    return built_in(first[1:-1]) or first if isinstance(first, str) and first.startswith("{") else first

@@ -14,7 +14,7 @@ from crawler.engine.messages import fault_of_error, plain_response
 from crawler.engine.pump import Turn
 from crawler.engine.scheduler import Scheduler
 from crawler.errors import CrawlerError
-from crawler.html.sniff import HEAD_BYTES, listing_kind
+from crawler.html.sniff import DATA, DOCUMENTS, HEAD_BYTES, listing_kind
 from crawler.login.logins import Identity, Logins
 from crawler.model.visits import Outcome
 from crawler.net import messages
@@ -26,6 +26,7 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import Attempt, Reply, Result, Visited
 from crawler.util.blocking import Blocking
 from crawler.visit.callbacks import Callbacks
+from crawler.visit.lists import judge_step
 from crawler.visit.reader import Reader
 from crawler.visit.responses import Fresh, judge, validators_to_send
 from crawler.visit.robots import robots_for
@@ -51,13 +52,13 @@ class Fetcher:
         self._gate = gate
         self._callbacks = Callbacks(scheduler.crawler.spider)
         self._logins = Logins(run, gate, blocking, parsers)
-        self.renderer = Renderer(run, scheduler.crawler, gate, blocking)
+        self.renderer = Renderer(run, scheduler.crawler, gate, blocking, parsers)
         self._reader = Reader(run, blocking, parsers, self.renderer, self._logins)
         self._scraper = Scraper(scheduler, gate, stages, self._callbacks)
 
     async def fetch(self, attempt: Attempt, turn: Turn) -> Result:
         """Returns when the attempt's items, if any, are through every pipeline."""
-        return without_wrong_guess(attempt, await self._fetch(attempt, turn))
+        return judge_step(attempt, without_wrong_guess(attempt, await self._fetch(attempt, turn)))
 
     async def _fetch(self, attempt: Attempt, turn: Turn) -> Result:
         try:
@@ -107,6 +108,8 @@ class Fetcher:
         plain, terms = messages.Request.of(entry.url, entry.request), profile.terms_for(entry.host)
         if "callback" in entry.request:
             terms = replace(terms, content_types=None)
+        elif entry.request.keys() & {"query", "detail"} or attempt.run.templates.reads_data(entry.url):
+            terms = replace(terms, content_types=(*(terms.content_types or DOCUMENTS), *DATA))
         if "spider" in entry.request:
             terms = replace(terms, reads_errors=True)
         if not self._scraper.needs_bodies:

@@ -92,6 +92,7 @@ class Offerer:
                 entry = Entry(url, visit.depth + 1, "link", visit.url, request=request)
                 offers[f"{visit.id} {number}"] = Offer(entry, run.rank_of(entry.depth, priority))
                 yield offers[f"{visit.id} {number}"]
+        details = dict(visit.results.get("details", ()))
         for link in links:
             url, link_type, date, paged = link.url, link.type, link.date, 0
             if link_type == "next_page":
@@ -107,6 +108,8 @@ class Offerer:
             trail = trail_to(url, visit.url, visit.trail) if visit.barren else []
             entry_type = "index" if link_type == "robots" else link_type
             entry = Entry(url, depth, entry_type, visit.url, date=date, trail=trail, paged=paged)
+            if detail := details.get(url):
+                entry = entry.but(**detail)
             offers[url] = Offer(entry, run.rank_of(depth))
             yield offers[url]
 

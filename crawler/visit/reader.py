@@ -15,6 +15,7 @@ from crawler.parser.pool import ParserError, ParserPool
 from crawler.parser.reading import Download, Reading, read
 from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
+from crawler.recipes.steps import GOES_ON
 from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import GONE, Attempt, Result, Visited
 from crawler.util.blocking import Batcher, Blocking
@@ -49,6 +50,17 @@ class Reader:
     async def read(self, fresh: Fresh, turn: Turn, robots: Robots, identity: Identity) -> Read:
         attempt = fresh.attempt
         try:
+            if "detail" in attempt.entry.request:
+                from crawler.parser.details import detail_download
+
+                made = await self._parsers.run(
+                    detail_download, fresh.download, attempt.entry.request["detail"]
+                )
+                if made is None:
+                    return Read(
+                        attempt.owed("unreadable", "its list's recipe finds no content in the answer")
+                    )
+                fresh = replace(fresh, download=made)
             rendered = await self._renderer.read(
                 attempt,
                 turn,
@@ -109,6 +121,9 @@ def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
     visit = attempt.answered(
         Outcome.UNKEPT if is_unkept else reading.outcome, reading.reason, reading.detail
     ).visit
+    if reading.reason == GOES_ON:
+        # The next run has to say so again, even if the page is the same.
+        visit.etag = visit.last_modified = visit.body = None
     visit.data, visit.filled, visit.results = reading.links, reading.filled, reading.results
     visit.series = digest(run.crawl, reading.part["series"]) if reading.part else None
     if reading.outcome != Outcome.SITEMAP:

@@ -8,8 +8,8 @@ import pytest
 
 from crawler.config.options import Options
 from crawler.errors import BadInputError
-from crawler.forms.generators import entry_at
 from crawler.inputs.order import read_order
+from crawler.recipes.generators import entry_at
 from crawler.runs.run import advance, load_run
 from crawler.runs.schedules import add_schedule, list_schedules, remove_schedule, start_due
 from crawler.runs.words import WordReader

@@ -6,10 +6,10 @@ import pytest
 from crawler.config.options import Options
 from crawler.errors import BadInputError
 from crawler.forms.drafts import draft
-from crawler.forms.generators import entry_at, size_of
 from crawler.html.forms import find_forms
 from crawler.inputs.order import read_order
 from crawler.inputs.words import read_words
+from crawler.recipes.generators import entry_at, size_of
 from tests.forms.sites import Archive, chinese_articles
 from tests.support.web import page, text_file
 

@@ -2,10 +2,10 @@ import pytest
 
 from benchmarks.forms import simulate
 from crawler.forms.harvest import NONSENSE, Harvest
-from crawler.forms.queries import Hit, Query
 from crawler.forms.results import ResultPage
 from crawler.html.forms import find_forms
 from crawler.html.page import Page
+from crawler.lists.queries import Hit, Query
 from tests.forms.sites import chinese_articles
 
 URL = "https://example.org/search"

@@ -7,12 +7,12 @@ from crawler.errors import PageError
 from crawler.forms.catalog import form_of
 from crawler.forms.harvest import NONSENSE, VOCABULARY, Harvest
 from crawler.forms.live.client import Client
-from crawler.forms.queries import Hit, Query, Values, same_place
 from crawler.forms.results import ResultPage, fresh_submission
 from crawler.forms.search_form import has_tokens, query_field, search
 from crawler.forms.topics import shorter
 from crawler.html.forms import Submission
 from crawler.html.page import Page
+from crawler.lists.queries import Hit, Query, Values, same_place
 from crawler.policy.login_urls import looks_like_login
 from crawler.store.base import Row
 

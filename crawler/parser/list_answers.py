@@ -2,7 +2,6 @@
 
 from html import escape
 
-from crawler.forms.queries import Query, packed
 from crawler.html.data import fragment_of, is_markup
 from crawler.html.directives import find_directives
 from crawler.html.forms.submission import Submission
@@ -10,14 +9,16 @@ from crawler.html.links import find_links
 from crawler.html.page import Page
 from crawler.lists import Record, records_of
 from crawler.lists.data_rows import arrays_of, linked_rows, next_in, total_in
+from crawler.lists.queries import Query, packed
 from crawler.lists.script_pagers import next_control
 from crawler.model.document import Document
 from crawler.model.entries import Entry, Link
+from crawler.model.urls import url_key
 from crawler.model.visits import Outcome, pack_links, unpack_links
 from crawler.parser.reading import Download, Reading, Rules, page_of, read, record_content
 from crawler.recipes.form_steps import form_step
 from crawler.recipes.pages import Listing, details_of, mark_of, results_of, rows_of, with_rows
-from crawler.recipes.steps import GOES_ON, Step, loaded_recipe
+from crawler.recipes.steps import GOES_ON, Step, goes_on, loaded_recipe
 from crawler.templates.fields import Field
 from crawler.templates.recipe import Recipe
 from crawler.templates.rows import read_fields
@@ -63,7 +64,11 @@ def read_step(download: Download, rules: Rules, query: Query, step: Step) -> Rea
     nofollow = "nofollow" in directives and not rules.is_private and is_whole
     listed = rows_of(home, document)
     known: list[Link] = unpack_links(reading.links) if reading.links else []
-    own = [link for link in known if link.type != "next_page" or not following]
+    # A link such as "#" leads to the address that the form was sent to, and so to the list once more.
+    here = url_key(download.url)
+    own = [
+        link for link in known if url_key(link.url) != here and (link.type != "next_page" or not following)
+    ]
     reading.links = pack_links(with_rows(own, listed, (), nofollow))
     listing = Listing(following, details=details_of(recipe, rows, step.origin))
     reading.results = results_of(listing, listed, nofollow)
@@ -148,15 +153,6 @@ def _ended(query: Query, step: Step, recipe: Recipe, how: str) -> Reading:
     return reading
 
 
-def refused_step(step: Step, status: int | None, detail: str) -> Reading:
-    """For a step that failed for good. Many servers answer a page past the end with an error."""
-    reading = Reading(Outcome.QUERY, detail=f"the list at {step.origin} ends before this page")
-    is_short = step.seen < step.expected or step.total - step.seen > step.size
-    if not step.index or is_short or not (step.may_end or status in (400, 404, 410, 416, 422)):
-        _give_up(reading, step, f"has a page that failed ({detail})")
-    return reading
-
-
 def _give_up(reading: Reading, step: Step, what: str) -> None:
     if entry := step.back_to_browser():
         reading.results["next"] = packed(entry)
@@ -166,4 +162,4 @@ def _give_up(reading: Reading, step: Step, what: str) -> None:
 
 
 def _mark(reading: Reading, step: Step, what: str) -> None:
-    reading.reason, reading.detail = GOES_ON, f"the list at {step.origin} seems to go on: it {what}"
+    reading.reason, reading.detail = GOES_ON, goes_on(step.origin, f"it {what}")

@@ -17,9 +17,9 @@ from crawler.config.generators import (
     day_meant,
     later,
 )
-from crawler.forms.queries import Query
 from crawler.html.forms.submission import Submission, encode
 from crawler.html.page import Page
+from crawler.lists.queries import Query
 from crawler.model.entries import Entry
 from crawler.model.urls import digest, origin_of
 
