@@ -14,7 +14,7 @@ from crawler.extraction.metadata import Metadata, describe_text
 from crawler.html.page import Page
 
 Fields = dict[str, str | None]
-SETS = {"wcxb": "wcxb", "trafilatura": "trafilatura", "magic": "magic, Chinese articles"}
+SETS = {"wcxb": "wcxb", "trafilatura": "trafilatura", "fundus": "fundus", "magic": "magic, Chinese articles"}
 MANUALS = ("postgresql-doc-15/html", "debian-handbook/html/en-US", "debian-handbook/html/zh-CN")
 
 

@@ -1,5 +1,6 @@
 """F1 of the text and accuracy of the page type."""
 
+import runpy
 from collections import Counter
 from collections.abc import Callable
 
@@ -16,6 +17,14 @@ def f1_scores(samples: list[Sample], extract: Callable[[Sample], Document]) -> d
     return gold.f1_by_group(samples, counts)
 
 
+def fidelity(extract: Callable[[Sample], Document]) -> dict[str, float]:
+    """The shares of code blocks, formulas, table rows and footnotes that the Markdown keeps."""
+    samples = gold.load("fidelity")
+    score = runpy.run_path(str(gold.GOLD / "extraction" / "score_fidelity.py"))["score_fidelity"]
+    scores = score([s.gold for s in samples], {s.gold["id"]: extract(s).markdown for s in samples})
+    return {kind: found["kept"] for kind, found in scores.items()}
+
+
 def report(extract: Callable[[Sample], Document], step: int = 1) -> None:
     types: Counter[tuple[str, str]] = Counter()
     served: Counter[str | None] = Counter()
@@ -29,6 +38,7 @@ def report(extract: Callable[[Sample], Document], step: int = 1) -> None:
 
     for source in gold.SETS:
         print_scores(f1_scores(gold.load(source, step), noting))
+    print("fidelity        ", *(f"{kind} {share:.3f} " for kind, share in fidelity(extract).items()))
     for source in TYPED_SETS:
         for sample in gold.load(source, step):
             if sample.page_type:

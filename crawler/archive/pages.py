@@ -13,12 +13,15 @@ Beside the record's fields, a stored page has:
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from crawler import __version__
 from crawler.archive.duplicates import doubt
 from crawler.archive.snapshots import attach_snapshots, load_downloads
 from crawler.archive.versions import archive, says_the_same
+from crawler.html.dates import read_date
+from crawler.html.relative_dates import resolve_date
 from crawler.model.records import RECORD_FIELDS, Record, now, record_of
 from crawler.model.visits import Visit
 from crawler.parser.reading import Download
@@ -27,6 +30,8 @@ from crawler.runs.attempt import Attempt
 from crawler.store.base import Row
 from crawler.store.schema import PAGES, PARTS
 
+# Raised whenever the same bytes come to read differently between releases, so that no page counts as changed for it.
+_EXTRACTION = 2
 _COMPARED = ("url", "content_type", "content_hash", "title", "fields", "_reading", "_snapshot", "_header")
 
 
@@ -41,6 +46,8 @@ class Capture:
     """A hash of the rules that it was read with."""
     reads_as_before: bool = False
     """Whether its text differs from the stored one only because that was extracted another way."""
+    is_dated: bool = False
+    """Whether the page states its date. One that was inferred is kept as it was first stored."""
 
 
 class Written(NamedTuple):
@@ -58,9 +65,19 @@ def new_record(visit: Visit, content: Record) -> Record:
         "status": content.get("status") or visit.status,
     }
     record = record_of(content) | own | _sighting(visit) | {"fetched_at": now()}
-    if visit.type == "feed" and not record["published"]:
-        record["published"] = visit.date and visit.date[:10]
+    record["published"] = record["published"] or _inferred_date(visit, content)
     return record
+
+
+def _inferred_date(visit: Visit, content: Record) -> str | None:
+    """From a dateline such as "3 hours ago", else from the feed or the list's row that led to the page."""
+    fetched = datetime.fromisoformat(visit.at)
+    if (written := content.get("_dateline")) and (day := resolve_date(written, fetched, content["lang"])):
+        return day
+    if visit.type == "feed":
+        return visit.date and visit.date[:10]
+    # A sitemap's date is that of the last edit, and a row's may be a deadline.
+    return read_date(visit.date) if visit.type == "link" and visit.date else None
 
 
 def _sighting(visit: Visit) -> Record:
@@ -74,7 +91,7 @@ def _sighting(visit: Visit) -> Record:
 
 
 def how_read(rules: str | None) -> str:
-    return f"{__version__} {rules}"
+    return f"{__version__}/{_EXTRACTION} {rules}"
 
 
 def old_bodies(pages: Sequence[tuple[Attempt, Record]]) -> list[Download | None]:
@@ -137,6 +154,8 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
     for capture, record in pages:
         old = before.get(capture.id, {})
         is_same = bool(old) and (capture.reads_as_before or says_the_same(record, old))
+        if not capture.is_dated and old.get("published"):
+            record["published"] = old["published"]
         is_news = not is_same or old["change"] == "gone"
         _note_change(record, old, is_same, replay=old.get("_run") == run.number)
         written.append(Written(_is_charged(run, capture.stamp, old), record["change"] != "unchanged"))

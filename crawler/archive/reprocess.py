@@ -124,8 +124,8 @@ class _Reprocessor:
 def _differences(row: Row, content: Record) -> Record:
     if odd := [warning for warning in row.get("warnings") or () if warning.startswith(ODD_RESPONSE)]:
         content = content | {"warnings": [*content["warnings"], *odd]}
-    # The URL is the crawl's, and so is a date that only the feed gave.
-    kept = {"url", *(["published"] if row["type"] == "feed" and not content["published"] else [])}
+    # The URL is the crawl's, and so is a date that came from a feed, a list's row or the time of fetching.
+    kept = {"url", "_dateline", *([] if content["published"] else ["published"])}
     return {name: value for name, value in content.items() if name not in kept and value != row.get(name)}
 
 

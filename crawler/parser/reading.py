@@ -220,6 +220,8 @@ def extract_document(page: Page, rules: Rules, follows: str | None = None) -> tu
 def record_content(document: Document, body: bytes) -> dict[str, Any]:
     """The document's fields, small enough for one MongoDB document, with its hash."""
     content = document.to_dict()
+    if document.dateline:
+        content["_dateline"] = document.dateline
     is_file = document.source_type == "file"
     content["content_hash"] = digest(body.decode("latin-1")) if is_file else content_hash(document.text)
     # JSON inside a page can spell half a surrogate pair, which no store can encode.

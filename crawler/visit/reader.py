@@ -90,7 +90,10 @@ class Reader:
         reads_as_before = attempt.earlier is not None and await self._reads_as_before(
             attempt, reading.content
         )
-        capture = Capture(attempt.id, attempt.stamp, download, result.visit.reading, reads_as_before)
+        is_dated = bool(reading.content["published"])
+        capture = Capture(
+            attempt.id, attempt.stamp, download, result.visit.reading, reads_as_before, is_dated
+        )
         return Read(result, Page(capture, reading))
 
     async def _parse(self, attempt: Attempt, identity: Identity, download: Download) -> Reading:

@@ -21,6 +21,7 @@ def notice(top, text=CHINESE, head=AGENCY):
 def test_an_information_table_gives_the_headline_the_date_and_the_fields():
     document = extract(notice(TABLE.format(7)))
     assert (document.title, document.published) == (HEADLINE, "2024-03-05")
+    assert f"| 标 题： | {HEADLINE} |" in document.markdown
     assert document.fields == {
         "索引号": "0113/2024-017",
         "成文日期": "2024年2月26日",
@@ -63,6 +64,7 @@ def test_a_section_named_like_a_site_is_the_title():
             {"项目编号": "ZB1-007", "预算金额": "1,250.5万元"},
         ),
         ("1.预算金额（万元）：380 联系人：王工", {"预算金额": "380万元", "联系人": "王工"}),
+        ("项目名称：船闸，二期。", {"项目名称": "船闸，二期"}),
         ("船闸工程（项目编号：JC-9）已开工。", {"项目编号": "JC-9"}),
         (
             "投标截止时间：2024年3月5日09时30分。",

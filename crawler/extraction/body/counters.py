@@ -6,6 +6,7 @@ from itertools import accumulate
 from crawler.extraction.body.blocks import CODE_TAGS, LINE_BREAK, Block, Layout
 from crawler.extraction.body.runs import without
 from crawler.html.relative_dates import RELATIVE
+from crawler.html.strings import has_any
 from crawler.html.visibility import HEADINGS
 
 _NUMBER = r"\d[\d,.]{0,14}(?:[kKmMwW]\b| ?万)?\+?"
@@ -40,6 +41,7 @@ _AFTER = re.compile(
     r" *(?:$|[^\w\s]|\d|(?:by|in|via|von)\b|发[布表]|更新|来[源自]|作者|[^\W\d]{2,6}[:：])| +[^a-z]"
 )
 _SPACES = str.maketrans("\xa0\u3000\n\t", "    ")
+_NEVER = HEADINGS | CODE_TAGS
 _LINE = 200  # characters
 _ABOVE, _BELOW = 4, 8  # blocks around the headline
 
@@ -82,9 +84,11 @@ def is_volatile(text: str) -> bool:
 def _spans(layout: Layout, block: Block) -> list[tuple[int, int]]:
     """Where they stand in the block's joined runs. A long block may open with a dateline."""
     line = block.text[: _LINE + 1].partition("\n")[0] if len(block.text) > _LINE else block.text
-    if len(line) > _LINE or not _SIGN.search(line.lower()):
+    if len(line) > _LINE or not (
+        len(line) < 12 or has_any(line, "0123456789前") or "ago" in line or "day" in line
+    ):
         return []
-    if layout.boxes[block.box].tag in HEADINGS | CODE_TAGS:
+    if not _SIGN.search(line.lower()) or layout.boxes[block.box].tag in _NEVER:
         return []
     runs = layout.runs[block.start : block.end]
     edges = {0, *accumulate(map(len, runs))}

@@ -182,7 +182,9 @@ _CHINESE = re.compile("|".join(inside for _, inside in _PHRASES.values()))
 def read_phrase(text: str) -> int:
     """The kind of stock phrase in a block: its place in PHRASES plus one, or 0."""
     if not text.isascii() and (found := _CHINESE.search(text, 0, 60)):
-        return next(kind for kind, phrases in enumerate(_CHINESE_KINDS, 1) if phrases.match(found[0]))
+        for kind, phrases in enumerate(_CHINESE_KINDS, 1):
+            if phrases.match(found[0]):
+                return kind
     found = _OPENING.match(text[:24].lower())
     return (found.lastindex or 0) if found else 0
 

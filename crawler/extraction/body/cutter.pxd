@@ -19,6 +19,7 @@ cdef class Cutter:
     cdef close(self, element)
     cpdef add_text(self, str text)
     cpdef add_run(self, str text, Py_ssize_t style)
+    @cython.locals(last=str)
     cdef bint at_line_start(self) except -1
     @cython.locals(text=str)
     cpdef end_block(self)

@@ -92,7 +92,10 @@ class Cutter:
             self.end_block()
 
     def at_line_start(self) -> bool:
-        return not self.pending or self.runs[-1].rstrip(" ")[-1:] in ("", "\n", LINE_BREAK)
+        if not self.pending:
+            return True
+        last = self.runs[-1].rstrip(" ")
+        return not last or last.endswith(_LINE_ENDS)
 
     def end_line(self) -> None:
         if (

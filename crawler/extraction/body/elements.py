@@ -67,6 +67,7 @@ _CLASSES = {
     COPY: "copy copy-button copy-btn copy-code copy-code-btn copy-code-button btn-copy code-copy copybtn",
 }
 _CLASS_KINDS = {name: kind for kind, names in _CLASSES.items() for name in names.split()}
+_KNOWN = frozenset(_CLASS_KINDS)
 # An accordion's question is a button inside one of these; other buttons are controls.
 LABELLED_BY_BUTTON = HEADINGS | {"dt", "summary", "p"}
 # The tag that each role stands for.
@@ -81,15 +82,24 @@ _DISPLAY = re.compile(r"display\s*:\s*(block|flex|inline-block|table-cell)")
 # Classes, ids and roles. With <nav> and <footer> they hold a quarter of a page's elements, and no content.
 _MENU_NAMES = """
     navigation menubar sub-menu submenu dropdown-menu mega-menu megamenu mobile-menu navbar navbar-nav nav
-    site-footer contentinfo listbox onetrust-consent-sdk CybotCookiebotDialog
+    site-footer contentinfo listbox siteSub jump-to-nav mw-navigation
 """
-_MENUS = frozenset(_MENU_NAMES.split())
+# Consent managers' dialogs, which may hold more prose than the page.
+_CONSENT = (
+    "onetrust-consent-sdk",
+    "CybotCookiebotDialog",
+    "didomi-host",
+    "usercentrics-root",
+    "qc-cmp2-container",
+)
+_MENUS = frozenset((*_MENU_NAMES.split(), *_CONSENT))
 
 
 @lru_cache(maxsize=8192)
 def kind_by_class(classes: str) -> int | None:
     """The kind of element that its classes make it, if they decide that."""
-    return min(filter(None, map(_CLASS_KINDS.get, classes.split())), default=None)
+    names = classes.split()
+    return None if _KNOWN.isdisjoint(names) else min(filter(None, map(_CLASS_KINDS.get, names)))
 
 
 @lru_cache(maxsize=8192)
@@ -101,6 +111,8 @@ def is_menu(tag: str, name: str) -> bool:
 
 def holds_no_content(menu: Element) -> bool:
     """A tag that was never closed may hold the whole page, and a quotation's footer names its source."""
+    if menu.get("id") in _CONSENT:
+        return True
     parent = menu.getparent()
     if parent is not None and parent.tag in ("blockquote", "figure"):
         return False

@@ -9,7 +9,14 @@ from crawler.extraction.body.head import Head
 from crawler.extraction.body.letters import Letters
 from crawler.extraction.body.outline import ABSENT, Outline, running
 from crawler.extraction.body.rows import Array, Rows
-from crawler.extraction.body.surroundings import ancestors, look_alikes, neighbours, position, rings
+from crawler.extraction.body.surroundings import (
+    ancestors,
+    look_alikes,
+    neighbours,
+    position,
+    rings,
+    since_opening,
+)
 
 _OWN_CUES = [CUE[name] for name in ("meta", "author", "title", "control", "caption", "summary", "tags")]
 _PAGE_CUES = np.array(
@@ -52,6 +59,7 @@ class Features:
             _own(self, layout.blocks, emphasis.data, described.data, headline),
             self.reach,
             position(self),
+            since_opening(self),
             around_headline,
             [[text.endswith(_ELLIPSES) for text in texts]],
             neighbours(self),

@@ -59,6 +59,11 @@ def read_formula(element: Element) -> str | None:
         return delimited("".join(_stated(child) or as_tex(child) for child in element), is_display)
     if "katex" in classes.split() and len(element):  # drawn without MathML: its characters beat a hole
         return delimited("".join(map(str, element.itertext())).replace("\u200b", ""), is_display)
+    images = list(islice(element.iter("img"), 2))
+    if len(images) == 1 and "math" in classes.split() and (shown := image_formula(images[0], "math")):
+        return (
+            delimited(shown, tag == "div") if len("".join(map(str, element.itertext())).strip()) < 8 else None
+        )
     text = "" if len(element) else (element.text or "").strip()
     is_tex = _DELIMITED.fullmatch(text) or tag == "d-math" or re.search("inline|display|MathJax", classes)
     return delimited(text, is_display) if text and is_tex else None

@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.extraction.body.blocks import Layout
+from crawler.extraction.body.blocks import CELLS, Layout
 from crawler.html.visibility import HEADINGS
 
 NOT_WORD = re.compile(r"[\W_]+")
@@ -27,5 +27,10 @@ def find_headline(layout: Layout, headline: str | None) -> list[int]:
         and probe in block.text.casefold()
         and key(block.text) == wanted
     ]
-    found.sort(key=lambda match: (match[0] != "h1", match[0] not in HEADINGS, match[1]))
+    found.sort(key=_rank)
     return [place for _, _, place in found]
+
+
+def _rank(match: tuple[str, bool, int]) -> tuple[bool, ...]:
+    tag, is_linked, _ = match
+    return tag != "h1", tag not in HEADINGS, is_linked, tag in CELLS

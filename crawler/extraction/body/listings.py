@@ -77,15 +77,15 @@ def gutter_cells(table: Element) -> list[Element]:
 
 def is_listing(element: Element) -> bool:
     """Whether a <code>, or a box that is named for code, is a block of code although it is no <pre>."""
-    if (element.tail or "").strip() or any(
-        e is not element for e in islice(element.iter("pre", "code", "table", "p"), 2)
+    if (element.tail or "").strip() or (
+        len(element) and next(element.iterdescendants("pre", "code", "table", "p"), None) is not None
     ):
         return False
     if element.get("data-lang") or _PREFORMATTED.search(
         f"{element.get('class', '')} {element.get('style', '')}"
     ):
         return True
-    if next(element.iter("br"), None) is not None:
+    if len(element) and next(element.iter("br"), None) is not None:
         return True
     parent = element.getparent()
     # Sources wrap their lines inside inline code too.

@@ -14,7 +14,7 @@ from crawler.extraction.body.rows import Array
 
 MODEL_FILE = files(__package__) / "model.npz"
 # Raise this with any change to the features: a model is only right for the rows it was fitted on.
-VERSION = 1
+VERSION = 2
 # A page of none of these kinds is an article. A landing page presents a product or a service.
 KINDS = ("forum", "navigation", "landing", "manual")
 SHARED = 0.5  # the part of the log odds of `in_context` that the experts start from

@@ -31,6 +31,7 @@ _IN_SENTENCE = re.compile(
     r"|(截止时间)[为是 ]?(\d{4}[-年/]\d\d?[-月/]\d\d?日?(?: ?[上下]?午?\d\d?[:：时点](?:\d\d分?)?)?)"
 )
 _VALUE_END = re.compile(r"[。；;\n]|，(?!\d{3})")
+_SENTENCE_END = re.compile(r"[。\n]")
 _HAN = re.compile("[一-鿿]")
 _AROUND = 40  # blocks
 _LONGEST = 300
@@ -121,7 +122,13 @@ def _in_line(text: str) -> list[tuple[str, str]]:
     for label, following in zip(labels, [*labels[1:], None], strict=False):
         if _LABEL.fullmatch(name := label[1].replace(" ", "")):
             value = text[label.end() : following.start() if following else None][: _LONGEST + 1]
-            value = _VALUE_END.split(value, 1)[0].strip(" ,、|（(【[")
+            # A line that is one description goes on past its commas.
+            is_prose = (
+                len(labels) == 1
+                and label.start() < 5
+                and name.endswith(("需求", "名称", "期限", "地点", "方式"))
+            )
+            value = (_SENTENCE_END if is_prose else _VALUE_END).split(value, 1)[0].strip(" ,、|（(【[")
             if value.count("）") > value.count("（"):
                 value = value.rpartition("）")[0]
             found.append((name, _with_unit(value, label[2])))

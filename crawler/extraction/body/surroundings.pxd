@@ -21,3 +21,8 @@ cpdef ancestors(features)
 @cython.locals(path=Integers, levels=IntegerTable, first_copy=Integers, size=Floats, linked=Floats, prose=Floats)
 @cython.locals(sums=FloatTable, repeats=Floats, most_repeats=Floats, all_prose=double)
 cpdef look_alikes(features)
+
+@cython.locals(size=Floats, link=Floats, prose=Floats, path=Integers, is_heading=Bytes, levels=IntegerTable)
+@cython.locals(anchor=Py_ssize_t, opening=Py_ssize_t, at=Py_ssize_t, count=Py_ssize_t, titles=Py_ssize_t)
+@cython.locals(changes=Py_ssize_t, boxes=Py_ssize_t, last_title=Py_ssize_t, last_prose=Py_ssize_t)
+cpdef since_opening(features)

@@ -39,6 +39,38 @@ def position(features: Array) -> Array:
     return rows.matrix()
 
 
+def since_opening(features: Array) -> Array:
+    """How far the page has moved on from the first prose below the headline. Teasers for other stories follow it."""
+    size, link, prose, anchor = features.size.data, features.link.data, features.prose.data, features.anchor
+    path, is_heading, count = features.outline.path.data, features.is_heading.data, len(features.size)
+    levels = features.outline.levels.data
+    opening = anchor
+    for at in range(anchor + 1, count):
+        if prose[at] > 40 and not is_heading[at]:
+            opening = at
+            break
+    rows = Rows(count)
+    titles = changes = boxes = 0
+    last_title, last_prose = -count, opening
+    for at in range(count):
+        if at > opening and link[at] > 0.8 and size[at] > 20:
+            titles += is_heading[at]
+            last_title = at
+        if at > opening and prose[at] > 20:
+            changes += path[at] != path[last_prose]
+            boxes += levels[0, at] != levels[0, last_prose]
+        rows.put(at - opening)
+        rows.put(path[at] == path[opening])
+        rows.put((levels[0, at] == levels[0, opening]) + (levels[1, at] == levels[1, opening]))
+        rows.put(titles)
+        rows.put(min(at - last_title, 30))
+        rows.put(changes)
+        rows.put(boxes)
+        if at > opening and prose[at] > 20:
+            last_prose = at
+    return rows.matrix()
+
+
 def rings(features: Array) -> tuple[Array, Array, Array]:
     """The boxes around the headline are rings. Text beyond one full of prose is seldom wanted.
 

@@ -58,11 +58,11 @@ class _Walk(Cutter):
         for event, element in walker:
             if event == "end":
                 self.close(element)
-                if self.stack and not (self.in_code and element.tag in _TABLE_PARTS):
+                if self.stack and not (self.in_code and self.left_out and element.tag in _TABLE_PARTS):
                     self.add_text(element.tail)
             elif not self.open(element):
                 walker.skip_subtree()
-            elif not (self.in_code and _only_indents(element)):
+            elif not (self.in_code and self.left_out and _only_indents(element)):
                 self.add_text(element.text)
         self.end_block()
 
@@ -103,15 +103,18 @@ class _Walk(Cutter):
                     "role" in keys and element.get("role") in elements.ROLES
                 ):
                     tag, kind, guess = self.structures.by_attributes(self, element, tag, kind, guess)
-                if "id" in keys:
-                    self.ids.setdefault(element.get("id", ""), len(self.runs))
+                own_id = element.get("id") if "id" in keys else None
+                if own_id is not None:
+                    self.ids.setdefault(own_id, len(self.runs))
                 if kind == _LINK and "name" in keys:
                     self.ids.setdefault(element.get("name", ""), len(self.runs))
                 if kind == _BOX and not self.in_code:
-                    for key in ("id", "role", "itemprop"):
+                    if own_id is not None:
+                        name = f"{name} {own_id[:_NAME_LENGTH]}"
+                    for key in ("role", "itemprop"):
                         if key in keys:
                             name = f"{name} {element.get(key, '')[:_NAME_LENGTH]}"
-                    if hidden or (self.controlled and "id" in keys and element.get("id") in self.controlled):
+                    if hidden or own_id in self.controlled:
                         hidden = not self.structures.opens(self, element, name) and hidden
                 elif hidden:
                     kind, guess = _SKIP, guess if guess == elements.SIDENOTE else 0

@@ -22,11 +22,13 @@ def keep_whole(
         kept[place] |= first < place < last or kept[max(place - 1, 0) : place + 2].any()
     if layout.panels and is_article:
         _panels(layout, features, kept, first, last)
-    if features.outline.cues >> CUE["<table>"] & 1 and is_article:
-        _tables(layout, features, kept, first, last, boilerplate)
     if features.head.is_wiki:
         _wiki_text(layout, features, kept, boilerplate)
     kept &= ~barred
+    if features.outline.cues >> CUE["<table>"] & 1 and is_article:
+        _tables(layout, features, kept, first, last, boilerplate)
+        # The headline may be a cell too.
+        kept &= ~barred | (features.outline.place == features.anchor)
 
 
 def _introduced_lists(layout: Layout, features: Features, kept: Array, boilerplate: Array) -> None:

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 
+from crawler.compiled import prefer_compiled
+
+prefer_compiled(__path__)
+
 from crawler.extraction.body import Body
 from crawler.extraction.metadata.author import find_author
 from crawler.extraction.metadata.context import find_category, find_lead_image, find_related

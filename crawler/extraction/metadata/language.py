@@ -1,6 +1,8 @@
 """A text's language and its length in words."""
 
 import re
+from functools import cache
+from typing import Any
 
 from crawler.html import strings
 
@@ -72,6 +74,19 @@ def _detect(text: str, declared: str) -> str | None:
             return code
     if not any(map(str.isalpha, text)):
         return None
-    import py3langid
+    return str(_detector().classify(text)[0])
 
-    return str(py3langid.classify(text)[0])
+
+@cache
+def _detector() -> Any:
+    import numpy as np
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    class Sparse(LanguageIdentifier):  # type: ignore[misc]
+        def nb_classprobs(self, fv: Any) -> Any:
+            """The library's dense product goes to BLAS, whose threads spin on every core for milliseconds."""
+            seen = fv.nonzero()[0]
+            return np.einsum("i,ij->j", fv[seen].astype(np.float32), self.nb_ptc[seen]) + self.nb_pc
+
+    load = getattr(Sparse, "from_model_file", None) or Sparse.from_pickled_model  # renamed in 0.4
+    return load(MODEL_FILE)

@@ -22,6 +22,7 @@ _ELEMENTS_BEFORE = 40
 _LINE_CHARACTERS = 160
 _PROSE_CHARACTERS = 600
 _PIECE_CHARACTERS = 60
+_new = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
 class Line(NamedTuple):
@@ -98,7 +99,7 @@ def lines_after(start: Element) -> list[Line]:
             if len(text) > _LINE_CHARACTERS:
                 continue
         if text or cues or tag == "time":
-            lines.append(Line(text, here, cues))
+            lines.append(_new(Line, (text, here, cues)))
     return lines
 
 

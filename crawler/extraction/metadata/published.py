@@ -11,6 +11,7 @@ from crawler.html.dates import date_in_url, read_date, read_stamp
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 from crawler.html.relative_dates import find_relative
+from crawler.html.strings import has_any
 from crawler.html.visibility import HEADINGS
 
 _PUBLISHED = (
@@ -60,7 +61,12 @@ def find_dateline(lines: Sequence[Line]) -> str | None:
     """A date by the headline that only the time of fetching can settle, such as "3小时前" or "Dec 18"."""
     before = ""
     for text, element, cues in lines:
-        if 0 < len(text) < 80 and (found := find_relative(text)) and _is_dateline(text):
+        if (
+            0 < len(text) < 80
+            and _may_be_relative(text)
+            and (found := find_relative(text))
+            and _is_dateline(text)
+        ):
             label, after = text[: found.start()].strip(), text[found.end() :]
             is_marked = element.tag == "time" or _DATE_CUE.search(cues) or _LABEL.search(text)
             # Other words beside it make a phrase, as in "12月18日起停航".
@@ -82,6 +88,12 @@ def find_dateline(lines: Sequence[Line]) -> str | None:
                 return found[0]
         before = text[:25] or before
     return None
+
+
+def _may_be_relative(text: str) -> bool:
+    return has_any(text, "0123456789前天刚剛") or text.lower().endswith(
+        ("ago", "day", "now", "gestern", "heute")
+    )
 
 
 def _is_listed(element: Element) -> bool:
@@ -117,7 +129,7 @@ def _candidates(
         yield _labelled(page) if lang.startswith("zh") else None
     yield from (day for day, _ in shown)
     yield from (read_date(fields.get(label, "")) for label in ("发文日期", "成文日期", "生成日期"))
-    if lines:
+    if lines and lang.startswith("zh"):
         yield _scripted(page, lang)
 
 

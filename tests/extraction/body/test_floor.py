@@ -17,6 +17,7 @@ from tests.support.gold import needs_gold
         ("wcxb", 3, {"wcxb": 0.87}),
         ("zyte", 1, {"zyte": 0.965}),
         ("magic", 1, {"magic articles": 0.9, "magic forums": 0.8}),
+        ("fundus", 2, {"fundus": 0.95}),
         ("daniel-zh", 1, {"daniel-zh": 0.95}),
         ("daniel-eu", 1, {"daniel-eu": 0.91}),
     ],
@@ -24,6 +25,11 @@ from tests.support.gold import needs_gold
 def test_text_holds_its_development_scores(source, step, floors):
     scores = quality.f1_scores(gold.load(source, step), lambda sample: extract_page(sample.page()))
     assert {group: f1 for group, f1 in scores.items() if f1 < floors[group]} == {}
+
+
+@needs_gold
+def test_markdown_keeps_code_formulas_rows_and_footnotes():
+    assert min(quality.fidelity(lambda sample: extract_page(sample.page())).values()) >= 0.95
 
 
 @needs_gold

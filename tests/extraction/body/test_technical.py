@@ -44,6 +44,7 @@ def test_a_formula_is_written_once_as_tex(formula):
     [
         f'<span class="katex-display"><span class="katex">{MATH}</span></span>',
         f'<script type="math/tex; mode=display">% <![CDATA[\n{TEX} %]]>\n</script>',
+        f'<div class="math"><p><img src="a.png" alt="{TEX}"></div>',
         f"<p>$$<br>{TEX}<br>$$</p>",
         f"<div>\\[{TEX}\\]</div>",
     ],
@@ -222,3 +223,12 @@ def test_headings_keep_their_ids():
 def test_a_list_that_the_text_introduces_is_kept_though_it_is_all_links():
     content = paragraphs([*PARAGRAPHS, "The report draws on two papers:"]) + pages.link_list(["Silt", "Fog"])
     assert found(pages.article(content)).text.endswith("papers:\n\nSilt\nFog")
+
+
+def test_a_wiki_page_keeps_its_list_of_links_and_not_the_jump_to_navigation():
+    html = (
+        '<meta name="generator" content="MediaWiki 1.39"><body><h1>Main Page</h1><div id="siteSub">From Lockwiki</div>'
+        '<a class="mw-jump-link" href="#nav">Jump to navigation</a><div class="mw-parser-output">'
+        f"<p>{PARAGRAPHS[0]}<h2>Start here</h2>{pages.link_list(['Gates', 'Sluices', 'Weirs'])}</div>"
+    )
+    assert found(html, "Main Page").text == f"{PARAGRAPHS[0]}\n\nStart here\n\nGates\nSluices\nWeirs"

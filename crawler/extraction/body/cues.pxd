@@ -1,0 +1,4 @@
+cimport cython
+
+@cython.locals(found=object)
+cpdef read_phrase(str text)

@@ -1,0 +1,1 @@
+cpdef bint holds_no_content(menu) except -1

@@ -1,0 +1,1 @@
+cpdef str tidy_prose(str text)
