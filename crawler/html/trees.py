@@ -1,8 +1,16 @@
 """From libxml2's tree to the one that a browser shows."""
 
+import re
+from contextlib import suppress
+from itertools import islice
+
 from lxml import etree
 
 Element = etree._Element
+
+# The parser lets these through, but lxml refuses to set them.
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MOST_PLACEHOLDERS = 100
 
 _IN_HEAD = frozenset(
     {
@@ -30,11 +38,12 @@ def open_body(root: Element) -> None:
     body = root.find("body")
     if body is None:
         body = etree.SubElement(root, "body")
-    strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+    strays[-1].tail, body.text = _joined(strays[-1].tail, body.text), None
     body[:0] = strays
     # A later <body> tag only gives its attributes to the one that is open.
     for inner in list(body.iterdescendants("body")):
-        body.attrib.update(dict(inner.items()))
+        with suppress(ValueError):  # a name that XML forbids
+            body.attrib.update(dict(inner.items()))
         _unwrap(inner)
 
 
@@ -57,7 +66,7 @@ def place_streamed_parts(root: Element) -> None:
                 parent.remove(placeholder)
                 template.tail = None
         _take_out(part)
-        template.text = part.text
+        template.text = _joined(part.text)
         template[:] = list(part)
         _unwrap(template)
 
@@ -65,7 +74,7 @@ def place_streamed_parts(root: Element) -> None:
 def _placeholders(template: Element) -> list[Element]:
     found: list[Element] = []
     depth = 0
-    for sibling in template.itersiblings():
+    for sibling in islice(template.itersiblings(), _MOST_PLACEHOLDERS):
         if sibling.tag is etree.Comment:  # type: ignore[comparison-overlap]
             depth += {"$": 1, "$?": 1, "$!": 1, "/$": -1}.get(sibling.text or "", 0)
             if depth < 0:
@@ -87,7 +96,7 @@ def attach_shadow_root(template: Element) -> None:
     for child in host:
         if child is not template and child.get("slot", "") in slots:
             filled.setdefault(child.get("slot", ""), []).append(child)
-    text = f"{host.text or ''}{template.tail or ''}"
+    text = _joined(host.text, template.tail)
     if "" in slots and text.strip():
         filled.setdefault("", [])
         host.text = template.tail = None
@@ -115,6 +124,10 @@ def _unwrap(element: Element) -> None:
 def _add_before(element: Element, text: str | None) -> None:
     before, parent = element.getprevious(), element.getparent()
     if text and before is not None:
-        before.tail = (before.tail or "") + text
+        before.tail = _joined(before.tail, text)
     elif text and parent is not None:
-        parent.text = (parent.text or "") + text
+        parent.text = _joined(parent.text, text)
+
+
+def _joined(*texts: str | None) -> str:
+    return _CONTROLS.sub(" ", "".join(filter(None, texts)))

@@ -26,6 +26,7 @@ from crawler.html.page import Page
             '<slot name="u">c</slot></template>b<i slot="t">a</i></x-a>',
             '<x-a><h2><i slot="t">a</i></h2><p>b</p>c</x-a>',
         ),
+        ('<body><x-a><template shadowrootmode="open">a\x0cb</template></x-a>', "<x-a>a b</x-a>"),
         ("<body><template><p>a</p></template>", "<template><p>a</p></template>"),
     ],
 )
