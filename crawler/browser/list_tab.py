@@ -92,12 +92,20 @@ class ListTab(Drawing):
         html = await self._call("snapshot", 4 * self.relay.most_bytes)
         return html if isinstance(html, str) else None
 
+    async def _reconnect(self) -> None:
+        """What a click on a row sends may reach the route well after the click has returned."""
+        if self._is_opening:
+            await self.settle()
+            self._is_opening = False
+
     async def press(self, mark: int) -> None:
+        await self._reconnect()
         with contextlib.suppress(BrowserError):
             await self._call("press", mark)
         await self.settle()
 
     async def scroll(self, mark: int | None) -> None:
+        await self._reconnect()
         await self._call("scroll", mark)
         await self.settle()
 
@@ -105,14 +113,12 @@ class ListTab(Drawing):
         """The click sends nothing but requests for scripts, since it might be one that changes data."""
         self._is_opening = True
         self._deadline.reschedule(asyncio.get_running_loop().time() + self.relay.timeout)
-        try:
-            href = await self._call("open", mark, _OPENING_MILLISECONDS)
-        finally:
-            self._is_opening = False
+        href = await self._call("open", mark, _OPENING_MILLISECONDS)
         url = resolve(href) if isinstance(href, str) else None
         return with_route(take_credentials(url)[0], href) if url else None
 
     async def load(self, url: str) -> None:
         await self._page.goto("about:blank")
+        self._is_opening = False
         await self._page.goto(url, wait_until="commit", timeout=0)
         await self.settle()

@@ -60,6 +60,7 @@ class Tour:
         seen = Observation(self.download, self.rules, views, list(tab.exchanges))
         derived = await self.parsers.run(derive, seen)
         if derived.recipe and self.may_learn and not self.unfinished:
+            self.recipe = derived.recipe
             self.recipe = await self._with_detail(derived.recipe, seen)
         elif derived.is_static and not self.unfinished:
             self.is_static = True
@@ -76,14 +77,17 @@ class Tour:
             self.rows, self.pages = {}, 1
             await self._tab.load(self.download.url)
             await self._look()
+        has_closed_rows = False
         while True:
             if rows_open and not reader:
                 new = [row for row in self._view.rows if row.key not in self.rows and not row.record.url]
                 if await self._open(new) < 0.8 * len(new):
-                    self.unfinished = "some of its rows did not open"
+                    has_closed_rows = True
             self._collect(self._view)
             if not await self._advance([]):
                 break
+        if has_closed_rows:
+            self.unfinished = self.unfinished or "some of its rows did not open"
         if reader:
             read = await self.parsers.run(rows_in, reader, self.download.url, self._tab.exchanges)
             if len(urls := {record.url: record for record in read if record.url}) < 0.9 * len(self.rows):
@@ -111,7 +115,7 @@ class Tour:
             self.unfinished = f"the browser's {MOST_SECONDS // 60} minutes for one list ran out"
         elif not views and self.pages > self.most_pages:
             self.unfinished = f"it has more than max_paging={self.most_pages} further pages"
-        if self.unfinished and "open" not in self.unfinished:
+        if self.unfinished:
             return False
         tab.trouble, is_first = None, len(views) == 1
         for way in ("press", "scroll", "wait") if view.control is not None else ("scroll", "wait"):
@@ -144,7 +148,7 @@ class Tour:
         elif (tab.trouble and view.control is not None) or tab.relay.closed:
             self.unfinished = f"its next page did not load ({tab.trouble or 'the site asked for a pause'})"
         elif view.rows and not self._view.rows and view.control is None and not views:
-            self.unfinished = self.unfinished or "it left the screen"
+            self.unfinished = "it left the screen"
         return False
 
     async def _open(self, rows: list[ShownRow]) -> int:

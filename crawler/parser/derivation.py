@@ -14,6 +14,7 @@ from crawler.lists.data_rows import arrays_of
 from crawler.model.urls import url_key
 from crawler.model.visits import unpack_links
 from crawler.parser.reading import Download, Rules, extract_document, page_of, read
+from crawler.recipes.pages import is_later_page
 from crawler.recipes.request_derivation import (
     Paging,
     UnexplainedError,
@@ -108,6 +109,7 @@ def derive(seen: Observation) -> Derived:
         recipe = replace(paging, rows=recipe.rows, fields=recipe.fields, link=recipe.link)
     rows = {url_key(record.url) for record in shown if record.url} | {url_key(x.url) for x in seen.exchanges}
     drawn = [url for url in dict.fromkeys(seen.views[0].links) if url_key(url) not in known | rows]
+    drawn = [url for url in drawn if not is_later_page(seen.download.url, url)]
     others = [exchange for exchange in seen.exchanges if exchange not in exchanges]
     # What else a script fetches for the page may change from run to run, as the list does.
     is_more = len(drawn) > _MOST_LINKS or seen.views[0].share < 0.3 or _holds_other_rows(others, drawn)

@@ -17,7 +17,7 @@ from crawler.model.urls import url_key
 from crawler.model.visits import Outcome, pack_links, unpack_links
 from crawler.parser.reading import Download, Reading, Rules, page_of, read, record_content
 from crawler.recipes.form_steps import form_step
-from crawler.recipes.pages import Listing, details_of, mark_of, results_of, rows_of, with_rows
+from crawler.recipes.pages import Listing, details_of, is_later_page, mark_of, results_of, rows_of, with_rows
 from crawler.recipes.steps import GOES_ON, Step, goes_on, loaded_recipe
 from crawler.templates.fields import Field
 from crawler.templates.recipe import Recipe
@@ -66,9 +66,9 @@ def read_step(download: Download, rules: Rules, query: Query, step: Step) -> Rea
     known: list[Link] = unpack_links(reading.links) if reading.links else []
     # A link such as "#" leads to the address that the form was sent to, and so to the list once more.
     here = url_key(download.url)
-    own = [
-        link for link in known if url_key(link.url) != here and (link.type != "next_page" or not following)
-    ]
+    # The steps go through the list themselves, so its pager's links would have it read twice.
+    pages = {link.url for link in known if link.type == "next_page" or is_later_page(step.origin, link.url)}
+    own = [link for link in known if url_key(link.url) != here and not (following and link.url in pages)]
     reading.links = pack_links(with_rows(own, listed, (), nofollow))
     listing = Listing(following, details=details_of(recipe, rows, step.origin))
     reading.results = results_of(listing, listed, nofollow)

@@ -9,13 +9,15 @@ from crawler import limits
 from crawler.html.data import islands_of
 from crawler.html.dates import iso_date
 from crawler.html.forms.submission import Submission
-from crawler.html.handlers import target_of
+from crawler.html.handlers import real_href, target_of
 from crawler.html.page import Page
 from crawler.html.relative_dates import resolve_date
 from crawler.lists import Record, records_of
 from crawler.lists.data_rows import address_of, linked_rows, next_in, total_in
-from crawler.lists.queries import Query, packed
+from crawler.lists.queries import Query, packed, same_place
 from crawler.lists.script_pagers import next_control, says_paging, unwritten_part
+from crawler.lists.steps import Kind
+from crawler.lists.steps import step as url_step
 from crawler.model.document import Document
 from crawler.model.entries import Entry, Link
 from crawler.model.urls import digest, take_credentials, url_key
@@ -150,7 +152,13 @@ def _from_controls(
     has_script = next(page.tree.iter("script"), None) is not None
     if not has_script and "<form" not in page.text and "onclick" not in page.text:
         return
-    control = next_control(page)
+    control = next_control(page, with_links=True)
+    if (
+        control is not None
+        and real_href(control)
+        and not is_later_page(step.origin, address_of(page, real_href(control)))
+    ):
+        control = next_control(page)
     part = unwritten_part(page) if control is None and has_script else None
     if control is None and part is None and "PostBack" not in page.text:
         return
@@ -179,6 +187,10 @@ def _from_controls(
 def _after(document: Document, step: Step, query: Query, sent: Submission) -> Entry:
     mark, count = mark_of(document.records), len(document.records)
     return step.but(first=mark, seen=count, size=count).entry(query.but(before=mark), sent)
+
+
+def is_later_page(origin: str, url: str | None) -> bool:
+    return url is not None and url_step(origin, url).kind is Kind.NAMED and same_place(origin, url)
 
 
 def mark_of(rows: Rows) -> str:

@@ -215,11 +215,11 @@ class Paging:
             raise UnexplainedError
         if _RANDOM.fullmatch(texts[-1]):
             return series[-1]
-        if (
-            written := self._counter(slot, series)
-            or self._cursor(slot, series, texts)
-            or clock_name(texts[-1])
-        ):
+        # An id that the last row gives may count up as evenly as an offset does, until a row is deleted.
+        name = name_of(slot)
+        counts = _PAGE.fullmatch(name) or _OFFSET.fullmatch(name) or texts[-1] in ("2", "3", "4")
+        written = (self._counter(slot, series) if counts else None) or self._cursor(slot, series, texts)
+        if written := written or self._counter(slot, series) or clock_name(texts[-1]):
             return written
         if slot[0] == "header":
             return None
@@ -227,7 +227,7 @@ class Paging:
 
     def _counter(self, slot: Slot, series: list[Any]) -> str | None:
         """One number that grows by one or by a page's rows. The first request may go without it."""
-        for skipped in (0, 1):
+        for skipped in (0,) if re.fullmatch(r"\d+", str(series[0])) else (0, 1):
             pieces = [_PIECES.findall(str(value)) for value in series[skipped:]]
             if None in series[skipped:] or len(set(map(len, pieces))) != 1:
                 continue
@@ -242,7 +242,7 @@ class Paging:
             steps = {b - a for a, b in pairwise(numbers)} or {1 if numbers[0] <= 2 else self.size}
             step = steps.pop()
             first = numbers[0] - skipped * step
-            if steps or step not in (1, self.size) or not 0 <= first <= 2 * step + 1:
+            if steps or step not in (1, self.size) or first < 0 or (skipped and first > 1):
                 continue
             width = len(digits[0]) if len(digits[0]) > 1 and digits[0].startswith("0") else 0
             name = self._count(slot, series[-1], first, step, width)

@@ -80,7 +80,7 @@ class Step:
             return None
         attempt = DRIVE if self.expected or self.attempt else LEARN
         step = Step(self.origin, attempt=attempt, is_return=True)
-        return step.entry(query_of(self.origin, attempt, 0), Submission("GET", self.origin))
+        return step.entry(query_of(self.origin, attempt, 1), Submission("GET", self.origin))
 
 
 def query_of(origin: str, attempt: int, page: int) -> Query:
