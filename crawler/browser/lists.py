@@ -22,7 +22,7 @@ _NOTE_SECONDS = 7 * 86_400
 _DRIVEN = "driven"
 _FALSE_HINTS = 3
 """After so many pages of a host on which a mere hint came to nothing, that hint is ignored there."""
-HINTS = ("rows that load on scrolling", "a table that a script fills", "a pager that a script writes")
+HINTS = ("rows that load on scrolling", "a table that a script fills")
 
 
 class Lists:
@@ -131,5 +131,5 @@ def _with_rows(reading: Reading, tour: "Tour", url: str) -> Reading:
     reading.results, reading.part = {"rows": rows[:MOST_ROWS]}, None
     reading.detail = f"the browser went through {tour.pages} of its list's pages, with {len(records)} rows"
     if reading.content:
-        reading.content |= {"records": records[:MOST_ROWS], "page_type": "navigation"}
+        reading.content |= {"records": records[:MOST_ROWS], "page_type": "navigation", "extractor": "list"}
     return going_on(reading, url, tour.unfinished) if tour.unfinished else reading

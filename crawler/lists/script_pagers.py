@@ -7,6 +7,7 @@ from itertools import islice
 from crawler.html.handlers import is_action, real_href
 from crawler.html.nodes import names_of, text_of
 from crawler.html.page import Element, Page
+from crawler.html.shells import TRACKER
 from crawler.html.visibility import is_hidden
 from crawler.lists.labels import Label, label_of
 from crawler.lists.paging import PAGER_NAME, in_pager
@@ -34,6 +35,11 @@ _ELSEWHERE = re.compile(
 _ENDLESS = re.compile(r"infinite[-_]?scroll|endless[-_]|hx-trigger=.?(?:revealed|intersect)", re.IGNORECASE)
 _ON_SCROLL = re.compile(r"""['"]scroll['"]|onscroll|\.scroll\(|IntersectionObserver""")
 _REQUESTS = re.compile(r"fetch\(|\.ajax\(|\$\.(?:get|post)|XMLHttpRequest|axios")
+_PAGE_BOX = re.compile(r"(?<![a-z])(?:pages?|fy)(?![a-z])|fenye|pag(?:er|ing|ination)")
+_PAGER_CALL = re.compile(
+    r"(?:(?:create|show|write|init|build)_?[Pp]age|[Pp]ag(?:er|ing|ination))\w{0,9}\([^()]{0,60}\d"
+)
+_SAYS_NEXT = re.compile(r"[下后]一?[页頁]|next page", re.IGNORECASE)
 _MOST_LOOKED_AT = 300
 
 
@@ -177,12 +183,25 @@ def unwritten_part(page: Page) -> str | None:
             is_empty = not text_of(element, 20) and element.find(".//a") is None
             if is_empty and _is_named_in_script(page, element) and not _is_off(element):
                 return "a pager that a script writes"
+    if any(map(_writes_pager, page.tree.iterfind("body//script"))):
+        return "a pager that a script writes"
     codes = [script.text or "" for script in page.tree.iter("script")]
     if _ENDLESS.search(page.text) or any(
         _ON_SCROLL.search(c) and _REQUESTS.search(c) and len(c) < 20_000 for c in codes
     ):
         return "rows that load on scrolling"
     return None
+
+
+def _writes_pager(script: Element) -> bool:
+    """By the box that it stands in, by what it writes, or by a call that is given numbers and speaks of pages."""
+    code, box = script.text or "", script.getparent()
+    if not code or len(code) > 5000 or box is None or TRACKER.search(code) or "ageview" in code.lower():
+        return False
+    is_in_box = _PAGE_BOX.search(names_of(box)) and len(box) < 3 and len(text_of(box, 60)) < 40
+    return bool(
+        is_in_box or _PAGER_CALL.search(code) or ("document.write" in code and _SAYS_NEXT.search(code))
+    )
 
 
 def _is_named_in_script(page: Page, element: Element) -> bool:

@@ -10,6 +10,7 @@ from crawler.html.data import islands_of
 from crawler.html.dates import iso_date
 from crawler.html.forms.submission import Submission
 from crawler.html.handlers import real_href, target_of
+from crawler.html.nodes import names_of
 from crawler.html.page import Page
 from crawler.html.relative_dates import resolve_date
 from crawler.lists import Record, records_of
@@ -170,7 +171,9 @@ def _from_controls(
         is_short = len(document.text) < (_SHORT_TEXT if is_drawn else 300)
         if control is not None and is_short and says_paging(control):
             listing.sign = "a next control with no address"
-        elif part == "a table that a script fills" or (is_short and part == "a pager that a script writes"):
+        elif part == "a table that a script fills" or (
+            part == "a pager that a script writes" and _has_empty_list(page)
+        ):
             listing.sign = part
         return
     from crawler.recipes.form_steps import form_step
@@ -182,6 +185,14 @@ def _from_controls(
         listing.next = _after(document, step, query, sent)
     else:
         listing.sign = "a next control with no address" if control is not None else part
+
+
+def _has_empty_list(page: Page) -> bool:
+    boxes = page.tree.iter("ul", "ol", "tbody", "table", "div")
+    return any(
+        not len(box) and not (box.text or "").strip() and (box.tag != "div" or "list" in names_of(box))
+        for box in boxes
+    )
 
 
 def _after(document: Document, step: Step, query: Query, sent: Submission) -> Entry:
