@@ -75,7 +75,8 @@ class _Reprocessor:
         return readings
 
     def redo_pages(self, rows: Sequence[Row]) -> None:
-        read = self._read(rows)
+        # A list's rows were read by the recipe of their step, or by a browser, and no snapshot gives them again.
+        read = self._read([row for row in rows if row.get("extractor") != "list"])
         _keep_results(self._store, read)
         self.counts.update(pages=len(rows), skipped=len(rows) - len(read))
         updated: list[tuple[Row, Record]] = []
@@ -115,7 +116,7 @@ class _Reprocessor:
     def redo_versions(self, rows: Sequence[Row]) -> None:
         redone = [
             with_content(row, reading.content)
-            for row, reading in self._read(rows)
+            for row, reading in self._read([row for row in rows if row.get("extractor") != "list"])
             if reading.outcome == Outcome.STORED
         ]
         self._store.put(VERSIONS, redone)

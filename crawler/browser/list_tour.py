@@ -97,7 +97,9 @@ class Tour:
     def _collect(self, *views: View) -> None:
         for view in views:
             self.rows |= {row.key: row.record for row in view.rows if row.key not in self.rows}
-            self.links = list(dict.fromkeys(self.links + view.links))
+            self.links = list(
+                dict.fromkeys(self.links + [url for url in view.links if url not in view.pages])
+            )
 
     async def _look(self, before: str | None = None) -> View:
         if (html := await self._tab.snapshot()) is None:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from crawler.lists.script_pagers import LOADS_MORE
 from crawler.model.urls import digest, url_key
 from crawler.model.visits import Outcome, pack_links, unpack_links
 from crawler.parser.pool import ParserPool
@@ -22,7 +23,7 @@ _NOTE_SECONDS = 7 * 86_400
 _DRIVEN = "driven"
 _FALSE_HINTS = 3
 """After so many pages of a host on which a mere hint came to nothing, that hint is ignored there."""
-HINTS = ("rows that load on scrolling", "a table that a script fills")
+_HINTS = (LOADS_MORE, "rows that load on scrolling", "a table that a script fills")
 
 
 class Lists:
@@ -86,7 +87,7 @@ class Lists:
             await self._blocking.call(board.put, note, _DRIVEN, _NOTE_SECONDS)
         has_nothing = tour.is_static or not tour.rows or (tour.pages == 1 and _are_known(tour, reading))
         if has_nothing and not tour.unfinished:
-            self._false_hints[entry.host, reading.list_sign] += reading.list_sign in HINTS
+            self._false_hints[entry.host, reading.list_sign] += (reading.list_sign or "").startswith(_HINTS)
             await self._blocking.call(board.put, note, _mark(reading), _NOTE_SECONDS)
             return (
                 Reading(Outcome.QUERY, detail="the browser found no more rows") if step.is_return else reading

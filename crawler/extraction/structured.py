@@ -41,7 +41,7 @@ def add_structure(
 ) -> Structure:
     """A template's rules decide, even where they find nothing; then what a user's parser has filled in."""
     found, pager = Structure(), Pager(page)
-    written = {} if pager.next else written_turns(page)
+    written = {} if pager.next else written_turns(page) or {}
     document.next_page = _absolute(page, document.next_page) or pager.next or next(iter(written), None)
     document.structured = document.structured or linked_data(page.tree)
     has_rows = bool(document.records)

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from crawler.model.entries import Entry
 from crawler.model.records import page_id
+from crawler.model.urls import host_of
 from crawler.model.visits import Outcome, Visit
+from crawler.recipes.steps import Step
 from crawler.store.schema import VISITS
 
 if TYPE_CHECKING:
@@ -24,8 +26,9 @@ def next_step(visit: Visit) -> Entry | None:
 def step_refusal(run: "ActiveRun", entry: Entry) -> str | None:
     if entry.request["query"]["page"] > run.options.max_paging + 1:
         return "max_paging"
-    # A list's rows may come from an API on another host.
-    is_list = "step" in entry.request["query"]
+    # A list's rows may come from anywhere on its host, and by a recipe from an API on another.
+    step = Step.of(entry.request)
+    is_list = step is not None and bool(step.recipe or host_of(step.origin) == entry.host)
     return run.scope.refusal(entry.url, entry.depth, scoped=not is_list, by_follow=False)
 
 

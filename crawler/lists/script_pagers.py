@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from crawler.html.handlers import is_action, real_href
+from crawler.html.handlers import code_of, is_action, real_href
 from crawler.html.nodes import names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.shells import TRACKER
 from crawler.html.visibility import is_hidden
-from crawler.lists.labels import Label, label_of
+from crawler.lists.labels import HINT, Label, label_of
 from crawler.lists.paging import PAGER_NAME, in_pager
 
 _COUNTED_CALL = re.compile(
@@ -22,7 +22,7 @@ _BUILT_NAME = re.compile(
 )
 _CONTROL_TAGS = ("a", "button", "input", "li", "span", "div", "p")
 _NAMED = re.compile(r"next|more|pag", re.IGNORECASE)
-_OFF = re.compile(r"disab|inactive|\bno-?more|nonext")
+_OFF = re.compile(r"disab|inactive|\bno-?more|nonext|(?<![\w-])(?:no|ng-hide|hide|hidden|d-none)(?![\w-])")
 _LOADS_MORE = re.compile(
     r"\W*(?:(?:load|show|view|see) (?:\d+ )?(?:more|older)(?: \w+)?|more(?: results| posts| items| news)?|older posts"
     r"|mehr (?:laden|anzeigen)"
@@ -30,7 +30,7 @@ _LOADS_MORE = re.compile(
     r"|(?:点击|點擊)?(?:加载|加載|載入|查看|显示|顯示|展开)?更多\w{0,2}|もっと見る|더\s?보기)\W*(?:\d+\W*)?"
 )
 _ELSEWHERE = re.compile(
-    r"carousel|slick|swiper|slider|owl-|calendar|datepick|lightbox|gallery|wizard|dropdown|\bsteps?\b"
+    r"carousel|slick|swiper|slide|owl-|calendar|datepick|lightbox|gallery|wizard|dropdown|\bsteps?\b"
 )
 _ENDLESS = re.compile(r"infinite[-_]?scroll|endless[-_]|hx-trigger=.?(?:revealed|intersect)", re.IGNORECASE)
 _ON_SCROLL = re.compile(r"""['"]scroll['"]|onscroll|\.scroll\(|IntersectionObserver""")
@@ -40,11 +40,15 @@ _PAGER_CALL = re.compile(
     r"(?:(?:create|show|write|init|build)_?[Pp]age|[Pp]ag(?:er|ing|ination))\w{0,9}\([^()]{0,60}\d"
 )
 _SAYS_NEXT = re.compile(r"[下后]一?[页頁]|next page", re.IGNORECASE)
+LOADS_MORE = "a control that loads more"
 _MOST_LOOKED_AT = 300
 
 
-def written_turns(page: Page) -> dict[str, int]:
-    """The pages `index_1.html` and so on, where a script writes them from a count, a place and a file's name."""
+def written_turns(page: Page) -> dict[str, int] | None:
+    """The pages `index_1.html` and so on, where a script writes them from a count, a place and a file's name.
+
+    None if there is no such script; a last page has one, and no pages ahead.
+    """
     for script in page.tree.iter("script"):
         code = script.text or ""
         if len(code) > 5000 or not ("htm" in code or "php" in code or "jsp" in code):
@@ -66,7 +70,7 @@ def written_turns(page: Page) -> dict[str, int]:
         # Only the first page shows whether they count from 0 or from 1, so it names the last one.
         numbers = {at + 1, count} if is_first and at == 1 < count else {at + 1} if at + 1 < count else set()
         return {url: n - at for n in sorted(numbers) if (url := page.absolute(f"{name}_{n}.{ending}"))}
-    return {}
+    return None
 
 
 def next_control(page: Page, with_links: bool = False) -> Element | None:
@@ -82,6 +86,13 @@ def next_control(page: Page, with_links: bool = False) -> Element | None:
     return next(_next_numbers(page.tree), None)
 
 
+def sign_of(control: Element) -> str:
+    """A widget's "more" stands on every page of a site, so its name is part of the sign."""
+    if not _LOADS_MORE.fullmatch(_text(control)):
+        return "a next control with no address"
+    return f"{LOADS_MORE} ({' '.join(names_of(control).split())[:40] or _text(control)})"
+
+
 def says_paging(control: Element) -> bool:
     """A bare "Next" may as well turn a slide."""
     return _rank(control) > 1
@@ -91,9 +102,7 @@ def _candidates(tree: Element, with_links: bool) -> Iterator[Element]:
     for element in tree.iter(*_CONTROL_TAGS):
         tag = element.tag
         if tag == "a":
-            if not real_href(element) or (
-                with_links and (in_pager(element) or _NAMED.search(names_of(element)))
-            ):
+            if not real_href(element) or (with_links and _may_page(element)):
                 yield element
         elif (
             tag == "button"
@@ -110,6 +119,13 @@ def _candidates(tree: Element, with_links: bool) -> Iterator[Element]:
             )
         ):
             yield element
+
+
+def _may_page(link: Element) -> bool:
+    """A link that says no more than "Next" may lead to another article."""
+    text = (link.text or "").strip().lower()
+    is_likely = len(text) < 20 and (len(link) or HINT.match(text) or _NAMED.search(names_of(link)))
+    return bool(is_likely) and len(link) < 4 and says_paging(link)
 
 
 def _text(element: Element) -> str:
@@ -140,8 +156,17 @@ def _is_off(element: Element) -> bool:
         for n in near
     ):
         return True
+    if "toggle" in code_of(element) or _ends_static_pager(element):
+        return True
     around = [element, *islice(element.iterancestors(), 4)]
     return any(is_hidden(node) or _ELSEWHERE.search(names_of(node)) for node in around if node.tag != "body")
+
+
+def _ends_static_pager(element: Element) -> bool:
+    """Beside numbers that are ordinary links, a "next" with no address is the last page's."""
+    boxes = [] if real_href(element) else islice(element.iterancestors(), 2)
+    links = (link for box in boxes for link in islice(box.iter("a"), 30))
+    return sum(bool(real_href(link)) and (link.text or "").strip().isdecimal() for link in links) >= 2
 
 
 def _is_harmless(element: Element) -> bool:
@@ -165,7 +190,12 @@ def _next_numbers(tree: Element) -> Iterator[Element]:
         if following is not None and re.search(r"active|curr|\b(?:cur|on)\b", marks) and in_pager(element):
             here, after = _text(element), _text(following)
             control = next(following.iter("a", "button"), following)
-            if here.isdecimal() and after == str(int(here) + 1) and not real_href(control):
+            if (
+                here.isdecimal()
+                and after == str(int(here) + 1)
+                and not real_href(control)
+                and not _is_off(control)
+            ):
                 yield control
 
 

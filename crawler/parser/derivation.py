@@ -109,7 +109,9 @@ def derive(seen: Observation) -> Derived:
         recipe = replace(paging, rows=recipe.rows, fields=recipe.fields, link=recipe.link)
     rows = {url_key(record.url) for record in shown if record.url} | {url_key(x.url) for x in seen.exchanges}
     drawn = [url for url in dict.fromkeys(seen.views[0].links) if url_key(url) not in known | rows]
-    drawn = [url for url in drawn if not is_later_page(seen.download.url, url)]
+    drawn = [
+        url for url in drawn if url not in seen.views[0].pages and not is_later_page(seen.download.url, url)
+    ]
     others = [exchange for exchange in seen.exchanges if exchange not in exchanges]
     # What else a script fetches for the page may change from run to run, as the list does.
     is_more = len(drawn) > _MOST_LINKS or seen.views[0].share < 0.3 or _holds_other_rows(others, drawn)

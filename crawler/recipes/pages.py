@@ -16,7 +16,7 @@ from crawler.html.relative_dates import resolve_date
 from crawler.lists import Record, records_of
 from crawler.lists.data_rows import address_of, linked_rows, next_in, total_in
 from crawler.lists.queries import Query, packed, same_place
-from crawler.lists.script_pagers import next_control, says_paging, unwritten_part
+from crawler.lists.script_pagers import next_control, says_paging, sign_of, unwritten_part, written_turns
 from crawler.lists.steps import Kind
 from crawler.lists.steps import step as url_step
 from crawler.model.document import Document
@@ -73,7 +73,7 @@ def list_on(page: Page, document: Document, recipe: "Recipe | None", is_drawn: b
         return listing
     if not has_pager and not recipe and _from_islands(page, document, listing, step, query):
         return listing
-    if not has_pager and not listing.turns:
+    if not has_pager and written_turns(page) is None:
         _from_controls(page, document, listing, step.but(recipe=_toml(recipe)), query, is_drawn)
     unlinked = [row for row in document.records if not row.get("url") and "title" in row.get("fields", {})]
     if len(unlinked) >= 3 and not recipe and ("onclick" in page.text or "cript:" in page.text):
@@ -170,7 +170,7 @@ def _from_controls(
         # Its rows may be still to come, or have no links by which to tell them.
         is_short = len(document.text) < (_SHORT_TEXT if is_drawn else 300)
         if control is not None and is_short and says_paging(control):
-            listing.sign = "a next control with no address"
+            listing.sign = sign_of(control)
         elif part == "a table that a script fills" or (
             part == "a pager that a script writes" and _has_empty_list(page)
         ):
@@ -184,7 +184,7 @@ def _from_controls(
         document.records, document.page_type = rows, document.page_type if document.records else "navigation"
         listing.next = _after(document, step, query, sent)
     else:
-        listing.sign = "a next control with no address" if control is not None else part
+        listing.sign = sign_of(control) if control is not None else part
 
 
 def _has_empty_list(page: Page) -> bool:

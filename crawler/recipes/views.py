@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from statistics import median
 
-from crawler.html.handlers import ACTION, code_of, is_action
+from crawler.html.handlers import ACTION, code_of, is_action, real_href
 from crawler.html.links import find_links
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
 from crawler.html.script_links import find_script_links
-from crawler.lists import Record
+from crawler.lists import Pager, Record
 from crawler.lists.link_lists import main_list
 from crawler.lists.outline import Outline
 from crawler.lists.paging import in_pager
@@ -57,6 +58,8 @@ class View:
     """The tags above the rows, which tell the same list in a later view."""
     control: int | None = None
     links: list[str] = field(default_factory=list)
+    pages: list[str] = field(default_factory=list)
+    """Those of the links that are the pager's."""
     share: float = 0.0
     """How much of the page's own text the rows are."""
 
@@ -85,8 +88,11 @@ def view_of(html: str, url: str, kind: str = "", before: str | None = None) -> V
         outline.size[i] for i in outline.outermost([i for i, a in enumerate(outline.aside) if a])
     )
     links = [link.url for link in find_links(page)[0] if link.type == "link"] + find_script_links(page, ())
+    pager = [] if control is None or (box := control.getparent()) is None else list(islice(box.iter("a"), 50))
+    beside = [link for link in pager if len(text_of(link)) < 12 and real_href(link)]
+    pages = [*Pager(page).turns, *filter(None, (page.absolute(link.get("href", "")) for link in beside))]
     share = sum(outline.size[i] for i in members) / max(own, 1)
-    return View(rows, kind, None if control is None else _mark_of(control), links, share)
+    return View(rows, kind, None if control is None else _mark_of(control), links, pages, share)
 
 
 def _mark_of(element: Element) -> int | None:

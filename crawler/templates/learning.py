@@ -115,7 +115,7 @@ def _costs(name: str, lessons: list[_Lesson]) -> dict[Selector, float]:
             places = places_of(value, lesson.scope)
             whole = {place for place in places if bare(place.text) == bare(value)}
             found = [
-                (selector, cost + (2 if whole and place not in whole else 0))
+                (selector, cost + (5 if whole and place not in whole else 0))
                 for place in places
                 for selector, cost in candidates(name, value, place, lesson.scope, labels)
             ]

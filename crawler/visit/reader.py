@@ -124,8 +124,8 @@ def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
     visit = attempt.answered(
         Outcome.UNKEPT if is_unkept else reading.outcome, reading.reason, reading.detail
     ).visit
-    if reading.reason == GOES_ON:
-        # The next run has to say so again, even if the page is the same.
+    if reading.reason == GOES_ON or "next" in reading.results:
+        # Even if the page stays the same, the next run has to warn again, or to make the request for its own day.
         visit.etag = visit.last_modified = visit.body = None
     visit.data, visit.filled, visit.results = reading.links, reading.filled, reading.results
     visit.series = digest(run.crawl, reading.part["series"]) if reading.part else None

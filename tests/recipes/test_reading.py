@@ -40,6 +40,8 @@ def urls_of(reading):
         '<div class="pager"><a href="?page=2">Next page</a><a href="javascript:;">Next</a></div>',
         '<form action="/order" method="post"><input name="card"><button>Next</button></form>',
         '<div class="pagination"></div>',
+        '<div class="pager"><a href="?page=1">1</a><a href="?page=2">2</a><b>9</b><a>Next page</a></div>',
+        '<div><script>createPageHTML(1, 0, "index", "html")</script></div>',
         '<a href="#" onclick="if (confirm(\'Sure?\')) go(2)">Next page</a>',
         "".join(f"<h3 onclick=\"toggle('q{n}')\">{prose(n, 1)}</h3>" for n in range(8)),
     ],
