@@ -128,4 +128,5 @@ def test_crawler_worker_serves_every_crawl_replaces_children_and_drains(on_serve
     supervisor.wait()
     assert not psutil.wait_procs(family, timeout=10)[1]
     assert [record.title for record in on_servers.records() + on_servers.records("other")] == ["One", "Other"]
-    assert (on_servers.status("other")["queued"], on_servers.status("other")["in_flight"]) == (1, 0)
+    # They are /next and the guess at /sitemap.xml.
+    assert (on_servers.status("other")["queued"], on_servers.status("other")["in_flight"]) == (2, 0)
