@@ -12,6 +12,7 @@ from crawler.extraction import extract_structured, kind_of
 from crawler.html.page import Page
 from crawler.model.records import page_id
 from crawler.model.urls import digest, resolve, url_key
+from crawler.recipes.pages import list_on
 from crawler.runs.backends import Backends
 from crawler.runs.control import existing_run
 from crawler.runs.templates import template_rows, write_templates
@@ -117,12 +118,20 @@ def try_on(templates: TemplateSet, page: Page) -> dict[str, Any]:
             warnings.append(
                 f"a crawl would not use the template here: its url or site does not match {page.url}"
             )
-    if kind_of(page) != "html":
-        raise PageError(f"{page.url or 'the page'} is not HTML, and a template reads nothing else")
+    if kind_of(page) != "html" and not template.reads_data:
+        raise PageError(
+            f"{page.url or 'the page'} is not HTML, and the template has no json rule to read it by"
+        )
     document, found = extract_structured(page, template=template.to_toml())
     document.warnings += warnings
+    # A recipe shows its rows on a saved answer, and its first request on the list's own page.
+    step = list_on(page, document, found.recipe, is_drawn=False).next if found.recipe else None
     shown = {name: getattr(document, name) for name in _SHOWN}
-    return {"template": template.name, "missing": found.filled[2]} | shown
+    if step and kind_of(page) == "html":
+        shown["request"] = {"url": step.url} | {
+            k: v for k, v in step.request.items() if k not in ("query", "key")
+        }
+    return {"template": template.name, "missing": found.filled[2] if found.filled else []} | shown
 
 
 def induce_templates(backends: Backends, crawl: str, *, save: bool = False) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from crawler.html.dates import find_date
@@ -34,6 +34,8 @@ class LinkList:
     rows: list[int]
     score: float
     in_boilerplate: bool
+    whole: "LinkList | None" = None
+    """Itself together with the page's other main lists."""
 
 
 def main_list(page: Page, outline: Outline) -> LinkList | None:
@@ -62,7 +64,7 @@ def main_list(page: Page, outline: Outline) -> LinkList | None:
         if len(links) >= _LEAST_ROWS - 1
     ]
     best = max(lists, key=lambda found: found.score, default=None)
-    return _with_peers(outline, best, lists) if best else None
+    return replace(best, whole=_with_peers(outline, best, lists)) if best else None
 
 
 def _leads_somewhere(outline: Outline, i: int) -> bool:

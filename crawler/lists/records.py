@@ -30,7 +30,7 @@ def records_of(page: Page) -> list[Record]:
             return post_records(page, outline, marks, thread)
     if table is not None and _is_data(outline, table, links, listed):
         return table_records(page, outline.elements[table])
-    return list_records(page, outline, links) if links else []
+    return list_records(page, outline, links.whole or links) if links else []
 
 
 def _is_thread(

@@ -114,9 +114,13 @@ def _by_recipe(page: Page, document: Document, recipe: "Recipe", step: Step, que
     elif not rows:
         listing.sign = "no rows where its recipe looks for them"
     if listing.is_read:
-        document.warnings = [warning for warning in document.warnings if not warning.startswith("thin text")]
+        _excuse_thin_text(document)
     document.warnings += [f"list, {rule}: {problem}" for rule, problem in problems.items()]
     return listing
+
+
+def _excuse_thin_text(document: Document) -> None:
+    document.warnings = [warning for warning in document.warnings if not warning.startswith("thin text")]
 
 
 def _from_islands(page: Page, document: Document, listing: Listing, step: Step, query: Query) -> bool:
@@ -140,6 +144,7 @@ def _from_islands(page: Page, document: Document, listing: Listing, step: Step, 
         return False
     document.records, document.page_type = [record.to_dict() for record in records], "navigation"
     listing.is_read, total = is_xml, total_in(data) or 0
+    _excuse_thin_text(document)
     if url:
         listing.next = _after(document, step.but(total=total), query, Submission("GET", url))
     elif total > len(records):

@@ -19,8 +19,6 @@ _MOST_PLACES = 8
 _LOOK_BACK = 8
 _MOST_REPEATS = 50
 _ATTRIBUTES = ("content", "href", "src", "datetime", "title", "alt", "value")
-_CONJUNCTIONS = frozenset({"and", "or", "und", "et", "y", "和", "及"})
-"""They recur beside values, but only on the pages that have several."""
 
 Costed = Iterator[tuple[Selector, float]]
 
@@ -200,7 +198,6 @@ def _by_label(name: str, place: Place, scope: Scope, labels: Container[str]) -> 
         if (
             len(piece.text) > LONGEST_LABEL
             or piece.text not in labels
-            or piece.text.strip(", ") in _CONJUNCTIONS
             or not any(map(str.isalpha, piece.text))
         ):
             continue

@@ -40,7 +40,7 @@ records = {{ json = 'rows', link = '/api/n/{{id}}' }}
 """
 
 
-def test_what_the_markup_or_the_user_spells_out_needs_no_browser_and_the_rest_is_named(tmp_path):
+def test_what_the_markup_or_the_user_spells_out_needs_no_browser_and_the_rest_is_named(project):
     def api(hit):
         number = int(asked(hit).get("p", 1))
         return data({"rows": notices(number), "next": f"?p={number + 1}" if number < 3 else None})
@@ -48,10 +48,10 @@ def test_what_the_markup_or_the_user_spells_out_needs_no_browser_and_the_rest_is
     pages = sites.by_markup() | sites.Scripted().pages() | sites.details("made", "api")
     pages |= {"/made/rows": lambda hit: data({"rows": notices(asked(hit)["page"])}), "/api/rows*": api}
     names = ["postback", "field", "written", "island", "made", "api"]
-    with closing(Site(pages)) as site, closing(Project(tmp_path, **NO_BROWSER)) as project:
-        (tmp_path / "c.toml").write_text(CONFIG.format(origin=site.origin))
+    with closing(Site(pages)) as site:
+        (project.folder / "c.toml").write_text(CONFIG.format(origin=site.origin))
         seeds = [site.url(path) for path in (*(f"/{name}/" for name in names[:4]), "/more/", "/api/rows")]
-        done = project.run("crawl", *seeds, "--config", "c.toml", "--delay", 0)
+        done = project.run("crawl", *seeds, "--config", "c.toml", "--delay", 0, **NO_BROWSER)
         assert {name: rows_stored(project, name) for name in names} == dict.fromkeys(names, COUNT)
         assert {name: len(dates_offered(project, name)) for name in names} == dict.fromkeys(names, COUNT)
         assert next(hit for hit in site.log if hit.path == "/made/rows").headers["X-Kind"] == "tender"

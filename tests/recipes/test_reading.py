@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 import crawler
+from crawler.api.templates import try_on
 from crawler.config.generators import day_meant
 from crawler.errors import BadInputError
 from crawler.html.data import data_of
@@ -14,7 +15,7 @@ from crawler.lists import find_part, same_article
 from crawler.model.document import Document
 from crawler.model.visits import unpack_links
 from crawler.parser.reading import Download, Rules, read
-from crawler.templates import Template
+from crawler.templates import Template, TemplateSet
 from tests.recipes.sites import items, notices, whole
 from tests.support.web import page, prose
 
@@ -206,3 +207,10 @@ def test_pages_with_one_site_wide_title_and_their_own_headlines_are_no_article()
         return find_part(Page(html, url)), Document(url, title=prose(number, 1), text=prose(number))
 
     assert not same_article(part(2), part(3))
+
+
+def test_trying_a_recipe_shows_its_request_on_the_page_and_its_rows_on_an_answer():
+    templates = TemplateSet([Template.from_toml(RECIPE)])
+    assert try_on(templates, Page(whole(""), URL))["request"]["method"] == "POST"
+    answer = Page(json.dumps({"rows": notices(1)}), URL, "application/json")
+    assert [row["fields"]["id"] for row in try_on(templates, answer)["records"]] == [100, 101, 102, 103, 104]
