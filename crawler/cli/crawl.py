@@ -105,7 +105,7 @@ def crawl(
                 flags.append(f"--{name.replace('_', '-')}={value}")
             else:
                 flags += ["-a", f"{'seeds' if name == 'urls' else name}={value}"]
-    run_site_spider(flags)
+    run_site_spider([*flags, "--set=SIFTNET_WHOLE_FEEDS=1"])
 
 
 def run_site_spider(flags: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Gets each item out of Scrapy's feed buffers before its request is acked."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
@@ -16,6 +17,13 @@ class Feeds:
 
     def _slots(self) -> list[FeedSlot]:
         return [slot for exporter in self._exporters for slot in exporter.slots]
+
+    def __bool__(self) -> bool:
+        return any(exporter.feeds for exporter in self._exporters)
+
+    def appended_files(self) -> list[Path]:
+        storages = [slot.storage for slot in self._slots() if isinstance(slot.storage, FileFeedStorage)]
+        return [Path(one.path) for one in storages if one.write_mode == "ab" and Path(one.path).is_file()]
 
     def flush(self) -> None:
         try:

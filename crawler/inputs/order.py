@@ -1,8 +1,9 @@
 """Turns a command's arguments, with the files that they name, into an order for a run."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -33,15 +34,20 @@ class Order:
     """The config file's, as TOML by name; None if there is no such file."""
     words: dict[str, list[str]] = field(default_factory=dict)
     """Those of the generators' files, by digest."""
+    more_seeds: Iterator[Seeds] | None = None
+    """The rest of a long file, which is read while the run goes on."""
     spider: str = "site"
     arguments: dict[str, Any] = field(default_factory=dict)
     """The spider's own."""
 
 
-def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: bool = True) -> Order:
+def read_order(
+    arguments: Mapping[str, Any], *, files: bool = True, variables: bool = True, stream: bool = False
+) -> Order:
     """Arguments win over the config file. With `files` off, nothing is read from disk.
 
     With `variables` off, each `${VARIABLE}` is for another process, and need not be set in this one.
+    With `stream`, only the start of a long seeds file is read now.
     """
     values = {option_name(name): value for name, value in arguments.items()}
     folder, templates = Path(), None
@@ -66,20 +72,22 @@ def read_order(arguments: Mapping[str, Any], *, files: bool = True, variables: b
     if files:
         read_network_files(values, config_folder, from_config)
     options = check_logins(Options.parse(values), config_folder, from_config, files=files)
-    seeds = Seeds() if typed is None else _gather(typed, folder, files)
+    seeds = Seeds() if typed is None else _gather(typed, folder, files, stream)
     entries, options = move_credentials(seeds.entries, options)
     if generators.written:
         options = Options.parse(options.given() | {"generators": generators.read(options, entries)})
         entries += scope_seeds(options.generators)
     if files and variables:
         with_variables(options)
-    return Order(crawl, options, entries, restart, seeds.problems, templates, generators.words)
+    return Order(crawl, options, entries, restart, seeds.problems, templates, generators.words, seeds.rest)
 
 
-def _gather(typed: object, folder: Path, files: bool) -> Seeds:
+def _gather(typed: object, folder: Path, files: bool, stream: bool) -> Seeds:
     seeds = Seeds()
     for value in typed if isinstance(typed, list | tuple) else [typed]:
-        found = read_seeds(str(value), folder, files=files)
+        found = read_seeds(str(value), folder, files=files, stream=stream)
+        if found.rest:
+            seeds.rest = chain(seeds.rest or (), found.rest)
         seeds.entries += found.entries
         seeds.problems += found.problems
     if not seeds.entries:

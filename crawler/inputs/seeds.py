@@ -4,7 +4,8 @@ import csv
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from crawler import limits
@@ -23,6 +24,7 @@ _FILE_NAME = re.compile(r"(?:[.~]{0,2}[/\\].*|[^:/]*\.(?:txt|csv|tsv|list|lst|xl
 _URL_HEADING = re.compile(r"(?:seed|start|page|site)?[ _-]?(?:urls?|seeds?|links?)|网址|網址|链接|連結", re.I)
 _ENDS_LIKE_A_FILE = re.compile(r"^[^/]*\.(?:md|py|pl|sh|rs|do|zip|mov)$", re.IGNORECASE)
 _WRAPPING = " \t\u00a0\u3000\u200b\ufeff\"'<>“”‘’"
+_PART_LINES = 5000
 _SEPARATORS = ",;，；、|"
 
 Row = tuple[int, list[str]]
@@ -33,6 +35,8 @@ class Seeds:
     entries: list[Entry] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """One line for each thing that was left out."""
+    rest: Iterator["Seeds"] | None = None
+    """The later parts of a long file, which have not been read yet."""
 
     def take(self, text: str, place: str = "") -> None:
         entry = parse_seed(text)
@@ -71,14 +75,19 @@ def parse_seed(text: str) -> Entry | None:
     return Entry(url, bare=bare) if url and len(url) <= limits.URL_LENGTH else None
 
 
-def read_seeds(value: str, folder: Path = Path(), *, files: bool = True) -> Seeds:
+def read_seeds(value: str, folder: Path = Path(), *, files: bool = True, stream: bool = False) -> Seeds:
     """The seeds in `value`, or in the file that it names. With `files` off it is never taken for a path."""
     value = value.strip()
     if files and value and "://" not in value:
         path = folder / os.path.expanduser(value)
         if (os.path.exists(path) and not os.path.isdir(path)) or _FILE_NAME.fullmatch(value):
             # Excel saves a CSV in the system's code page. A browser's guess will do, since URLs are mostly ASCII.
-            return parse_seeds_file(read_text(path, "seeds file", lambda data: Page(data).text), path.name)
+            text = read_text(path, "seeds file", lambda data: Page(data).text)
+            # A seed's password becomes an option, and those are fixed when the run starts.
+            if stream and text.count("\n") > 2 * _PART_LINES and not re.search(r"://[^/\s@]*+@", text):
+                parts = _parts_of(text, path.name)
+                return replace(next((part for part in parts if part.entries), Seeds()), rest=parts)
+            return parse_seeds_file(text, path.name)
     seeds = Seeds()
     for token in _tokens(value):
         seeds.take(token)
@@ -112,7 +121,25 @@ def _tokens(line: str, one_of_many: bool = False) -> list[str]:
     return [token for token in tokens if token.strip(_WRAPPING)]
 
 
-def parse_seeds_file(text: str, name: str) -> Seeds:
+def _parts_of(text: str, name: str) -> Iterator[Seeds]:
+    """Each part is read under the file's own title and header lines, so that its columns mean the same."""
+    head, lines, quotes, skipped = list[str](), list[str](), 0, 0
+    for line in (match[0] for match in re.finditer(r"(?m)^.*$", text)):
+        if not (lines or skipped or len(head) > 20 or any(map(parse_seed, re.split(r"[\s,;|]+", line)))):
+            head.append(line)
+            continue
+        lines.append(line)
+        quotes += line.count('"')
+        # A quoted cell may hold line breaks.
+        if len(lines) >= _PART_LINES and (quotes % 2 == 0 or len(lines) >= 2 * _PART_LINES):
+            yield parse_seeds_file("\n".join([*head, *lines]), name, skipped)
+            lines, quotes, skipped = [], 0, skipped + len(lines)
+    if any(lines):
+        yield parse_seeds_file("\n".join([*head, *lines]), name, skipped)
+
+
+def parse_seeds_file(text: str, name: str, skipped: int = 0) -> Seeds:
+    """`skipped` is how many lines of the file are missing from the text, before its seeds."""
     lines = ["" if line.lstrip(_WRAPPING).startswith(("#", "// ")) else line for line in text.split("\n")]
     table = _as_table(lines, spreadsheet=name.lower().endswith((".csv", ".tsv")))
     seeds, many = Seeds(), sum("." in line for line in lines) > 1
@@ -122,9 +149,9 @@ def parse_seeds_file(text: str, name: str) -> Seeds:
         and all(_may_be_cut(cell, lines[number - 1]) for number, cell in table)
     ):
         advice = "was read as a URL and other columns: if its commas belong to the URL, put `url` above it"
-        seeds.complain(f"{name}, line {table[0][0]}: ", lines[table[0][0] - 1], advice)
+        seeds.complain(f"{name}, line {table[0][0] + skipped}: ", lines[table[0][0] - 1], advice)
     for number, cell in table or enumerate(lines, 1):
-        place, cell = f"{name}, line {number}: ", re.split(r"\s#", cell)[0].strip()
+        place, cell = f"{name}, line {number + skipped}: ", re.split(r"\s#", cell)[0].strip()
         tokens = _tokens(cell, many)
         if not tokens:
             continue

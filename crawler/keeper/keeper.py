@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from crawler.archive.articles import has_fresh_parts, join_articles
-from crawler.errors import UnavailableError
+from crawler.errors import CrawlerError, UnavailableError
 from crawler.frontier.values import Progress, RunLostError
 from crawler.keeper import refill
 from crawler.keeper.finish import finish
@@ -13,7 +13,7 @@ from crawler.model.records import Record, record_of
 from crawler.policy.pacing import trouble_with
 from crawler.runs.active import ActiveRun
 from crawler.runs.arguments import share_arguments
-from crawler.runs.heartbeats import worker_id
+from crawler.runs.heartbeats import live_workers, worker_id
 from crawler.runs.submit import share_options
 from crawler.store.base import AnyOf
 from crawler.store.schema import PAGES, UNANNOUNCED
@@ -169,7 +169,10 @@ class Keeper:
             except UnavailableError:
                 if self._sweep() == first:
                     raise
-        if self._sweep() == first:
+        if seen.is_loading and not self._is_spent(first):
+            if not any(row.get("is_loading") for row in live_workers(run.store, run.crawl)):
+                raise CrawlerError("its seeds file was not read to the end: give the same seeds again")
+        elif self._sweep() == first:
             self._join_articles(final=True)
             finish(run, seen, first, self._keep_lock)
             run.refresh()

@@ -98,6 +98,8 @@ class Visit:
     """The links, packed."""
     barren: bool = False
     """Whether it had no new text: none at all, or that of an earlier page."""
+    shows: str | None = None
+    """A hash of that text, for the pages after it in a run that finds this one unchanged."""
     filled: list[Any] = field(default_factory=list)
     """[its template's name, the rules that found something, those that did not]."""
     series: str | None = None

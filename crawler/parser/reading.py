@@ -22,6 +22,7 @@ from crawler.model.urls import digest, url_key
 from crawler.model.visits import Outcome, pack_links
 from crawler.policy.logouts import mark_logouts
 from crawler.policy.paging import mark_paging
+from crawler.policy.traps import without_dates
 from crawler.util.redact import one_line
 
 if TYPE_CHECKING:
@@ -174,7 +175,12 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
         document.warnings.append(f"links past the limit of {limits.LINKS_A_PAGE} a page were not followed")
     content = record_content(document, download.body)
     media = [item["url"] for item in document.media]
-    shows = digest(content["content_hash"], *media) if document.text.strip() or media or not is_html else None
+    # A calendar's pages differ in their dates alone, and only a URL with a number can be one of them.
+    dateless = (
+        without_dates(document.text) if any(map(str.isdecimal, download.url[8:].partition("/")[2])) else None
+    )
+    gist = content["content_hash"] if dateless is None else dateless
+    shows = digest(gist, *media) if document.text.strip() or media or not is_html else None
     reading = Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows, is_shell=shell)
     reading.results = results_of(listing, rows, "nofollow" in directives)
     reading.is_read = listing.is_read

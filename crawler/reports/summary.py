@@ -64,7 +64,8 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         notes.append(f"Deferred {_counted(count, 'URL')} of {host} to the next run: {why}.")
     for host, (count, url) in sorted(traps.items(), key=lambda item: -item[1][0])[:_EXAMPLES]:
         notes.append(
-            f"Stopped a trap on {host}: skipped {_counted(count, 'URL')} such as {url} (traps=follow goes on)."
+            f"Stopped a trap on {host}: cut a chain of pages with no new text at {_counted(count, 'URL')} "
+            f"such as {url}. Whatever lies beyond was not fetched (traps=follow goes on)."
         )
     for why, _ in unrendered.most_common(1):
         notes.append(

@@ -48,6 +48,8 @@ class ActiveRun:
         self.retries = config.count("RETRY_TIMES") if config.flag("RETRY_ENABLED", True) else 0
         self._rules: Recent[tuple[str, str | None], tuple[Rules, str]] = Recent(2000)
         self.say = say
+        self.handled_here: set[str] | None = None
+        """If this worker writes a feed of one run: the ids of the records that it has sent there."""
         self.ended = False
         self._lock = threading.Lock()
         self._load_seeds({})
@@ -91,5 +93,8 @@ class ActiveRun:
             self.ended = not current.running
 
     def _load_seeds(self, where: Where) -> None:
-        for row in self.store.scan(SEEDS, {"run_id": self.run.run_id, **where}, 5000):
-            self.scope.add_seed(seed_of(row).url, moved=row["moved"], may_be_private=row["may_be_private"])
+        by_path = self.options.scope == "path"
+        fields = None if by_path else ["host", "moved", "may_be_private"]
+        for row in self.store.scan(SEEDS, {"run_id": self.run.run_id, **where}, 5000, fields):
+            url = seed_of(row).url if by_path else f"http://{row['host']}/"
+            self.scope.add_seed(url, moved=row["moved"], may_be_private=row["may_be_private"])

@@ -130,6 +130,7 @@ class Attempt:
         """An outcome that replaces what the URL last answered."""
         visit, reply = self.unanswered(outcome, reason, detail).visit, self.reply
         visit.answer, visit.data, visit.target, visit.barren = outcome, None, None, False
+        visit.shows = None
         visit.etag, visit.last_modified, visit.body = reply.etag, reply.last_modified, reply.body
         visit.reading, visit.filled, visit.series, visit.results = (
             self.run.rules_for(self.entry)[1],

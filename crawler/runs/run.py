@@ -35,6 +35,8 @@ class Run:
 
     ticks: dict[str, float] = field(default_factory=dict)
     """For each schedule's name, the last tick that started a run."""
+    is_loading: bool = False
+    """Whether a long seeds file has yet to be read to its end."""
     spider: str = "site"
     arguments: str = "{}"
     """The spider's own, as JSON, with secrets masked."""

@@ -61,6 +61,8 @@ def submit(
                 _check_sites(backends, run, order)
             options_of(backends, run, order.options)
             adopt_config(store, order.crawl, order.templates)
+            if order.more_seeds:
+                store.update(CRAWLS, {run.crawl: {"is_loading": True}}, {"run_id": run.run_id})
             if add_seeds(store, run, order.seeds):
                 return run, False
 
@@ -90,6 +92,7 @@ def _start(backends: Backends, last: Run, order: Order, **more: object) -> Run |
         "state": "running",
         "paused": False,
         "options": masked(given),
+        "is_loading": order.more_seeds is not None,
         "spider": order.spider,
         "arguments": masked_arguments(order.arguments),
         "frontier": None,
@@ -161,10 +164,15 @@ def options_of(backends: Backends, run: Run, asked: Options) -> Options:
 def _check_sites(backends: Backends, run: Run, order: Order) -> None:
     if any(not is_this_worker(row) for row in live_workers(backends.store, run.crawl)):
         return
-    hosts = {twinless(row["host"]) for row in backends.store.scan(SEEDS, {"run_id": run.run_id}, 5000)}
-    if hosts and any(twinless(seed.host) not in hosts for seed in order.seeds):
+    strangers, known = {twinless(seed.host) for seed in order.seeds}, None
+    for row in backends.store.scan(SEEDS, {"run_id": run.run_id}, 5000, ["host"]):
+        strangers.discard(host := twinless(row["host"]))
+        known = min(known or host, host)
+        if not strangers:
+            return
+    if known:
         raise BadInputError(
-            f"the crawl '{run.crawl}' has an interrupted run of {min(hosts)}, "
+            f"the crawl '{run.crawl}' has an interrupted run of {known}, "
             f"and these seeds are of another site; {_CHOICES}"
         )
 

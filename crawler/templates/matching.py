@@ -9,6 +9,7 @@ from crawler.model.sites import twinless
 from crawler.model.urls import host_of, name_of
 from crawler.templates.loading import load
 from crawler.templates.template import Template
+from crawler.util.patterns import Pattern
 
 _SCHEME = re.compile(r"^\^?(?:https?\??:)?//")
 _TOKEN = re.compile(
@@ -65,7 +66,7 @@ class TemplateSet:
                 raise BadInputError(f"two templates are named {template.name!r}; give each its own name")
         ordered = sorted(by_name.values(), key=lambda template: template.name)
         ordered.sort(key=_rank, reverse=True)
-        self._patterns = [(re.compile(template.url), template) for template in ordered]
+        self._patterns = [(Pattern(template.url), template) for template in ordered]
 
     @classmethod
     def from_toml(cls, texts: Iterable[str | bytes] | Mapping[str, str | bytes]) -> "TemplateSet":

@@ -17,6 +17,7 @@ from crawler.html.nodes import text_of
 from crawler.html.page import Element
 from crawler.html.strings import squeeze
 from crawler.templates.texts import Scope, label_key
+from crawler.util.patterns import multiline
 
 _LOOKS_LIKE_XPATH = re.compile(
     r"\.{0,2}/|\.\.?$|[(@]|[a-z-]+\(|(?:ancestor|descendant|following|preceding|self)[a-z-]*::"
@@ -129,8 +130,8 @@ class Selector:
         return self._matches(texts) if self.regex else [text for text in texts if text]
 
     def _matches(self, texts: list[str]) -> list[str]:
-        pattern = re.compile(self.regex or "", re.MULTILINE)
-        found = (match for text in texts for match in pattern.finditer(text))
+        pattern = multiline(self.regex or "")
+        found = (match for text in texts for match in pattern.find_all(text))
         values = (next(filter(None, match.groups()), "") if pattern.groups else match[0] for match in found)
         return [value for value in map(squeeze, values) if value]
 

@@ -101,6 +101,7 @@ class Committer:
         new_links = self._offerer.offer_links(visits)
         for visit in (result.visit for _, result in results if isinstance(result, Visited)):
             if visit.data is not None and visit.leads_on and visit.outcome != Outcome.SITEMAP:
+                run.traps.is_barren(visit.url, visit.shows)
                 run.traps.observe(visit.url, visit.trail, visit.barren, new_links[visit.id])
 
     def _take_best_depths(self, entries: Sequence[Entry], visits: Sequence[Visit]) -> None:

@@ -11,13 +11,15 @@ from crawler.model.urls import host_of, origin_of, url_key
 from crawler.model.visits import USUAL_SITEMAP, Outcome, Visit
 from crawler.policy.paging import turn_to
 from crawler.policy.redirects import returns
-from crawler.policy.traps import Trail, trail_to
+from crawler.policy.traps import Trail, is_suspect, trail_to
 from crawler.runs.active import ActiveRun
 from crawler.store.base import Row
 from crawler.store.schema import SKIPS, VISITS
 from crawler.util.recent import Recent
 
 _CACHED_LINKS = 100_000
+_LAST = -10_000
+"""The priority of a link that may lead into a trap."""
 
 
 class Offerer:
@@ -110,7 +112,7 @@ class Offerer:
             entry = Entry(url, depth, entry_type, visit.url, date=date, trail=trail, paged=paged)
             if detail := details.get(url):
                 entry = entry.but(**detail)
-            offers[url] = Offer(entry, run.rank_of(depth))
+            offers[url] = Offer(entry, run.rank_of(depth, _LAST if is_suspect(trail) else 0))
             yield offers[url]
 
     def _redirect(self, visit: Visit, target: str) -> Offer:

@@ -130,7 +130,7 @@ def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
     visit.data, visit.filled, visit.results = reading.links, reading.filled, reading.results
     visit.series = digest(run.crawl, reading.part["series"]) if reading.part else None
     if reading.outcome != Outcome.SITEMAP:
-        visit.barren = run.traps.is_barren(url, reading.shows)
+        visit.barren, visit.shows = run.traps.is_barren(url, reading.shows), reading.shows
     return Visited(
         visit,
         unreadable=download.body if visit.outcome == Outcome.FAILED and visit.reason not in GONE else None,

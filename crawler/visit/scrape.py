@@ -129,6 +129,8 @@ class Scraper:
             lost_before = _NEXT_PIPELINE[item.last_pipeline]
             failed = attempt.owed("pipeline", f"a pipeline before {lost_before} did not return the item")
         elif written:
+            if attempt.run.handled_here is not None:
+                attempt.run.handled_here.add(visit.id)
             return replace(result, counted=written.is_charged, has_changed=written.has_changed)
         else:
             if item:

@@ -72,9 +72,10 @@ def _taken_over(attempt: Attempt, wrote_page: bool) -> Result:
 
 def _ruled_out(attempt: Attempt, listed: Listed | None) -> Result | None:
     run, entry, earlier, closed = attempt.run, attempt.entry, attempt.earlier, attempt.lease.closed
-    if run.options.traps == "stop" and run.traps.stops(entry.trail):
-        detail = "its URL keeps growing or counting, and the pages before it had no new text"
-        return attempt.unanswered(Outcome.SKIPPED, "trap", detail)
+    is_stored = earlier is not None and earlier.answer == Outcome.STORED
+    if run.options.traps == "stop" and not is_stored and (count := run.traps.cut_after(entry.trail)):
+        detail = f"its URL keeps growing or counting, and the {count} pages before it had no new text"
+        return attempt.unanswered(Outcome.SKIPPED, "trap", f"{detail} (traps=follow goes on)")
     if earlier and attempt.is_conditional and not is_due(entry, earlier, run.options, time.time(), listed):
         detail = f"last fetched in an earlier run, and revisit is {run.options.revisit}"
         return attempt.unanswered(Outcome.KNOWN, detail=detail)

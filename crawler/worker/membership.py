@@ -80,7 +80,7 @@ class Membership:
     def _start(self) -> None:
         backends, order = self._backends, self._order
         # Before the run exists, so that a worker which starts beside this one finds it live.
-        beat(backends.store, order.crawl)
+        beat(backends.store, order.crawl, is_loading=order.more_seeds is not None)
         try:
             run, is_new = submit(backends, order)
             self._ready = [self._join(run, order.options, announce=not is_new)]

@@ -23,7 +23,7 @@ def order_of(spider: str, arguments: Mapping[str, Any], takes_own: bool, say: Ca
     for name in own:
         for option in difflib.get_close_matches(name, _OPTIONS, 1, 0.85):
             say(f"'{name}' is no option, so the spider gets it as an argument; did you mean '{option}'?")
-    order = read_order({name: value for name, value in arguments.items() if name not in own})
+    order = read_order({name: value for name, value in arguments.items() if name not in own}, stream=True)
     for problem in order.problems[:_SHOWN_PROBLEMS]:
         say(f"Bad seed: {problem}")
     if len(order.problems) > _SHOWN_PROBLEMS:

@@ -22,6 +22,7 @@ from crawler.policy.retries import Blame, Fault
 from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import Attempt, Result, Visited
 from crawler.runs.heartbeats import HEARTBEAT_SECONDS, beat, sign_off
+from crawler.runs.seed_loader import SeedLoader
 from crawler.runs.submit import release
 from crawler.util.blocking import Batcher, Blocking
 from crawler.util.redact import one_line, without_secrets
@@ -30,6 +31,7 @@ from crawler.visit.fetch import Fetcher
 from crawler.visit.stages import Stages
 from crawler.visit.triage import triage
 from crawler.worker.downloads import gate_for
+from crawler.worker.feeds import complete_feeds
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +74,7 @@ class Session:
             blocking, lambda leases: triage(run, leases)
         )
         self._done = 0
+        self._is_loading = False
         self._in_hand: set[str] = set()
 
     async def serve(self) -> None:
@@ -80,10 +83,21 @@ class Session:
         self.runner.serve(self._beat())
         try:
             await self.runner.run()
+            if self.run.run.state == "finished" and not compat.is_closing(self._scheduler.crawler):
+                await complete_feeds(self.run, self._scheduler, self._blocking)
         finally:
             await self._fetcher.renderer.close()
             with contextlib.suppress(UnavailableError):
                 await self._blocking.once(self._sign_off)
+
+    def load_seeds(self, loader: SeedLoader) -> None:
+        self._is_loading = True
+
+        async def load() -> None:
+            while not self.runner.is_stopping and await self._blocking.call(loader.step):
+                self.runner.pump.wake()
+
+        self.runner.spawn(load())
 
     def _sign_off(self) -> None:
         sign_off(self.run.store, self.run.crawl)
@@ -131,6 +145,8 @@ class Session:
                         await compat.process_item(self._scheduler.crawler, record)
                     if output.cut_short:
                         return False
+                    if self.run.handled_here is not None:
+                        self.run.handled_here.add(record["id"])
                     if output.item_error:
                         self.run.say(f"A pipeline failed on {record['url']}, which is stored all the same.")
                 self._scheduler.feeds.flush()
@@ -159,6 +175,7 @@ class Session:
             news = {
                 "done": self._done,
                 "rate": round((self._done - done_then) / max(now - then, 0.1), 1),
+                "is_loading": self._is_loading,
                 "waiting": self._blocking.waiting,
                 "frontier": self.keeper.frontier_identity,
                 "frontier_at": run.frontier.location,

@@ -25,6 +25,7 @@ from crawler.parser.pool import ParserPool
 from crawler.reports.summary import summary_line
 from crawler.runs.active import ActiveRun
 from crawler.runs.backends import Backends
+from crawler.runs.seed_loader import SeedLoader
 from crawler.runs.seeds import add_seeds
 from crawler.util.blocking import Blocking
 from crawler.visit.callbacks import Callbacks
@@ -193,6 +194,12 @@ class Worker:
         for name in run.arguments.keys() - self._order.arguments.keys():
             setattr(self._spider, name, run.arguments[name])
         session = Session(run, self._scheduler, self._blocking, self._parsers, self._parser_types)
+        if self._scheduler.feeds and not self._is_a_service:
+            run.handled_here = set()
+        if self._order.more_seeds:
+            session.load_seeds(
+                SeedLoader(run, self._order.more_seeds, len(self._order.seeds), self._console.say)
+            )
         self._sessions[run.crawl] = session, asyncio.create_task(session.serve())
 
     def _look_at_sessions(self) -> bool:
