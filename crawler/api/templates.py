@@ -10,11 +10,11 @@ from crawler.config.options import crawl_name
 from crawler.errors import BadInputError, PageError
 from crawler.extraction import extract_structured, kind_of
 from crawler.html.page import Page
-from crawler.model.records import page_id
-from crawler.model.urls import digest, resolve, url_key
+from crawler.model.urls import digest, resolve
 from crawler.recipes.pages import list_on
 from crawler.runs.backends import Backends
 from crawler.runs.control import existing_run
+from crawler.runs.keys import Keys
 from crawler.runs.templates import template_rows, write_templates
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, PARTS, VISITS
@@ -157,7 +157,7 @@ def stored_page(backends: Backends, crawl: str, page: str) -> Page:
     """The snapshot of a record, or of an article's later part, by its URL or id."""
     existing_run(backends, crawl)
     store, url = backends.store, resolve(page)
-    key = page_id(crawl, url_key(url)) if url else page
+    key = Keys.load(store, crawl).id_of(url) if url else page
     series = store.get(VISITS, [key], ["series"]).get(key, {}).get("series")
     table, row_id = (PARTS, digest(series, key)) if series else (PAGES, key)
     rows = [

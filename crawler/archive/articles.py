@@ -14,11 +14,12 @@ from crawler.archive.pages import Capture, mark_gone, new_record, write_pages
 from crawler.archive.parts import FRESH, PLACED, WAITING, packed, unpacked
 from crawler.archive.snapshots import load_downloads
 from crawler.model.document import DOCUMENT_FIELDS, Document
-from crawler.model.records import Record, page_id
-from crawler.model.urls import digest, url_key
+from crawler.model.records import Record
+from crawler.model.urls import digest
 from crawler.model.visits import Outcome, Visit
 from crawler.parser.reading import Download, Reading, record_content
 from crawler.runs.active import ActiveRun
+from crawler.runs.keys import Keys
 from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import PAGES, PARTS, UNANNOUNCED, VISITS
 
@@ -164,7 +165,7 @@ def _merged(records: Sequence[Record]) -> Record:
 
 def read_again(store: Store, page: Row, read: Callable[[list[Download]], list[Reading]]) -> Reading | None:
     """Reads a stored article's parts from their snapshots, keeps the results, and gives the whole."""
-    pages = [page_id(page["crawl"], url_key(url)) for url in page["parts"][1:]]
+    pages = map(Keys.load(store, page["crawl"]).id_of, page["parts"][1:])
     ids = [digest(page["_series"], key) for key in (page["_id"], *pages)]
     stored = store.get(PARTS, ids)
     downloads = load_downloads(store, stored.values())

@@ -11,6 +11,7 @@ Beside the record's fields, a stored page has:
     _joined_run              the last run that joined those
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -29,10 +30,21 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import Attempt
 from crawler.store.base import Row
 from crawler.store.schema import PAGES, PARTS
+from crawler.util.compression import decompress
 
 # Raised whenever the same bytes come to read differently between releases, so that no page counts as changed for it.
 _EXTRACTION = 2
-_COMPARED = ("url", "content_type", "content_hash", "title", "fields", "_reading", "_snapshot", "_header")
+_COMPARED = (
+    "url",
+    "content_type",
+    "content_hash",
+    "title",
+    "fields",
+    "_reading",
+    "_snapshot",
+    "_header",
+    "change",
+)
 
 
 @dataclass(frozen=True)
@@ -94,21 +106,38 @@ def how_read(rules: str | None) -> str:
     return f"{__version__}/{_EXTRACTION} {rules}"
 
 
-def old_bodies(pages: Sequence[tuple[Attempt, Record]]) -> list[Download | None]:
-    """For each page whose stored text differs but was extracted another way, the body that it came from."""
+class Before(NamedTuple):
+    """What the store has of a page that now reads otherwise."""
+
+    title: str | None
+    text: str
+    page_type: str
+    download: Download | None
+    """The body that it came from, if that was extracted another way."""
+
+
+def what_was_before(pages: Sequence[tuple[Attempt, Record]]) -> list[Before | None]:
+    """None for a page that says the same as its record, or has none."""
     run, attempts = pages[0][0].run, [attempt for attempt, _ in pages]
     rows = run.store.get(PAGES, [attempt.id for attempt in attempts], _COMPARED)
     parts = {one.earlier.part_id: one.id for one in attempts if one.earlier and one.earlier.series}
-    for key, part in run.store.get(PARTS, parts, _COMPARED).items():
-        rows[parts[key]] = part | {"_id": parts[key]}
-    doubtful = [
-        row
+    for key, part in run.store.get(PARTS, parts).items():
+        rows[parts[key]] = json.loads(decompress(part["data"])) | part | {"_id": parts[key]}
+    differing = [
+        (attempt, row)
         for attempt, content in pages
-        if (row := rows.get(attempt.id)) and row["_reading"] != how_read(run.rules_for(attempt.entry)[1])
-        if not says_the_same(content, row)
+        if (row := rows.get(attempt.id)) and not says_the_same(content, row)
     ]
-    downloads = load_downloads(run.store, doubtful)
-    return [downloads.get(attempt.id) for attempt in attempts]
+    texts = run.store.get(
+        PAGES, [row["_id"] for _, row in differing if "text" not in row], ["text", "page_type"]
+    )
+    doubtful = [row for one, row in differing if row["_reading"] != how_read(run.rules_for(one.entry)[1])]
+    downloads, found = load_downloads(run.store, doubtful), {}
+    for attempt, row in differing:
+        row = row | texts.get(attempt.id, {})
+        text = "" if row.get("change") == "gone" else row.get("text") or ""
+        found[attempt.id] = Before(row["title"], text, row.get("page_type", ""), downloads.get(attempt.id))
+    return [found.get(attempt.id) for attempt in attempts]
 
 
 def load_unchanged(run: ActiveRun, visits: Sequence[Visit]) -> list[Record | None]:

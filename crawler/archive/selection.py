@@ -7,9 +7,10 @@ from itertools import islice
 from crawler.archive.snapshots import load_downloads
 from crawler.config.durations import seconds_in
 from crawler.errors import BadInputError
-from crawler.model.records import Record, page_id, record_of
+from crawler.model.records import Record, record_of
 from crawler.model.sites import site_name, twinless
-from crawler.model.urls import digest, host_of, name_of, url_key
+from crawler.model.urls import digest, host_of, name_of
+from crawler.runs.keys import Keys
 from crawler.runs.run import Run
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, PARTS
@@ -90,7 +91,8 @@ def with_snapshots(store: Store, rows: Iterator[Row]) -> Iterator[Record]:
 def _later_parts(store: Store, row: Row) -> list[Record]:
     if not row.get("_series"):
         return []
-    ids = [digest(row["_series"], page_id(row["crawl"], url_key(url))) for url in row["parts"][1:]]
+    keys = Keys.load(store, row["crawl"])
+    ids = [digest(row["_series"], keys.id_of(url)) for url in row["parts"][1:]]
     parts = store.get(PARTS, ids, ["url", "content_type", "_snapshot", "_header"])
     downloads = load_downloads(store, parts.values())
     return [

@@ -51,6 +51,20 @@ def crawl(
     revisit_interval: Annotated[
         str | None, _option("A page's first interval under --revisit due (default: 1d).", "TIME")
     ] = None,
+    believe_after: Annotated[
+        str | None,
+        _option("When pages that all turned into one text, or went, are believed (default: 3d).", "TIME|now"),
+    ] = None,
+    blocked_if: Annotated[list[str] | None, _option("A page whose text matches is a wall.", "REGEX")] = None,
+    detect_walls: Annotated[
+        bool | None,
+        typer.Option(help="Know challenges and maintenance pages. On by default.", show_default=False),
+    ] = None,
+    detect_soft_404: Annotated[
+        bool | None, typer.Option(help='Know "not found" with status 200. On by default.', show_default=False)
+    ] = None,
+    keep_params: Annotated[str | None, _option("Query parameters that tell pages apart.", "NAMES")] = None,
+    drop_params: Annotated[str | None, _option("Query parameters that do not.", "NAMES")] = None,
     extractor: Annotated[str | None, _option("auto (default) or trafilatura.", "NAME")] = None,
     render: Annotated[str | None, _option("Use a browser: auto (default), always or never.", "WHEN")] = None,
     content_types: Annotated[

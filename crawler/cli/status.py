@@ -53,7 +53,8 @@ def _lines(state: Mapping[str, Any]) -> Iterator[str]:
     bloom = state["bloom"]
     rows = {
         "Progress": f"{state['done']} done, {state['queued']} queued, {state['in_flight']} in flight, "
-        f"{state['failed']} failed, {state['deferred']} deferred, {state['pages_a_second']} pages/s",
+        f"{state['failed']} failed, {state['blocked']} blocked, {state['deferred']} deferred, "
+        f"{state['pages_a_second']} pages/s",
         "Pages": f"{state['pages']} in {state['store']}",
         "Outcomes": _counts(state["outcomes"]),
         "Changes": _counts(state["changes"] or {}),

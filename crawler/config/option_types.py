@@ -87,10 +87,16 @@ def _duration(typed: str) -> str:
     return typed
 
 
+def _span(typed: Any) -> Any:
+    return "0" if _word(str(typed)) in ("0", "now") else _duration(str(typed))
+
+
 Word = BeforeValidator(_word)
 Switch = BeforeValidator(_switch)
 Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], BeforeValidator(_patterns)]
 Names = Annotated[list[str], BeforeValidator(_names)]
+ParamNames = Annotated[list[Annotated[str, Word]], BeforeValidator(_names)]
+SpanOrNow = Annotated[str, BeforeValidator(_span)]
 MediaTypes = Annotated[list[str], BeforeValidator(_media_types)]
 Depth = Annotated[Annotated[int, Field(ge=0, le=10**6)] | None, BeforeValidator(_limit)]
 Budget = Annotated[Annotated[int, Field(ge=1, le=10**12)] | None, BeforeValidator(_limit)]

@@ -20,8 +20,10 @@ from crawler.config.option_types import (
     HeaderValue,
     MediaTypes,
     Names,
+    ParamNames,
     Patterns,
     SiteName,
+    SpanOrNow,
     Switch,
     Timeout,
     Word,
@@ -54,6 +56,11 @@ class SiteOptions(BaseModel):
     allow_networks: Networks = []
     render: Annotated[Literal["auto", "always", "never"], Word] = "auto"
     login: Login | None = None
+    blocked_if: Patterns = []
+    detect_walls: bool = True
+    detect_soft_404: bool = True
+    keep_params: ParamNames = []
+    drop_params: ParamNames = []
 
 
 class Options(SiteOptions):
@@ -70,6 +77,7 @@ class Options(SiteOptions):
     max_paging: Annotated[int, Field(ge=0, le=10**6)] = 100
     revisit: Annotated[Literal["all", "due", "none"], Word] = "all"
     revisit_interval: Duration = "1d"
+    believe_after: SpanOrNow = "3d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
     content_types: MediaTypes = []
     forms: Annotated[Literal["off", "search"], Switch] = "off"
@@ -90,6 +98,10 @@ class Options(SiteOptions):
     @property
     def revisit_seconds(self) -> float:
         return seconds_in(self.revisit_interval)
+
+    @property
+    def believe_seconds(self) -> float:
+        return 0.0 if self.believe_after == "0" else seconds_in(self.believe_after)
 
     def given(self) -> dict[str, Any]:
         """Only what the user set, as JSON data."""

@@ -5,6 +5,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Any, TypeVar
 
 from pydispatch.dispatcher import getAllReceivers, liveReceivers
@@ -32,6 +33,7 @@ PRIVATE_NAMES = (
     "crawler.engine.downloader.middleware.middlewares",
     "crawler.engine.scraper.spidermw.process_start",
     "crawler.engine.scraper.start_itemproc_async",
+    "crawler.engine.scraper.itemproc.methods",
     "crawler.extensions.middlewares",
     "command._create_crawler",
     "cookies._split_domain",
@@ -96,9 +98,16 @@ def note_start_error(crawler: Crawler) -> None:
     crawler.engine._start_error = True
 
 
-async def process_item(crawler: Crawler, item: Any) -> None:
-    """Takes an item that no response gave through the pipelines and feeds."""
-    await crawler.engine.scraper.start_itemproc_async(item, response=None)
+async def process_item(crawler: Crawler, item: Any, after: str | None = None) -> None:
+    """Takes an item that no response gave through the feeds, and the pipelines `after` the class of that name."""
+    scraper: Any = crawler.engine.scraper
+    if after:
+        methods = list(scraper.itemproc.methods["process_item"])
+        start = [type(method.__self__).__name__ for method in methods].index(after) + 1
+        scraper = copy(scraper)
+        scraper.itemproc = copy(scraper.itemproc)
+        scraper.itemproc.methods = {"process_item": methods[start:]}
+    await scraper.start_itemproc_async(item, response=None)
 
 
 def components(crawler: Crawler, kind: type[T]) -> list[T]:

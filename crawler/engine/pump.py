@@ -61,6 +61,18 @@ class Turn:
             self._pump.in_flight -= 1
             self._pump.tell(Report(self.lease, "done", self.sent_at, pace))
 
+    def ask_to_wait(self, seconds: float) -> None:
+        """Puts off the host's next turn, after this one has ended."""
+        host = self.lease.host
+        self._pump.tell(
+            Report(
+                self.lease,
+                "done",
+                None,
+                Pace(host.gap, host.asked, host.latency, host.usual_latency, seconds),
+            )
+        )
+
     def end_if_unused(self) -> None:
         if not self.is_taken:
             self.end(self._pace)

@@ -13,8 +13,7 @@ from crawler.forms.steps import step_refusal, walk
 from crawler.frontier.values import Offer
 from crawler.lists.queries import Hit, Query, Values
 from crawler.model.entries import Entry
-from crawler.model.records import page_id
-from crawler.model.urls import digest, url_key
+from crawler.model.urls import digest
 from crawler.model.visits import Outcome, Visit
 from crawler.runs.active import ActiveRun
 from crawler.store.base import AnyOf, Row
@@ -132,7 +131,7 @@ class _FormHarvest:
         else:
             self._failures.clear()
         self._unread = {
-            page_id(run.crawl, url_key(hit.url)): hit.id
+            run.keys.id_of(hit.url): hit.id
             for hit in self._harvest.learn(values, hits)
             if hit.url and self._harvest.keywords.holds(hit.id)
             if run.scope.refusal(hit.url, self._row["depth"] + 1) is None

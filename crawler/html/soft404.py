@@ -4,6 +4,7 @@ import re
 
 from crawler.html.strings import squeeze
 
+_LONGEST_NOTICE = 140
 _LONGEST_TEXT = 600
 _LONGEST_WITH_TWO_SIGNS = 1000
 _THING = r"(?:page|file|article|post|document|content|product|item|url|resource)"
@@ -14,8 +15,9 @@ _NOT_FOUND = re.compile(
     r"(?:seem to )?exist|(?:could|can)(?: ?not|n?'t) be found|no longer exists|is no longer available"
     r"|(?:has been|was) (?:removed|deleted))(?: on this (?:server|site))?"
     rf"|(?:we )?(?:could|can)(?: ?not|n?'t) find (?:the|that|this) {_THING}(?: you(?:'re| are| were) looking for)?"
+    r"|(?:we )?(?:could|can)(?: ?not|n?'t) find what you(?:'re| are| were) looking for"
     r"|(?:[您你]所?要?(?:访问|訪問|查看|请求|請求|查找|浏览|瀏覽|找)的|[该該此])?(?:页面|頁面|网页|網頁|文章|内容|內容|文件|帖子)"
-    r"(?:不存在|未找到|找不到|没有?找到|沒有?找到|[已被]+(?:删除|刪除)|走丢|丢失|不见)了?(?:或者?[已被经經]*(?:删除|刪除|移除))?"
+    r"(?:不存在|已被发布者删除|未找到|找不到|没有?找到|沒有?找到|[已被]+(?:删除|刪除)|走丢|丢失|不见)了?(?:或者?[已被经經]*(?:删除|刪除|移除))?"
     r"|(?:找不到|未找到|无法找到|無法找到|没有找到)(?:该|該|此|[您你]要的)?(?:页面|頁面|网页|網頁|页)"
     r"|(?:お探しの)?ページ[がは]見つかりません(?:でした)?|페이지를 찾을 수 없습니다"
     r"|(?:die )?(?:seite )?(?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada"
@@ -44,6 +46,16 @@ def is_soft_404(titles: list[str], text: str) -> bool:
     # A bare "404" is also a room, a bus line and a page number, so the text has to agree.
     is_404 = any(re.fullmatch(r"\W*(?:error )?404(?: error)?\W*", part.lower()) for part in parts)
     return in_title or in_text or (is_404 and (len(text) < 5 or bool(_NOT_FOUND.search(_plain(text)))))
+
+
+def says_nothing_else(text: str) -> bool:
+    """Whether such a page needs no second opinion: it has no text, or a line or two that repeat its title."""
+    if len(text) > _LONGEST_NOTICE:
+        return False
+    sentences = [one for one in re.split(r"[!。！\n]+|\.+(?!\S)", text) if _FILLER.sub("", one.lower())]
+    return not sentences or (
+        is_soft_404([], text) and (len(sentences) < 3 or len(text) < _LONGEST_NOTICE / 2)
+    )
 
 
 def _names_what_is_missing(phrase: str) -> bool:

@@ -9,8 +9,7 @@ from crawler.archive.pages import mark_gone
 from crawler.archive.retention import Retention, clean_up
 from crawler.frontier.values import Progress
 from crawler.keeper.drift import note_drift
-from crawler.model.records import now, page_id
-from crawler.model.urls import url_key
+from crawler.model.records import now
 from crawler.model.visits import Outcome, Visit
 from crawler.reports.status import bloom_of
 from crawler.reports.summary import summarise
@@ -19,7 +18,7 @@ from crawler.runs.heartbeats import forget_dead_workers
 from crawler.runs.run import Run, advance
 from crawler.runs.submit import STORE_NOTE, release
 from crawler.store.base import AnyOf
-from crawler.store.schema import PAGES, RUNS, SKIPS, VISITS
+from crawler.store.schema import HELD, PAGES, RUNS, SKIPS, VISITS
 
 _MOST_ALIASES = 100
 
@@ -35,6 +34,7 @@ def finish(run: ActiveRun, seen: Run, progress: Progress, keep_lock: Callable[[]
         _clean_up(run, seen, keep_lock)
         # A link that is still left out has been noted again by this run.
         store.delete(SKIPS, {"crawl": run.crawl, "run": AnyOf(range(max(run.number - 1000, 1), run.number))})
+    store.delete(HELD, {"crawl": run.crawl})
     forget_dead_workers(store, run.crawl)
     summary = summarise(store, seen, progress.pending, keep_lock) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
@@ -67,7 +67,7 @@ def _note_aliases(run: ActiveRun, redirects: Sequence[Visit]) -> None:
     aliases: dict[str, list[Visit]] = defaultdict(list)
     heading = [(visit, visit.target) for visit in redirects if visit.target]
     for _ in range(limits.REDIRECT_HOPS):
-        steps = [(visit, page_id(run.crawl, url_key(target))) for visit, target in heading]
+        steps = [(visit, run.keys.id_of(target)) for visit, target in heading]
         reached = run.store.get(VISITS, {key for _, key in steps}, ["answer", "target"])
         heading = []
         for visit, key in steps:

@@ -8,6 +8,7 @@ from crawler.errors import CrawlerError, UnavailableError
 from crawler.frontier.values import Progress, RunLostError
 from crawler.keeper import refill
 from crawler.keeper.finish import finish
+from crawler.keeper.held import judge_held
 from crawler.keeper.queries import Queries
 from crawler.model.records import Record, record_of
 from crawler.policy.pacing import trouble_with
@@ -26,9 +27,12 @@ class _LockLostError(Exception):
 
 
 class Keeper:
-    """`announce` hands joined articles to the pipelines and feeds, and returns False if it could not."""
+    """`announce` hands stored records to the pipelines and feeds, and returns False if it could not.
 
-    def __init__(self, run: ActiveRun, announce: Callable[[Sequence[Record]], bool]) -> None:
+    Beside each record stands whether it has been through the pipelines before the store's.
+    """
+
+    def __init__(self, run: ActiveRun, announce: Callable[[Sequence[tuple[Record, bool]]], bool]) -> None:
         self._announce = announce
         self._run = run
         self._patience = run.backends.config.number("HOST_PATIENCE_SECONDS")
@@ -131,7 +135,14 @@ class Keeper:
         for rows in store.batches(UNANNOUNCED, {"crawl": run.crawl}, 20):
             self._keep_lock()
             ids = [row["_id"] for row in rows]
-            if not self._announce([record_of(row) for row in store.get(PAGES, ids).values()]):
+            pages = store.get(PAGES, ids)
+            if not self._announce(
+                [
+                    (record_of(pages[row["_id"]]), row.get("is_processed", False))
+                    for row in rows
+                    if row["_id"] in pages
+                ]
+            ):
                 raise _LockLostError
             store.delete(UNANNOUNCED, {"_id": AnyOf(ids)})
 
@@ -169,6 +180,8 @@ class Keeper:
             except UnavailableError:
                 if self._sweep() == first:
                     raise
+        if self._sweep() == first and judge_held(run, self._keep_lock):
+            return
         if seen.is_loading and not self._is_spent(first):
             if not any(row.get("is_loading") for row in live_workers(run.store, run.crawl)):
                 raise CrawlerError("its seeds file was not read to the end: give the same seeds again")

@@ -11,7 +11,7 @@ from crawler.policy.revisits import Listed, is_due, is_owed
 from crawler.runs.active import ActiveRun
 from crawler.runs.seeds import seed_of
 from crawler.runs.submit import mark_store
-from crawler.store.base import Row
+from crawler.store.base import AnyOf, Row
 from crawler.store.schema import CRAWLS, SEEDS, VISITS
 from crawler.visit.offers import Offerer
 from crawler.visit.revisits import listed_dates, offer_passed_over
@@ -34,12 +34,14 @@ def rebuild(run: ActiveRun, keep_lock: KeepLock) -> None:
     for rows in store.batches(SEEDS, {"run_id": run.run.run_id}, 5000):
         keep_lock()
         _offer_seeds(run, rows, skip_visited=True)
-    for rows in store.batches(VISITS, {"crawl": run.crawl, "outcome": Outcome.DEFERRED}):
+    for rows in store.batches(
+        VISITS, {"crawl": run.crawl, "outcome": AnyOf([Outcome.DEFERRED, Outcome.BLOCKED])}
+    ):
         keep_lock()
         deferred = [
             visit
             for visit in map(Visit.from_stored, rows)
-            if visit.run < run.number and _in_reach(run, visit)
+            if visit.run < run.number and is_owed(visit) and _in_reach(run, visit)
         ]
         deferred = [visit for visit in deferred if not frontier.has_seen(run.plan, visit.entry)]
         frontier.offer(run.plan, [Offer(visit.entry, FIRST, force=True) for visit in deferred])

@@ -21,8 +21,7 @@ class Link(NamedTuple):
     """Of a pager's link: how many pages ahead it leads, or behind."""
 
 
-def callback_key(url: str) -> str:
-    return f"{url_key(url)} callback"
+CALLBACK_MARK = " callback"
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,10 @@ class Entry:
     """How many pages of a pager lie between it and where paging began."""
     wall: dict[str, Any] = field(default_factory=dict)
     """If the site asked it for a login: which `session` it had, the `status`, and the `count` of such answers."""
+    own_key: str | None = None
+    """Its URL's key in this crawl, where the crawl keeps or drops other parameters than `url_key` does."""
+    held_from: str | None = None
+    """The id of the stored page whose redirect, not yet believed, led here."""
 
     @cached_property
     def host(self) -> str:
@@ -66,7 +69,7 @@ class Entry:
         if "key" in self.request:
             return str(self.request["key"])
         # A callback's request is kept apart from a link to the same URL, which is crawled as a page.
-        key = callback_key(self.url) if "callback" in self.request else url_key(self.url)
+        key = (self.own_key or url_key(self.url)) + (CALLBACK_MARK if "callback" in self.request else "")
         return key if (body := self.request.get("body")) is None else f"{key} {body}"
 
     @property

@@ -3,7 +3,8 @@
 import hashlib
 import re
 from base64 import b64encode
-from urllib.parse import quote_from_bytes, unquote_to_bytes
+from collections.abc import Collection
+from urllib.parse import quote_from_bytes, unquote, unquote_to_bytes
 
 from ada_url import join_url, normalize_url
 
@@ -24,6 +25,8 @@ _NOISE_PARAMETER = re.compile(
     r"|(?:sessid|session_?id)=(?:\d{9,}|(?=.*\d)(?=.*(?-i:[A-Z]))\w{6,}|(?=.*\d)(?=.*[a-f])[\da-f]{6,})",
     re.IGNORECASE,
 )
+AMBIGUOUS = ("sid", "sessid", "sessionid", "session_id", "cfid")
+_AMBIGUOUS_PAIR = re.compile(rf"[?&;]({'|'.join(AMBIGUOUS)})=[^&;/?#]*", re.IGNORECASE)
 
 
 def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
@@ -92,18 +95,46 @@ def basic_authorization(credentials: str) -> str:
     return f"Basic {b64encode(pair).decode()}"
 
 
-def url_key(url: str) -> str:
+def ambiguous_params(url: str) -> list[str]:
+    """The names, in lower case, of the parameters that `url_key` drops though they may tell pages apart."""
+    found = [(pair[0], pair[1].lower()) for pair in _AMBIGUOUS_PAIR.finditer(url)]
+    return sorted(
+        {
+            name
+            for pair, name in found
+            if _PATH_SESSION.fullmatch(pair) or _NOISE_PARAMETER.fullmatch(pair[1:])
+        }
+    )
+
+
+def without_param(url: str, name: str) -> str:
+    path, _, query = url.partition("?")
+    query = "&".join(pair for pair in query.split("&") if _name_in(pair) != name)
+    return re.sub(rf"(?i);{re.escape(name)}=[^/;]*", "", path) + (f"?{query}" if query else "")
+
+
+def _name_in(pair: str) -> str:
+    return unquote(pair.lstrip(";").partition("=")[0]).lower()
+
+
+def url_key(url: str, keep: Collection[str] = (), drop: Collection[str] = ()) -> str:
     """What is left of a resolved URL when its spelling, session ids and tracking parameters are set aside.
 
-    The key is for telling URLs apart and is never requested.
+    The key is for telling URLs apart and is never requested. `keep` and `drop` overrule it, by names in lower case.
     """
     scheme, _, host, path, query, fragment = _parts(url)
     if "%" in url:
         path, query = _ESCAPE.sub(_respell, path), _ESCAPE.sub(_respell, query)
     if ";" in path or "(" in path:
-        path = _PATH_SESSION.sub("", path)
+        path = re.sub(r";[^/;]*", lambda found: "" if _name_in(found[0]) in drop else found[0], path)
+        path = _PATH_SESSION.sub(lambda found: found[0] if _name_in(found[0]) in keep else "", path)
     if query:
-        pairs = [pair for pair in query.split("&") if pair and not _NOISE_PARAMETER.fullmatch(pair)]
+        pairs = [
+            pair
+            for pair in query.split("&")
+            if pair and (not _NOISE_PARAMETER.fullmatch(pair) or (keep and _name_in(pair) in keep))
+        ]
+        pairs = [pair for pair in pairs if _name_in(pair) not in drop] if drop else pairs
         # The sort is stable: the order of one name's values can matter.
         query = "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
     route = route_of(fragment)

@@ -28,6 +28,10 @@ class Outcome(StrEnum):
     """A response that went to a callback of the user's spider, and is no record."""
     KNOWN = "known"
     """Left alone because of `revisit`; the run went on through its stored links."""
+    HELD = "held"
+    """Its answer would replace a stored page, and waits to be judged with the rest of its host's."""
+    BLOCKED = "blocked"
+    """A wall stood in its place. What it last answered is kept, and the next run tries it first."""
     FAILED = "failed"
     DEFERRED = "deferred"
     SKIPPED = "skipped"
@@ -42,6 +46,8 @@ ODD_RESPONSE = "odd response: "
 """How a record's warning starts if it is about the download, which a snapshot does not show."""
 PROXY_TROUBLE = ("the proxy ", "cannot connect to the proxy ")
 """How a visit's `detail` starts if its host was never reached because the proxy itself failed."""
+BLOCKING = "its host showed a wall"
+"""How the reason starts for which a blocking host is set aside."""
 USUAL_SITEMAP = "/sitemap.xml"
 
 
@@ -76,6 +82,11 @@ class Visit:
     """A failure that the next run tries again, whatever `revisit` says."""
     spilled: bool = False
     """The frontier was full, so the links are still to be offered."""
+    own_key: str | None = None
+    held_from: str | None = None
+    """These two are its entry's."""
+    is_held: bool = False
+    """Whether its real outcome waits in the table of held answers."""
     requests: list[str] = field(default_factory=list)
     """What the spider yielded for it: the URL, the `Entry.request` and the priority of each, as JSON."""
 
@@ -100,6 +111,8 @@ class Visit:
     """Whether it had no new text: none at all, or that of an earlier page."""
     shows: str | None = None
     """A hash of that text, for the pages after it in a run that finds this one unchanged."""
+    block: list[str] = field(default_factory=list)
+    """While walls stand in for that answer: since when, and the last wall's signatures."""
     filled: list[Any] = field(default_factory=list)
     """[its template's name, the rules that found something, those that did not]."""
     series: str | None = None
@@ -109,12 +122,12 @@ class Visit:
 
     @cached_property
     def links(self) -> list[Link]:
-        return unpack_links(self.data) if self.data else []
+        return unpack_links(self.data)
 
     @property
     def entry(self) -> Entry:
         way = (self.url, self.depth, self.type, self.found_on)
-        return Entry(*way, date=self.date, request=self.request, paged=self.paged)
+        return Entry(*way, date=self.date, request=self.request, paged=self.paged, own_key=self.own_key)
 
     @property
     def part_id(self) -> str:
@@ -157,7 +170,9 @@ def pack_links(links: Sequence[Link]) -> bytes:
     return compress(json.dumps(rows, separators=(",", ":")).encode())
 
 
-def unpack_links(data: bytes) -> list[Link]:
+def unpack_links(data: bytes | None) -> list[Link]:
+    if not data:
+        return []
     return [Link(row) if isinstance(row, str) else Link(*row) for row in json.loads(decompress(data))]
 
 

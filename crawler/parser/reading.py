@@ -15,7 +15,7 @@ from crawler.html.script_links import find_script_links
 from crawler.html.shells import MOST_TEXT, is_shell
 from crawler.html.sitemaps import read_listing
 from crawler.html.sniff import HEAD_BYTES, listing_kind
-from crawler.html.soft404 import is_soft_404
+from crawler.html.soft404 import is_soft_404, says_nothing_else
 from crawler.model.document import Document
 from crawler.model.entries import Link
 from crawler.model.urls import digest, url_key
@@ -23,12 +23,15 @@ from crawler.model.visits import Outcome, pack_links
 from crawler.policy.logouts import mark_logouts
 from crawler.policy.paging import mark_paging
 from crawler.policy.traps import without_dates
+from crawler.policy.walls import OPENING, known_wall
+from crawler.util.patterns import multiline
 from crawler.util.redact import one_line
 
 if TYPE_CHECKING:
     from crawler.extraction.structured import Structure
 
 _REDIRECT_SECONDS = 10
+SOFT_404 = "soft_404", 'it says "not found" with status 200 (detect_soft_404=false stores it)'
 _HTML = ("text/html", "application/xhtml+xml")
 
 
@@ -60,6 +63,9 @@ class Rules:
     is_logged_in: bool = False
     is_private: bool = False
     """Behind a login, `noindex` and `nofollow` are for the search engines that might get in, not for its user."""
+    blocked_if: tuple[str, ...] = ()
+    detect_walls: bool = True
+    detect_soft_404: bool = True
 
 
 @dataclass
@@ -85,6 +91,12 @@ class Reading:
     """The signatures of its forms."""
     results: dict[str, Any] = field(default_factory=dict)
     """As `Visit.results`."""
+    opening: tuple[str, str] = ("", "")
+    """Its title and the start of its text, also where it is to be no record."""
+    gist: str = ""
+    """A hash of its whole text and media."""
+    may_be_soft_404: bool = False
+    """Whether it says "not found", but also more, so that its site has to be asked."""
     list_sign: str | None = None
     """What shows that its list goes on where only a browser can follow."""
     is_read: bool = False
@@ -162,13 +174,14 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
         links = mark_logouts(page, links)
     # A script that draws a "not found" often leaves the shell's own title and first heading as they were.
     drawn_title = [document.title] if document.title and download.drawn is not None else []
-    if (
-        is_html
-        and not (shell or listing.is_read)
-        and len(document.text) < 1000
-        and is_soft_404(_titles(page) + drawn_title, document.text)
-    ):
-        return Reading(Outcome.FAILED, "soft_404", 'it says "not found" with status 200', pack_links(links))
+    opening = (document.title or "", document.text[:OPENING])
+    titles = _titles(page) + drawn_title if is_html and len(document.text) < 1000 else []
+    if wall := _wall(document, download, rules, titles, len(links)):
+        return Reading(Outcome.BLOCKED, *wall, is_shell=shell, opening=opening)
+    is_judged = rules.detect_soft_404 and is_html and not (shell or listing.is_read)
+    not_found = is_judged and is_soft_404(titles, document.text)
+    if not_found and says_nothing_else(document.text):
+        return Reading(Outcome.FAILED, *SOFT_404, pack_links(links), opening=opening)
 
     links = mark_paging(links, found.turns | listing.turns, "nofollow" in directives)
     if cut:
@@ -182,6 +195,8 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     gist = content["content_hash"] if dateless is None else dateless
     shows = digest(gist, *media) if document.text.strip() or media or not is_html else None
     reading = Reading(Outcome.NOINDEX, links=pack_links(links), shows=shows, is_shell=shell)
+    reading.opening, reading.gist = opening, digest(content["content_hash"], *media)
+    reading.may_be_soft_404 = not_found
     reading.results = results_of(listing, rows, "nofollow" in directives)
     reading.is_read = listing.is_read
     reading.list_sign = None if "nofollow" in directives else listing.sign
@@ -191,6 +206,18 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     reading.filled, reading.part = found.filled, asdict(found.part) if found.part else None
     reading.fingerprint = _fingerprint_of(content)
     return reading
+
+
+def _wall(
+    document: Document, download: Download, rules: Rules, titles: list[str], links: int
+) -> tuple[str, str] | None:
+    for pattern in rules.blocked_if:
+        if multiline(pattern).search(f"{document.title or ''}\n{document.text}"):
+            return "blocked_if", one_line(f"its text matches blocked_if '{pattern}'")
+    is_judged = rules.detect_walls and download.media_type in (*_HTML, "text/plain")
+    if is_judged and (kind := known_wall(titles, document.text, download.body, links)):
+        return "wall", f"it is {kind} in place of the page (detect_walls=false stores it)"
+    return None
 
 
 def _script_links(

@@ -6,9 +6,8 @@ from typing import Any
 from crawler import limits
 from crawler.archive.versions import content_of, versions_of
 from crawler.errors import BadInputError
-from crawler.model.records import page_id
-from crawler.model.urls import url_key
 from crawler.reports.why import urls_meant
+from crawler.runs.keys import Keys
 from crawler.store.base import Row, Store
 from crawler.store.schema import PAGES, VISITS
 from crawler.util.redact import one_line
@@ -71,7 +70,7 @@ def _page(store: Store, crawl: str, typed: str) -> Row:
     urls = urls_meant(typed)
     url = urls[0]
     for _ in range(limits.REDIRECT_HOPS):
-        ids = [page_id(crawl, url_key(spelling)) for spelling in urls]
+        ids = list(map(Keys.load(store, crawl).id_of, urls))
         if pages := store.get(PAGES, ids):
             return next(pages[key] for key in ids if key in pages)
         urls = [row["target"] for row in store.get(VISITS, ids, ["target"]).values() if row.get("target")]

@@ -7,6 +7,7 @@ from crawler.archive.snapshots import load_downloads
 from crawler.html.page import Page
 from crawler.model.records import Record, page_id, record_of
 from crawler.model.urls import resolve, url_key
+from crawler.runs.keys import Keys
 from crawler.runs.run import Run
 from crawler.store.base import Row, Store
 from crawler.store.schema import FINGERPRINTS, PAGES, VISITS
@@ -14,9 +15,11 @@ from crawler.store.schema import FINGERPRINTS, PAGES, VISITS
 _VISIT_FIELDS = ("url", "outcome", "reason", "detail", "status", "found_on", "run", "at")
 
 
-def id_of(crawl: str, url: str) -> str | None:
+def id_of(store: Store, crawl: str, url: str) -> str | None:
     resolved = resolve(url)
-    return resolved and page_id(crawl, url_key(resolved))
+    if resolved is None or not ("?" in resolved or ";" in resolved):
+        return resolved and page_id(crawl, url_key(resolved))
+    return Keys.load(store, crawl).id_of(resolved)
 
 
 def page_rows(store: Store, crawl: str, ids: Sequence[str], fields: Sequence[str] | None = None) -> list[Row]:
@@ -50,7 +53,7 @@ def snapshot_of(store: Store, row: Row) -> Page | None:
 def list_duplicates(store: Store, page: Row, after: str, limit: int) -> list[dict[str, Any]]:
     """The others in the page's family: first its original, then that one's duplicates in order of id."""
     crawl = page["crawl"]
-    original = id_of(crawl, page["duplicate_of"] or "") or page["_id"]
+    original = id_of(store, crawl, page["duplicate_of"] or "") or page["_id"]
     copies = store.find(
         FINGERPRINTS, {"original": original}, limit + 1, "" if after == original else after, ()
     )

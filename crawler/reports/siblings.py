@@ -48,10 +48,10 @@ def siblings_of(
 def _nearby(store: Store, crawl: str, examples: Sequence[Row], fits: Callable[[str], bool]) -> Iterator[Row]:
     """First those listed beside the first example or linked from it, then a sample of the crawl."""
     first, seen = examples[0], {row["_id"] for row in examples}
-    lists = [id_of(crawl, first.get("found_on") or "") or "", first["_id"]]
+    lists = [id_of(store, crawl, first.get("found_on") or "") or "", first["_id"]]
     visits = store.get(VISITS, lists)
     links = (link.url for key in lists if key in visits for link in Visit.from_stored(visits[key]).links)
-    ids = [id_of(crawl, url) or "" for url in islice(links, _MOST_LINKS) if fits(url)]
+    ids = [id_of(store, crawl, url) or "" for url in islice(links, _MOST_LINKS) if fits(url)]
 
     def batches() -> Iterator[list[Row]]:
         for start in range(0, len(ids), 20):

@@ -54,6 +54,7 @@ def status_of(backends: Backends, run: Run) -> dict[str, Any]:
         "queued": progress.pending - progress.leased,
         "in_flight": progress.leased,
         "failed": outcomes[Outcome.FAILED],
+        "blocked": outcomes[Outcome.BLOCKED],
         "deferred": outcomes[Outcome.DEFERRED],
         "pages_a_second": round(sum(worker.get("rate", 0) for worker in workers), 1),
         "outcomes": dict(outcomes),

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from crawler.model.urls import host_of
@@ -11,7 +11,7 @@ from crawler.model.visits import ANSWERED, NOT_RENDERED, PROXY_TROUBLE, Outcome
 from crawler.recipes.steps import SEEMS_TO_GO_ON
 from crawler.runs.run import Run
 from crawler.store.base import Row, Store, Where
-from crawler.store.schema import PAGES, SKIPS, VISITS, Table
+from crawler.store.schema import PAGES, PARAMS, SKIPS, VISITS, Table
 from crawler.util.redact import one_line
 
 _EXAMPLES = 5
@@ -31,8 +31,9 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
     traps: dict[str, list[Any]] = {}
     notes: list[str] = []
     cause, followed = None, False
-    unrendered = Counter[str]()
     shell, lists = "", dict[str, str]()
+    unrendered, blocked = Counter[str](), Counter[str]()
+    walls: dict[str, list[Any]] = {}
     for visit in chain.from_iterable(batches(VISITS, this_run, _FIELDS)):
         outcome, reason, url = visit["outcome"], visit.get("reason", ""), visit["url"]
         outcomes[outcome] += 1
@@ -47,11 +48,14 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
             (failed if outcome == Outcome.FAILED else skipped)[reason] += 1
         if outcome == Outcome.DEFERRED:
             deferred.setdefault(host_of(url), [0, visit["detail"]])[0] += 1
+        elif outcome == Outcome.BLOCKED:
+            blocked[reason] += 1
+            walls.setdefault(host_of(url), [0, url, visit["detail"], reason])[0] += 1
         elif reason == "trap":
             traps.setdefault(host_of(url), [0, url])[0] += 1
         elif reason == "cut_short" and len(notes) < _EXAMPLES:
             notes.append(f"The sitemap {url} {visit['detail']}.")
-        if outcome not in ANSWERED and (cause is None or visit["type"] == "seed"):
+        if outcome not in (*ANSWERED, Outcome.KNOWN) and (cause is None or visit["type"] == "seed"):
             cause = f"{url}: {visit.get('detail')}"
     for skips in batches(SKIPS, this_run, ["reason"]):
         # A link that one page could not queue may have been reached from another.
@@ -62,6 +66,17 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
 
     for host, (count, why) in sorted(deferred.items(), key=lambda item: -item[1][0])[:_EXAMPLES]:
         notes.append(f"Deferred {_counted(count, 'URL')} of {host} to the next run: {why}.")
+    for host, (count, url, why, reason) in sorted(walls.items(), key=lambda item: -item[1][0])[:_EXAMPLES]:
+        switch = (
+            ""
+            if reason in ("wall", "blocked_if")
+            else " If the site has really changed, run with believe_after=now."
+        )
+        notes.append(
+            f"Blocked at {_counted(count, 'URL')} of {host}, such as {url}: {why}. "
+            f"Their records stay as they were, and the next run tries them first.{switch}"
+        )
+    notes += islice(_session_ids(store, run), _EXAMPLES)
     for host, (count, url) in sorted(traps.items(), key=lambda item: -item[1][0])[:_EXAMPLES]:
         notes.append(
             f"Stopped a trap on {host}: cut a chain of pages with no new text at {_counted(count, 'URL')} "
@@ -79,7 +94,9 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         notes.append(f"keep matched nothing among {_counted(outcomes[Outcome.UNKEPT], 'page')}.")
     if left:
         notes.append(f"Reached max_pages with {_counted(left, 'URL')} still queued.")
-    fetched = any(outcomes[outcome] for outcome in (ANSWERED - {Outcome.REDIRECT}) | {Outcome.KNOWN})
+    # Pages that were left alone show nothing of a site that blocks the others.
+    successes = (ANSWERED - {Outcome.REDIRECT}) | (set() if blocked else {Outcome.KNOWN})
+    fetched = any(outcomes[outcome] for outcome in successes)
     by_proxy = [why for _, why in deferred.values() if why.startswith(PROXY_TROUBLE)]
     # One count of a very large run would outlast the store's timeout, and the run could never end.
     changes = {
@@ -90,12 +107,22 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         "outcomes": dict(+outcomes),
         "changes": changes,
         "failed": dict(failed.most_common()),
+        "blocked": dict(blocked.most_common()),
         "skipped": dict(skipped.most_common()),
         "left": left,
         **({"proxy_failed": by_proxy[0]} if by_proxy else {}),
         "notes": [one_line(note, 500) for note in notes],
         "nothing_fetched": None if fetched else one_line(cause or "every seed redirects to another", 500),
     }
+
+
+def _session_ids(store: Store, run: Run) -> Iterator[str]:
+    trials: dict[tuple[str, str], list[bool]] = {}
+    for row in store.scan(PARAMS, {"crawl": run.crawl}):
+        trials.setdefault((row["host"], row["name"]), []).append(row["is_same"])
+    for (host, name), same in trials.items():
+        if all(same):
+            yield f"Took '{name}' for a session id on {host}, whose pages ignore it (keep_params keeps it)."
 
 
 def _counted(count: int, noun: str) -> str:
@@ -117,6 +144,8 @@ def summary_line(run: Run, location: str) -> str:
         _with_parts(f"{_counted(outcomes[Outcome.STORED], 'page')} stored", summary["changes"]),
         _with_parts(f"{outcomes[Outcome.FAILED]} failed", summary["failed"]),
     ]
+    if outcomes[Outcome.BLOCKED]:
+        parts.append(_with_parts(f"{outcomes[Outcome.BLOCKED]} blocked", summary["blocked"]))
     if outcomes[Outcome.CALLBACK]:
         parts.append(f"{_counted(outcomes[Outcome.CALLBACK], 'response')} for callbacks")
     if outcomes[Outcome.DEFERRED]:

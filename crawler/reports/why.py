@@ -12,13 +12,14 @@ from crawler.errors import BadInputError
 from crawler.forms.steps import next_step
 from crawler.frontier.values import RunLostError
 from crawler.inputs.seeds import parse_seed
-from crawler.model.entries import Entry, callback_key
+from crawler.model.entries import CALLBACK_MARK, Entry
 from crawler.model.records import page_id
 from crawler.model.urls import split, take_credentials, url_key
 from crawler.model.visits import Outcome, Visit, links_with
 from crawler.policy.scope import Scope
 from crawler.recipes.steps import SEEMS_TO_GO_ON
 from crawler.runs.backends import Backends
+from crawler.runs.keys import Keys
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
 from crawler.store.base import Store
@@ -43,6 +44,7 @@ _OUTCOMES = {
     Outcome.SITEMAP: "fetched as a sitemap or feed",
     Outcome.CALLBACK: "fetched for a callback of the spider",
     Outcome.FILE: "not downloaded",
+    Outcome.HELD: "fetched; its answer would replace the page, and waits until the rest of its host has answered",
     Outcome.KNOWN: "not fetched again",
     Outcome.DEFERRED: "deferred to the next run",
 }
@@ -69,13 +71,14 @@ def explain(backends: Backends, run: Run, typed: str) -> dict[str, Any]:
 
 
 def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
-    store, key = backends.store, page_id(run.crawl, url_key(url))
-    options = Options.parse(run.options)
-    visits = store.get(VISITS, [key, of_callback := page_id(run.crawl, callback_key(url))])
+    store, options = backends.store, Options.parse(run.options)
+    entry = Keys(store, run.crawl, options).settled(Entry(url))
+    key = page_id(run.crawl, entry.key)
+    visits = store.get(VISITS, [key, of_callback := page_id(run.crawl, entry.key + CALLBACK_MARK)])
     row, skip = visits.get(key) or visits.get(of_callback), store.get(SKIPS, [key]).get(key)
     if row and row["run"] == run.number:
-        return _visited(store, Visit.from_stored(row))
-    if _is_queued(backends, run, url):
+        return _visited(store, Visit.from_stored(row), url)
+    if _is_queued(backends, run, entry):
         return {"url": url, "state": "queued", "text": "queued", "found_on": _found_on(store, run, url)}
     if skip and (not row or skip["run"] > row["run"]):
         text = f"skipped by {skip['reason']}: {_rule(skip['reason'], options)}"
@@ -88,7 +91,7 @@ def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
             "run": skip["run"],
         }
     if row:
-        return _visited(store, Visit.from_stored(row))
+        return _visited(store, Visit.from_stored(row), url)
     found_on = _found_on(store, run, url)
     if found_on and run.summary and run.summary["left"]:
         text = f"skipped by max_pages: the run had reached max_pages={options.max_pages}"
@@ -112,13 +115,18 @@ def _rule(reason: str, options: Options) -> str:
     return _RULES.get(reason, reason).format(**values, **patterns)
 
 
-def _visited(store: Store, visit: Visit) -> dict[str, Any]:
+def _visited(store: Store, visit: Visit, asked: str) -> dict[str, Any]:
     if visit.outcome == Outcome.REDIRECT:
         text = f"redirects to {visit.target}"
     elif visit.reason == "dropped":
         text = "fetched, but dropped by a pipeline"
     else:
         text = _OUTCOMES.get(Outcome(visit.outcome)) or f"{visit.outcome} ({visit.reason})"
+    if (dropped := _params_in(asked) ^ _params_in(visit.url)) and visit.url != asked:
+        names = ", ".join(sorted({pair.partition("=")[0] for pair in dropped}))
+        text = (
+            f"it counts as this page, since {names} tells no pages apart (keep_params says it does); {text}"
+        )
     article, place = place_of(store, visit)
     if place:
         text = (
@@ -155,9 +163,13 @@ def _last_step(store: Store, visit: Visit) -> str | None:
     return visit.detail if walked and SEEMS_TO_GO_ON in (visit.detail or "") else None
 
 
-def _is_queued(backends: Backends, run: Run, url: str) -> bool:
+def _params_in(url: str) -> set[str]:
+    return set(re.findall(r"(?<=[?&;])[^&;/?#=]+=[^&;/?#]*", url))
+
+
+def _is_queued(backends: Backends, run: Run, entry: Entry) -> bool:
     try:
-        return run.running and backends.frontier.has_seen(run.plan(Options(), backends.config), Entry(url))
+        return run.running and backends.frontier.has_seen(run.plan(Options(), backends.config), entry)
     except RunLostError:
         return False
 

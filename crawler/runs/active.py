@@ -13,6 +13,7 @@ from crawler.parser.reading import Rules
 from crawler.policy.scope import Scope
 from crawler.policy.traps import Traps
 from crawler.runs.backends import Backends
+from crawler.runs.keys import Keys
 from crawler.runs.rules import rules_key, rules_of
 from crawler.runs.run import Run, load_run, notes_of
 from crawler.runs.seeds import seed_of
@@ -40,6 +41,7 @@ class ActiveRun:
         self.options = with_variables(options)
         self.plan = run.plan(options, backends.config)
         self.scope = Scope(options)
+        self.keys = Keys(self.store, run.crawl, options)
         self.traps = Traps()
         self.templates = CrawlTemplates(self.store, run.crawl)
         self.notes = notes_of(self.frontier, run.run_id)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from crawler.frontier.values import Lease, Settlement
 from crawler.model.entries import Entry
 from crawler.model.records import now, page_id
+from crawler.model.suspicion import Suspicion
 from crawler.model.visits import PAGES, Outcome, Visit
 from crawler.policy.redirects import fault_of_redirect
 from crawler.policy.retries import Blame, Fault, next_try
@@ -30,6 +32,10 @@ class Visited:
     """Whether the site gave the same answer as last time."""
     has_changed: bool = False
     is_article: bool = False
+    suspicion: Suspicion | None = None
+    """With one, the visit is held in place of being written."""
+    held_page: Any = None
+    """The capture and the record that are held with it."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +127,8 @@ class Attempt:
             trail=entry.trail,
             paged=entry.paged,
             sitemaps=list(self.sitemaps),
+            own_key=entry.own_key,
+            held_from=entry.held_from,
         )
         if self.earlier:
             visit.inherit(self.earlier)
@@ -130,7 +138,7 @@ class Attempt:
         """An outcome that replaces what the URL last answered."""
         visit, reply = self.unanswered(outcome, reason, detail).visit, self.reply
         visit.answer, visit.data, visit.target, visit.barren = outcome, None, None, False
-        visit.shows = None
+        visit.shows, visit.block = None, []
         visit.etag, visit.last_modified, visit.body = reply.etag, reply.last_modified, reply.body
         visit.reading, visit.filled, visit.series, visit.results = (
             self.run.rules_for(self.entry)[1],
@@ -147,6 +155,7 @@ class Attempt:
         if outcome in (Outcome.STORED, Outcome.UNKEPT):
             outcome = Outcome.STORED if self.run.scope.keeps(self.entry.url) else Outcome.UNKEPT
         visit = self.unanswered(outcome).visit
+        visit.block = []
         if self.reply.body:
             visit.etag, visit.last_modified = self.reply.etag, self.reply.last_modified
         return Visited(visit, is_repeat=True)
@@ -184,6 +193,25 @@ class Attempt:
         result = self.unanswered(Outcome.FAILED, reason, detail)
         result.visit.transient = True
         return result
+
+    def blocked(self, reason: str | None, detail: str | None) -> Visited:
+        result = self.unanswered(Outcome.BLOCKED, reason, detail)
+        # The target of a stored page's redirect is the wall's own address, and no page to come back for.
+        result.visit.transient = self.earlier is not None or self.entry.held_from is None
+        return result
+
+    def held(self, result: Visited) -> Visited:
+        """What stands in for a suspect result until it is judged. A redirect is followed meanwhile."""
+        real = result.visit
+        is_redirect = real.outcome == Outcome.REDIRECT
+        visit = self.unanswered(Outcome.REDIRECT if is_redirect else Outcome.HELD).visit
+        visit.status, visit.target, visit.sitemaps = (
+            real.status,
+            real.target if is_redirect else None,
+            real.sitemaps,
+        )
+        visit.is_held = visit.transient = True
+        return Visited(visit, counted=real.outcome in PAGES)
 
     def given_back(self, delay: float = 0.0) -> Requeued:
         """Returns the entry to its place in the queue, at no cost to it."""

@@ -24,6 +24,9 @@ def rules_of(options: Options, host: str, config: Config, template: str | None) 
         template,
         is_logged_in=options.is_logged_in(host),
         is_private=_is_private(options, host),
+        blocked_if=tuple(site.blocked_if),
+        detect_walls=site.detect_walls,
+        detect_soft_404=site.detect_soft_404,
     )
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from crawler.config.options import Options
 from crawler.model.entries import Entry
 from crawler.model.urls import digest
+from crawler.runs.keys import Keys
 from crawler.runs.run import Run, advance, load_run
 from crawler.store.base import Row, Store
 from crawler.store.schema import SEEDS
@@ -31,7 +33,8 @@ def seed_rows(
         "pending": not moved,
     }
     rows: dict[str, Row] = {}
-    for position, seed in enumerate(entries):
+    keys = Keys(store, run.crawl, Options.parse(run.options))
+    for position, seed in enumerate(map(keys.keyed, entries)):
         seed_id = digest(run.run_id, str(moved), seed.key)
         rows.setdefault(
             seed_id, shared | {"_id": seed_id, "host": seed.host, "entry": seed.pack(), "position": position}

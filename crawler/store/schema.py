@@ -59,8 +59,12 @@ SCHEDULES = Table("schedules")
 TEMPLATES = Table("templates")
 PARTS = Table("parts", (("crawl",), ("series",), ("crawl", "state"), ("_snapshot",)), large=True)
 """Pages that may be parts of a longer article, each with its own text."""
+HELD = Table("held", large=True)
+"""Answers that would replace a stored page, until they are judged."""
+PARAMS = Table("params", (("crawl",), ("group",)))
+"""Whether pages were the same without a parameter that may be a session id."""
 UNANNOUNCED = Table("unannounced")
-"""The joined articles that pipelines and feeds have yet to see."""
+"""The joined articles and believed answers that pipelines and feeds have yet to see."""
 FORMS = Table("forms", (("crawl",), ("crawl", "type"), ("crawl", "type", "host")))
 QUERIES = Table("queries", (("crawl",), ("crawl", "run")), large=True)
 """What harvests have asked, in order."""
@@ -87,6 +91,8 @@ TABLES = (
     SCHEDULES,
     TEMPLATES,
     PARTS,
+    HELD,
+    PARAMS,
     UNANNOUNCED,
     FORMS,
     QUERIES,

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from crawler.archive.duplicates import doubt
+from crawler.archive.held import hold
 from crawler.archive.pages import keep_unchanged, mark_gone
 from crawler.archive.parts import wake_parts
 from crawler.archive.snapshots import write_snapshots
@@ -35,7 +36,13 @@ class Committer:
         run.refresh()
         if run.ended:
             return
-        charged = self._write([(attempt, one) for attempt, one in results if isinstance(one, Visited)])
+        suspect = [one for _, one in results if isinstance(one, Visited)]
+        hold(run.store, [(one.visit, one.suspicion, one.held_page) for one in suspect if one.suspicion])
+        results = [
+            (attempt, attempt.held(one) if isinstance(one, Visited) and one.suspicion else one)
+            for attempt, one in results
+        ]
+        charged = write_visits(run, [(attempt, one) for attempt, one in results if isinstance(one, Visited)])
         if run.cookies:
             run.cookies.push()
         settlements = [
@@ -51,42 +58,6 @@ class Committer:
             run.frontier.settle(run.plan, settlements)
         except RunLostError:
             pass  # The rebuild starts from the visits, and these are written.
-
-    def _write(self, results: Sequence[tuple[Attempt, Visited]]) -> dict[str, bool]:
-        """Returns by id whether each unchanged page is charged to the budget."""
-        run, visits = self._run, [result.visit for _, result in results]
-        self._follow_moved_seeds(visits)
-        unread = [(result.visit, result.unreadable) for _, result in results if result.unreadable is not None]
-        snapshots = write_snapshots(run.store, run.crawl, [body for _, body in unread])
-        for (visit, _), snapshot in zip(unread, snapshots, strict=True):
-            visit.snapshot = snapshot
-        mark_gone(
-            run, [result.visit for attempt, result in results if attempt.earlier and _is_gone(result.visit)]
-        )
-        charged = keep_unchanged(run, [result.visit for _, result in results if _is_unchanged(result)])
-        # A page that a pipeline dropped after it was fingerprinted must not stay anyone's original.
-        doubt(run.store, [visit.id for visit in visits if visit.reason in ("dropped", "pipeline")])
-        note_checks(run, results)
-        wake_parts(run, [(attempt.earlier, result.visit) for attempt, result in results])
-        are_first = not any(attempt.earlier for attempt, _ in results)
-        run.store.put(VISITS, [visit.to_stored() for visit in visits], likely_new=are_first)
-        return charged
-
-    def _follow_moved_seeds(self, visits: Sequence[Visit]) -> None:
-        run = self._run
-        moves: dict[bool, list[tuple[str, str]]] = defaultdict(list)
-        for visit in visits:
-            if visit.type == "seed" and visit.target and visit.leads_on:
-                old, new = host_of(visit.url), host_of(visit.target)
-                if not run.scope.covers(visit.target) or twinless(old) != twinless(new):
-                    may_be_private = run.scope.may_be_private(old) and name_of(old) == name_of(new)
-                    moves[may_be_private].append((visit.url, visit.target))
-        for may_be_private, pairs in moves.items():
-            targets = [Entry(target) for _, target in pairs]
-            add_seeds(run.store, run.run, targets, moved=True, may_be_private=may_be_private)
-            run.refresh()
-            for url, target in pairs:
-                run.say(f"The seed {url} has moved to {target}; the scope follows it.")
 
     def _go_on(self, results: Sequence[tuple[Attempt, Result]]) -> None:
         run = self._run
@@ -122,6 +93,43 @@ class Committer:
             run.store.update(VISITS, {key: change | paged[key] for key, change in changes.items()})
             for visit in visits:
                 vars(visit).update(changes.get(visit.id, {}))
+
+
+def write_visits(run: ActiveRun, results: Sequence[tuple[Attempt, Visited]]) -> dict[str, bool]:
+    """Returns by id whether each unchanged page is charged to the budget."""
+    visits = [result.visit for _, result in results]
+    _follow_moved_seeds(run, visits)
+    unread = [(result.visit, result.unreadable) for _, result in results if result.unreadable is not None]
+    snapshots = write_snapshots(run.store, run.crawl, [body for _, body in unread])
+    for (visit, _), snapshot in zip(unread, snapshots, strict=True):
+        visit.snapshot = snapshot
+    mark_gone(
+        run, [result.visit for attempt, result in results if attempt.earlier and _is_gone(result.visit)]
+    )
+    charged = keep_unchanged(run, [result.visit for _, result in results if _is_unchanged(result)])
+    # A page that a pipeline dropped after it was fingerprinted must not stay anyone's original.
+    doubt(run.store, [visit.id for visit in visits if visit.reason in ("dropped", "pipeline")])
+    note_checks(run, results)
+    wake_parts(run, [(attempt.earlier, result.visit) for attempt, result in results])
+    are_first = not any(attempt.earlier for attempt, _ in results)
+    run.store.put(VISITS, [visit.to_stored() for visit in visits], likely_new=are_first)
+    return charged
+
+
+def _follow_moved_seeds(run: ActiveRun, visits: Sequence[Visit]) -> None:
+    moves: dict[bool, list[Visit]] = defaultdict(list)
+    for visit in visits:
+        if visit.type == "seed" and visit.target and visit.leads_on:
+            old, new = host_of(visit.url), host_of(visit.target)
+            if not run.scope.covers(visit.target) or twinless(old) != twinless(new):
+                may_be_private = run.scope.may_be_private(old) and name_of(old) == name_of(new)
+                moves[may_be_private].append(visit)
+    for may_be_private, moved in moves.items():
+        targets = [Entry(visit.target or "") for visit in moved]
+        add_seeds(run.store, run.run, targets, moved=True, may_be_private=may_be_private)
+        run.refresh()
+        for visit in (visit for visit in moved if not visit.is_held):
+            run.say(f"The seed {visit.url} has moved to {visit.target}; the scope follows it.")
 
 
 def _is_unchanged(result: Visited) -> bool:

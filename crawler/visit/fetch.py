@@ -26,7 +26,9 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import Attempt, Reply, Result, Visited
 from crawler.util.blocking import Blocking
 from crawler.visit.callbacks import Callbacks
+from crawler.visit.doubts import Brake, suspected
 from crawler.visit.lists import judge_step
+from crawler.visit.probes import Probes
 from crawler.visit.reader import Reader
 from crawler.visit.responses import Fresh, judge, validators_to_send
 from crawler.visit.robots import robots_for
@@ -53,12 +55,18 @@ class Fetcher:
         self._callbacks = Callbacks(scheduler.crawler.spider)
         self._logins = Logins(run, gate, blocking, parsers)
         self.renderer = Renderer(run, scheduler.crawler, gate, blocking, parsers)
-        self._reader = Reader(run, blocking, parsers, self.renderer, self._logins)
+        self._reader = Reader(
+            run, blocking, parsers, self.renderer, self._logins, Probes(gate, blocking, parsers)
+        )
+        self._brake = Brake(run, blocking)
         self._scraper = Scraper(scheduler, gate, stages, self._callbacks)
 
     async def fetch(self, attempt: Attempt, turn: Turn) -> Result:
         """Returns when the attempt's items, if any, are through every pipeline."""
-        return judge_step(attempt, without_wrong_guess(attempt, await self._fetch(attempt, turn)))
+        result = without_wrong_guess(attempt, await self._fetch(attempt, turn))
+        result = suspected(attempt, judge_step(attempt, result))
+        await self._brake.after(turn, result)
+        return result
 
     async def _fetch(self, attempt: Attempt, turn: Turn) -> Result:
         try:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crawler.archive.held import HeldPage
 from crawler.archive.pages import Written
 from crawler.archive.parts import PartWrite
 from crawler.engine.pump import Turn
@@ -24,6 +25,7 @@ class PageItem:
         self.last_pipeline: str | None = None
         """The last of the three that it has reached."""
         self.written: Written | None = None
+        self.held: HeldPage | None = None
 
     def new(self) -> Record:
         return {name: self._record[name] for name in ("id", "crawl", "url")}
@@ -44,15 +46,18 @@ class PageItem:
 
     async def fingerprint(self, item: Record) -> bool:
         self.last_pipeline = "fingerprint"
-        if self._page and not self._page.reading.part:
+        if self._page and not (self._page.reading.part or self._page.is_held):
             await self._stages.mark_duplicate((item, self._page.reading.fingerprint))
         return True
 
     async def store(self, item: Record) -> bool:
-        """A part of an article stops here. The whole article comes through the pipelines once it is joined."""
+        """A part of an article stops here until the article is joined, and a held page until it is believed."""
         self.last_pipeline, page = "store", self._page
         if not await self._turn.is_leased():
             raise UnavailableError("its lease has run out")
+        if page and page.is_held:
+            self.held, self.written = (page.capture, item), Written()
+            return False
         if page and page.reading.part:
             self.written = await self._stages.write_part(
                 PartWrite(page.capture, item, self._visit, page.reading.part)

@@ -7,7 +7,7 @@ from crawler.forms.steps import moved_key, next_step, redirected, step_refusal
 from crawler.frontier.values import FrontierFullError, Offer
 from crawler.model.entries import Entry, Link
 from crawler.model.records import page_id
-from crawler.model.urls import host_of, origin_of, url_key
+from crawler.model.urls import host_of, origin_of
 from crawler.model.visits import USUAL_SITEMAP, Outcome, Visit
 from crawler.policy.paging import turn_to
 from crawler.policy.redirects import returns
@@ -48,7 +48,8 @@ class Offerer:
         for url, skip in skips.items():
             self._skipped[url] = skip["reason"]
         try:
-            self._run.frontier.offer(self._run.plan, list(offers.values()))
+            keyed = [offer._replace(entry=self._run.keys.keyed(offer.entry)) for offer in offers.values()]
+            self._run.frontier.offer(self._run.plan, keyed)
         except FrontierFullError as error:
             self._run.store.update(
                 VISITS, {visit.id: {"spilled": True} for visit in visits if new_links[visit.id]}
@@ -127,7 +128,10 @@ class Offerer:
         if "spider" in request and "headers" in visit.request and origin_of(target) == origin_of(visit.url):
             request["headers"] = visit.request["headers"]
         request |= moved_key(visit) | redirected(visit)
-        entry = visit.entry.but(url=target, via=chain, trail=visit.trail, request=request)
+        held_from = visit.id if visit.is_held else visit.held_from
+        entry = visit.entry.but(
+            url=target, via=chain, trail=visit.trail, request=request, held_from=held_from
+        )
         force = visit.outcome == Outcome.REDIRECT and returns(target, chain) > 0
         return Offer(entry, self._run.rank_of(visit.depth), force)
 
@@ -145,7 +149,7 @@ class Offerer:
     def _skip(self, skips: dict[str, Row], url: str, reason: str, visit: Visit) -> None:
         if url not in skips and self._skipped.get(url) != reason:
             run = self._run
-            skip_id = page_id(run.crawl, url_key(url))
+            skip_id = page_id(run.crawl, run.keys.keyed(Entry(url)).key)
             skips[url] = {
                 "_id": skip_id,
                 "crawl": run.crawl,

@@ -3,23 +3,25 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from crawler.archive.pages import Capture, old_bodies
+from crawler.archive.pages import Before, Capture, what_was_before
 from crawler.archive.versions import says_the_same
 from crawler.browser.renderer import Rendered, Renderer
 from crawler.engine.pump import Turn
 from crawler.login.logins import Identity, Logins
 from crawler.model.records import Record
 from crawler.model.urls import digest
-from crawler.model.visits import Outcome
+from crawler.model.visits import PAGES, Outcome
 from crawler.parser.pool import ParserError, ParserPool
-from crawler.parser.reading import Download, Reading, read
+from crawler.parser.reading import SOFT_404, Download, Reading, read
 from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
 from crawler.recipes.steps import GOES_ON
 from crawler.runs.active import ActiveRun
-from crawler.runs.attempt import GONE, Attempt, Result, Visited
+from crawler.runs.attempt import GONE, Attempt, Requeued, Result, Visited
 from crawler.util.blocking import Batcher, Blocking
+from crawler.visit.doubts import suspicion_of_page
 from crawler.visit.forms import FormWatch
+from crawler.visit.probes import Probes
 from crawler.visit.responses import Fresh
 
 
@@ -29,6 +31,7 @@ class Page:
 
     capture: Capture
     reading: Reading
+    is_held: bool
 
 
 class Read(NamedTuple):
@@ -38,14 +41,21 @@ class Read(NamedTuple):
 
 class Reader:
     def __init__(
-        self, run: ActiveRun, blocking: Blocking, parsers: ParserPool, renderer: Renderer, logins: Logins
+        self,
+        run: ActiveRun,
+        blocking: Blocking,
+        parsers: ParserPool,
+        renderer: Renderer,
+        logins: Logins,
+        probes: Probes,
     ) -> None:
         self._run = run
         self._parsers = parsers
         self._renderer = renderer
         self._logins = logins
         self._forms = FormWatch(run, blocking, parsers)
-        self._old_body: Batcher[tuple[Attempt, Record], Download | None] = Batcher(blocking, old_bodies)
+        self._probes = probes
+        self._before: Batcher[tuple[Attempt, Record], Before | None] = Batcher(blocking, what_was_before)
 
     async def read(self, fresh: Fresh, turn: Turn, robots: Robots, identity: Identity) -> Read:
         attempt = fresh.attempt
@@ -82,19 +92,26 @@ class Reader:
             failed = attempt.failed(Fault(error.reason, str(error), Blame.PAGE), of_host=False)
             body = identity.scrubbed(fresh.download).body
             return Read(replace(failed, unreadable=body) if isinstance(failed, Visited) else failed)
+        if reading.outcome == Outcome.BLOCKED:
+            return Read(attempt.blocked(reading.reason, reading.detail))
+        if reading.outcome in PAGES and await self._probes.has_session_id(attempt, robots, reading):
+            return Read(Requeued(attempt.entry))  # Triage gives it the key without that parameter.
+        if reading.may_be_soft_404 and await self._probes.is_not_found_page(attempt, robots, reading):
+            reading = Reading(Outcome.FAILED, *SOFT_404, reading.links)
         await self._forms.note(attempt.entry, download, reading)
-        result = _visited(attempt, download, reading)
+        is_known = attempt.earlier is not None and reading.outcome in PAGES
+        before = await self._before((attempt, reading.content)) if is_known else None
+        reads_as_before = await self._reads_as_before(attempt, before, reading.content)
+        suspicion = None if reads_as_before else suspicion_of_page(attempt, reading, before)
+        result = replace(_visited(attempt, download, reading), suspicion=suspicion)
         if not reading.content:
             return Read(result)
         reading.content["warnings"] += fresh.warnings
-        reads_as_before = attempt.earlier is not None and await self._reads_as_before(
-            attempt, reading.content
-        )
         is_dated = bool(reading.content["published"])
         capture = Capture(
             attempt.id, attempt.stamp, download, result.visit.reading, reads_as_before, is_dated
         )
-        return Read(result, Page(capture, reading))
+        return Read(result, Page(capture, reading, suspicion is not None))
 
     async def _parse(self, attempt: Attempt, identity: Identity, download: Download) -> Reading:
         download = replace(identity.scrubbed(download), follows=attempt.follows)
@@ -105,15 +122,15 @@ class Reader:
             return await self._parsers.run(read_answer, download, rules, attempt.entry.request)
         return await self._parsers.run(read, download, rules)
 
-    async def _reads_as_before(self, attempt: Attempt, content: Record) -> bool:
+    async def _reads_as_before(self, attempt: Attempt, before: Before | None, content: Record) -> bool:
         """Another extractor, template or release is no change of the page's: the old body is read the new way."""
-        if (old := await self._old_body((attempt, content))) is None:
+        if not (content and before and before.download):
             return False
         try:
-            before = await self._parsers.run(read, old, self._run.rules_for(attempt.entry)[0])
+            again = await self._parsers.run(read, before.download, self._run.rules_for(attempt.entry)[0])
         except ParserError:
             return False
-        return says_the_same(before.content, content)
+        return says_the_same(again.content, content)
 
 
 def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:

@@ -8,6 +8,7 @@ from crawler.net.bodies import kind_of_body, too_large
 from crawler.net.messages import Response, Terms
 from crawler.net.redirects import location_of
 from crawler.parser.reading import Download
+from crawler.policy.walls import challenge_header
 from crawler.runs.attempt import Attempt, Reply, Result
 from crawler.util.redact import one_line
 
@@ -42,6 +43,12 @@ def _may_repeat(attempt: Attempt) -> bool:
 
 
 def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: bool) -> Fresh | Result:
+    if attempt.run.options.for_host(attempt.entry.host).detect_walls and (
+        name := challenge_header(response.header)
+    ):
+        return attempt.knowing(Reply(response.status)).blocked(
+            "wall", f"a firewall's {name} header marks it as a challenge"
+        )
     if not response.is_ok:
         attempt = attempt.knowing(Reply(response.status))
         if response.is_redirect:

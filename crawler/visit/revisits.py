@@ -4,8 +4,6 @@ import time
 from collections.abc import Collection, Sequence
 
 from crawler.frontier.values import Offer
-from crawler.model.records import page_id
-from crawler.model.urls import url_key
 from crawler.model.visits import Outcome, Visit
 from crawler.policy.revisits import Listed, after_check, is_outdated, latest_moment, watch_of
 from crawler.runs.active import ActiveRun
@@ -40,7 +38,7 @@ def _leads_elsewhere(result: Visited, earlier: Visit) -> bool:
 def _note_dates(run: ActiveRun, listing: Visit) -> None:
     dated = [link for link in listing.links if link.date and link.type in ("sitemap", "feed")]
     for start in range(0, len(dated), _BATCH):
-        links = [(page_id(run.crawl, url_key(link.url)), link.date) for link in dated[start : start + _BATCH]]
+        links = [(run.keys.id_of(link.url), link.date) for link in dated[start : start + _BATCH]]
         known, rows = run.store.get(DATES, [key for key, _ in links]), {}
         for key, date in links:
             old = known.get(key)

@@ -128,6 +128,8 @@ class Scraper:
         elif item and is_unstored and (item.last_pipeline or scrape.lost_an_item):
             lost_before = _NEXT_PIPELINE[item.last_pipeline]
             failed = attempt.owed("pipeline", f"a pipeline before {lost_before} did not return the item")
+        elif item and item.held:
+            return replace(result, held_page=item.held)
         elif written:
             if attempt.run.handled_here is not None:
                 attempt.run.handled_here.add(visit.id)

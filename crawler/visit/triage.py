@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from crawler.frontier.values import OVER_BUDGET, Lease
 from crawler.model.records import page_id
-from crawler.model.visits import Outcome, Visit
+from crawler.model.visits import BLOCKING, Outcome, Visit
 from crawler.policy.retries import MAX_EXPIRIES
 from crawler.policy.revisits import Listed, is_due
 from crawler.runs.active import ActiveRun
@@ -38,13 +38,16 @@ def _judge(
     run: ActiveRun, lease: Lease, row: Row | None, page: Row, listed: Listed | None
 ) -> tuple[Attempt, Result | None]:
     entry, visit = lease.entry, Visit.from_stored(row) if row else None
+    if not entry.is_always_sent and (settled := run.keys.settled(entry)).own_key != entry.own_key:
+        return Attempt(run, lease), Requeued(settled)
+    may_repeat = True
     is_second_chance = visit and not entry.shallower and was_passed_over(visit, listed)
     if visit and visit.run >= run.number and not is_second_chance:
         # A chain of redirects may come back to a URL, with a cookie that it lacked the first time.
         if not (visit.outcome == Outcome.REDIRECT and len(entry.via) > len(visit.via)):
             return Attempt(run, lease), Settled(visit)
-        visit = None
-    attempt = Attempt(run, lease, visit, _can_repeat(run, lease, visit, page))
+        visit, may_repeat = replace(visit, target=None) if visit.is_held else None, False
+    attempt = Attempt(run, lease, visit, may_repeat and _can_repeat(run, lease, visit, page))
     if entry.shallower:
         # The URL's own entry is still to come, and its commit looks up the best depth.
         return attempt, Settled()
@@ -81,4 +84,6 @@ def _ruled_out(attempt: Attempt, listed: Listed | None) -> Result | None:
         return attempt.unanswered(Outcome.KNOWN, detail=detail)
     if closed == OVER_BUDGET:
         return attempt.unanswered(Outcome.SKIPPED, OVER_BUDGET, "its host had used up its budget")
+    if closed and closed.startswith(BLOCKING):
+        return attempt.blocked("wall", closed)
     return attempt.unanswered(Outcome.DEFERRED, detail=closed) if closed else None

@@ -129,20 +129,22 @@ class Session:
         self._done += isinstance(result, Visited)
         return attempt, result
 
-    def _announce_from_thread(self, records: Sequence[Record]) -> bool:
+    def _announce_from_thread(self, records: Sequence[tuple[Record, bool]]) -> bool:
         announcing = asyncio.run_coroutine_threadsafe(self._announce(records), self._loop)
         while self._loop.is_running():
             with contextlib.suppress(TimeoutError):
                 return announcing.result(1)
         return False
 
-    async def _announce(self, records: Sequence[Record]) -> bool:
-        """Hands joined articles to the pipelines and feeds, which saw none of their parts whole."""
+    async def _announce(self, records: Sequence[tuple[Record, bool]]) -> bool:
+        """Hands on the records that the keeper has written: joined articles, and held pages once believed."""
         try:
             with self._scheduler.kept_open():
-                for record in records:
+                for record, is_processed in records:
                     with (output := Output(self.gate)).as_current():
-                        await compat.process_item(self._scheduler.crawler, record)
+                        await compat.process_item(
+                            self._scheduler.crawler, record, "StorePipeline" if is_processed else None
+                        )
                     if output.cut_short:
                         return False
                     if self.run.handled_here is not None:

@@ -65,6 +65,8 @@ def identity():
         "/one/r2": redirect("r3", 308),
         "/one/r3": redirect("target", 303),
         "/one/syndicated": page("Syndicated", head=canonical),
+        "/one/doc*": page("Document"),
+        "/one/%64oc": page("Document"),
         "/one/*": own_page,
     }
 

@@ -84,7 +84,7 @@ def list_pages(
     if url is None:
         records = pages.list_pages(service.store, run, change, after, limit + 1)
     else:
-        rows = pages.page_rows(service.store, run.crawl, [pages.id_of(run.crawl, url) or ""])
+        rows = pages.page_rows(service.store, run.crawl, [pages.id_of(service.store, run.crawl, url) or ""])
         records = [record_of(row) for row in rows if change in (None, row["change"])]
     return listing(records, limit, itemgetter("id"))
 

@@ -103,7 +103,10 @@ def remove_template(service: Served, run: Current, name: str) -> None:
 @router.post("/learn", response_model=Learnt)
 def learn_template(service: Served, run: Current, body: Lesson) -> dict[str, Any]:
     """A template from the values wanted on stored pages, with what it takes from their siblings. It is not saved."""
-    rows = [stored_page(service, run, id_of(run.crawl, one.page) or one.page) for one in body.examples]
+    rows = [
+        stored_page(service, run, id_of(service.store, run.crawl, one.page) or one.page)
+        for one in body.examples
+    ]
     ids = [row["_id"] for row in rows]
     examples = [(key, example.values) for key, example in zip(ids, body.examples, strict=True)]
     url = body.url or sibling_pattern(service.store, run.crawl, rows)
@@ -125,5 +128,5 @@ def learn_template(service: Served, run: Current, body: Lesson) -> dict[str, Any
 def try_template(service: Served, run: Current, body: Trial) -> dict[str, Any]:
     """What a template takes from stored pages. Nothing is changed."""
     results = templates.apply_template(service.backends, run.crawl, body.toml, body.pages)
-    ids = [id_of(run.crawl, page) or page for page in body.pages]
+    ids = [id_of(service.store, run.crawl, page) or page for page in body.pages]
     return {"items": [result | {"id": key} for key, result in zip(ids, results, strict=True)], "next": None}
