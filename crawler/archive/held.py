@@ -27,7 +27,8 @@ def hold(store: Store, answers: Sequence[tuple[Visit, Suspicion, HeldPage | None
     rows, bodies = [], []
     for visit, suspicion, page in answers:
         stored = visit.to_stored() | {"data": b64encode(visit.data or b"").decode()}
-        data = json.dumps([stored, page and page[1], page and page[0].reads_as_before], default=str)
+        marks = page and (page[0].reads_as_before, page[0].is_dated)
+        data = json.dumps([stored, page and page[1], marks], default=str)
         row = {
             "_id": visit.id,
             "_stamp": visit.stamp,
@@ -48,13 +49,13 @@ def hold(store: Store, answers: Sequence[tuple[Visit, Suspicion, HeldPage | None
 def unpacked(store: Store, rows: Sequence[Row]) -> list[tuple[Visit, HeldPage | None]]:
     downloads, found = load_downloads(store, rows), list[tuple[Visit, HeldPage | None]]()
     for row in rows:
-        stored, record, reads_as_before = json.loads(decompress(row["data"]))
+        stored, record, marks = json.loads(decompress(row["data"]))
         visit = replace(Visit.from_stored(stored), data=b64decode(stored["data"]) or None)
         download = downloads.get(visit.id) or Download(visit.url, b"", None, "")
         found.append(
             (
                 visit,
-                record and (Capture(visit.id, visit.stamp, download, visit.reading, reads_as_before), record),
+                record and (Capture(visit.id, visit.stamp, download, visit.reading, *marks), record),
             )
         )
     return found

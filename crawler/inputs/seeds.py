@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 from pathlib import Path
 
 from crawler import limits
@@ -123,11 +124,12 @@ def _tokens(line: str, one_of_many: bool = False) -> list[str]:
 
 def _parts_of(text: str, name: str) -> Iterator[Seeds]:
     """Each part is read under the file's own title and header lines, so that its columns mean the same."""
-    head, lines, quotes, skipped = list[str](), list[str](), 0, 0
-    for line in (match[0] for match in re.finditer(r"(?m)^.*$", text)):
-        if not (lines or skipped or len(head) > 20 or any(map(parse_seed, re.split(r"[\s,;|]+", line)))):
-            head.append(line)
-            continue
+    top = text[:20_000].split("\n")[:20]
+    head = list(takewhile(lambda line: not any(map(parse_seed, re.split(r"[\s,;|]+", line))), top))
+    while "".join(head).count('"') % 2:
+        head.pop()
+    lines, quotes, skipped = list[str](), 0, 0
+    for line in islice((match[0] for match in re.finditer(r"(?m)^.*$", text)), len(head), None):
         lines.append(line)
         quotes += line.count('"')
         # A quoted cell may hold line breaks.

@@ -112,13 +112,9 @@ class _Judge:
         return was_this_wall or most >= _ALIKE or (most == _ALIKE - 1 and not self._working[case.host])
 
     def _text_wall(self, case: _Case, visit: Visit) -> str | None:
-        return (
-            "empty"
-            if case.suspicion.kind == "empty"
-            else "same_text"
-            if self._is_shared(case, visit)
-            else None
-        )
+        if case.suspicion.kind == "empty":
+            return "empty"
+        return "same_text" if self._is_shared(case, visit) else None
 
     def _redirect_wall(self, case: _Case, visit: Visit) -> str | None:
         if self._is_shared(case, visit):

@@ -28,7 +28,8 @@ _KINDS = {
     ),
     "a maintenance notice": (
         r"(?:(?:web)?site |system )?(?:is )?(?:down for|under(?:going)?) (?:scheduled )?maintenance"
-        r"|maintenance(?: mode)?|we(?:'ll| will) be (?:right )?back(?: soon| shortly)?|(?:service )?(?:temporarily )?unavailable"
+        r"|maintenance(?: mode)?|we(?:'ll| will) be (?:right )?back(?: soon| shortly)?"
+        r"|(?:service )?(?:temporarily )?unavailable"
         r"|(?:网站|系统|站点)?(?:正在)?(?:升级)?(?:维护|升级)中|(?:网站|系统)(?:正在)?(?:维护|升级)",
         r"(?:sorry\b.{0,40})?(?:(?:th(?:e|is)|our) (?:\w+ )?(?:is|are)|we(?: are|'re)) (?:currently |temporarily )?"
         r"(?:down for|under(?:going)?|performing|doing|unavailable due to) (?:some )?(?:\w+ )?maintenance"
@@ -37,7 +38,8 @@ _KINDS = {
     ),
     "a database error": (
         r"database (?:connection )?error|error establishing a database connection|数据库(?:连接)?(?:错误|失败)",
-        r"error establishing a database connection|(?:error: )?(?:could not|cannot|can't|unable to) connect to (?:the )?"
+        r"error establishing a database connection"
+        r"|(?:error: )?(?:could not|cannot|can't|unable to) connect to (?:the )?"
         r"(?:database|(?:local )?mysql)|(?:\w+ )?(?:error: |exception: )?sqlstate\[|too many connections"
         r"|(?:数据库|mysql)连接(?:失败|错误)|无法连接(?:到)?数据库",
     ),
@@ -45,7 +47,8 @@ _KINDS = {
         r"(?:this |the )?(?:domain(?: name)?|[\w-]+\.[\w.]+) (?:is |may be )?(?:for sale|parked|has expired)"
         r"|account (?:has been )?suspended|域名(?:已)?(?:过期|到期|出售|转让)",
         r"th(?:is|e) (?:domain(?: name)?|web ?page|[\w-]+\.[\w.]+) (?:[\w.-]+ )?(?:is|may be|has) "
-        r"(?:for sale|parked|expired)|buy this domain|this account has been suspended|[该此]域名(?:已|正在|可以)?(?:过期|到期|出售|转让)",
+        r"(?:for sale|parked|expired)|buy this domain|this account has been suspended"
+        r"|[该此]域名(?:已|正在|可以)?(?:过期|到期|出售|转让)",
     ),
 }
 _PATTERNS = {
@@ -58,6 +61,7 @@ _TITLE_PARTS = re.compile(r"\s[-–—·]\s|[|_]")
 _SENTENCES = re.compile(r"[!?。！？，\n]+|\.+(?!\S)")
 _ID = re.compile(r"(?=[\w:.-]{0,60}\d)[a-z0-9][a-z0-9_:.-]{4,}", re.ASCII)
 _DIGITS = re.compile(r"\w*\d\w*", re.ASCII)
+_LAST_SLASH = re.compile(r"/(?!\w)")
 _PIECE, _PIECES, _KEPT_SHARE = 24, 20, 0.35
 
 
@@ -98,6 +102,7 @@ def signatures(url: str, title: str, text: str) -> tuple[str, ...]:
     title, text = title.lower(), " ".join(text[:OPENING].lower().split())
     for own in (f"{path}?{query}", path, unquote(path)) if len(path) > 1 else ():
         title, text = title.replace(own.lower(), ""), text.replace(own.lower(), "")
+    title, text = _LAST_SLASH.sub("", title), _LAST_SLASH.sub("", text)
     found = [digest(_ID.sub("", text)[: OPENING // 2])]
     if len(text) < _LONGEST_WALL:
         # Honest pages that differ in short numbers alone have them in their titles too.

@@ -58,15 +58,10 @@ class Keys:
         if wanted.own_key is None and entry.own_key is None:
             return entry
         ways = {page_id(self._crawl, way.key): way for way in (wanted, entry, entry.but(own_key=None))}
-        rows, whole = self._store.get(VISITS, ways, ["url"]), url_key(entry.url, AMBIGUOUS)
-        return next(
-            (
-                way
-                for key, way in ways.items()
-                if key in rows and url_key(rows[key]["url"], AMBIGUOUS) == whole
-            ),
-            wanted,
-        )
+        kept = {*AMBIGUOUS, *self._options.for_host(host_of(entry.url)).keep_params}
+        visited = self._store.get(VISITS, ways, ["url"])
+        own = [key for key, row in visited.items() if url_key(row["url"], kept) == url_key(entry.url, kept)]
+        return next((way for key, way in ways.items() if key in own), wanted)
 
     def id_of(self, url: str) -> str:
         return page_id(self._crawl, self.settled(Entry(url)).key)

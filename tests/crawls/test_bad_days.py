@@ -147,7 +147,7 @@ def test_what_has_really_changed_is_believed_in_the_same_run(project, serve):
     assert (changes(moved), changes(new_home), changes(bouncing)) == (["gone"] * 9, ["new"] * 9, [])
     assert "blocked" not in said and "has moved" in said
     fed = [item for item in project.read_jsonl("feed.jsonl") if item["change"] == "changed"]
-    assert [item["passes"] for item in fed] == [3] * 9
+    assert [item["passes"] for item in fed] == [2] * 9
 
 
 def test_a_site_that_has_gone_is_believed_once_it_stays_so_or_the_user_says_so(embedded, serve):

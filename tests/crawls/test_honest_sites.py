@@ -95,7 +95,8 @@ def web(shared_project):
     starts = {"archive": ["/day/0"], "calendar": ["/?m=24300"], "seeds": IDS["talks"]}
     seeds = [site.url(path) for name, site in sites.items() for path in starts.get(name, ["/"])]
     (shared_project.folder / "crawl.toml").write_text(
-        f'[sites."{sites["told"].host}"]\ndrop_params = "Visit"\n[sites."{sites["kept"].host}"]\nkeep_params = ["utm_source"]'
+        f'[sites."{sites["told"].host}"]\ndrop_params = "Visit"\n'
+        f'[sites."{sites["kept"].host}"]\nkeep_params = ["utm_source"]'
     )
     runs = []
     for _ in range(2):

@@ -45,8 +45,7 @@ def test_a_pattern_that_backtracks_is_cut_off_and_then_refused(caplog, monkeypat
     slow = Pattern(r"(a|aa|a{3})+(?<!b)\1\1c$")
     assert slow.search("a" * 300 + "c!") is None and "takes too long" in caplog.text
     with pytest.raises(BadInputError, match="repeat inside a repeat"):
-        for _ in range(200):
-            slow.search("a" * 300 + "c!")
+        list(map(slow.search, ["a" * 300 + "c!"] * 200))
 
 
 def test_a_long_seeds_file_reads_the_same_in_parts(tmp_path):
