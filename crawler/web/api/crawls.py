@@ -51,6 +51,7 @@ class Status(Answer):
     queued: int
     in_flight: int
     failed: int
+    blocked: int = 0
     deferred: int
     pages_a_second: float
     outcomes: dict[str, int]
