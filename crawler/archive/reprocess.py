@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 from crawler.archive.articles import read_again
@@ -9,6 +10,7 @@ from crawler.archive.originals import correct_marks, enrol
 from crawler.archive.snapshots import load_downloads
 from crawler.archive.versions import with_content
 from crawler.config.options import Options
+from crawler.html.relative_dates import resolve_date
 from crawler.model.records import Record
 from crawler.model.urls import host_of
 from crawler.model.visits import ODD_RESPONSE, Outcome
@@ -125,6 +127,9 @@ class _Reprocessor:
 def _differences(row: Row, content: Record) -> Record:
     if odd := [warning for warning in row.get("warnings") or () if warning.startswith(ODD_RESPONSE)]:
         content = content | {"warnings": [*content["warnings"], *odd]}
+    if (written := content.get("_dateline")) and not content["published"] and not row["published"]:
+        taken = datetime.fromisoformat(row["changed_at"])  # when the snapshot was
+        content = content | {"published": resolve_date(written, taken, content["lang"])}
     # The URL is the crawl's, and so is a date that came from a feed, a list's row or the time of fetching.
     kept = {"url", "_dateline", *([] if content["published"] else ["published"])}
     return {name: value for name, value in content.items() if name not in kept and value != row.get(name)}

@@ -57,3 +57,7 @@ def test_an_inferred_date_is_settled_once_and_neither_counters_nor_a_new_reading
     project.crawl(site.url())
     assert project.pages(changes=True) == {}
     assert {path: project.pages()[path].published for path in ROWS} == dates
+    with closing(project.backends()) as backends:
+        backends.store.update(PAGES, {first["/ago"].id: {"published": None}})
+    project.run("reprocess")
+    assert {path: project.pages()[path].published for path in ROWS} == dates
