@@ -159,7 +159,8 @@ def _merged(records: Sequence[Record]) -> Record:
 
     if len(records) == 1:
         return records[0]
-    whole = merge_parts([Document(**{name: record[name] for name in DOCUMENT_FIELDS}) for record in records])
+    # A part that an earlier release stored lacks the later fields.
+    whole = merge_parts([Document(**{n: one[n] for n in DOCUMENT_FIELDS if n in one}) for one in records])
     return records[0] | record_content(whole, b"")
 
 
