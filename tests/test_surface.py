@@ -29,7 +29,9 @@ from crawler.web import api, metrics
 DOCS = Path(__file__).parents[1] / "docs"
 OPTIONS = {*Options.model_fields, *COMMAND_OPTIONS} - {"sites", "generators"}
 OPTION_FLAGS = {f"--{name.replace('_', '-')}" for name in OPTIONS}
-OPTION_FLAGS |= {f"--no-{name.replace('_', '-')}" for name, one in Options.model_fields.items() if one.default is True}
+OPTION_FLAGS |= {
+    f"--no-{name.replace('_', '-')}" for name, one in Options.model_fields.items() if one.default is True
+}
 
 
 def member(owner, name):
