@@ -98,6 +98,7 @@ def _sighting(visit: Visit) -> Record:
         "type": "sitemap" if visit.type == "index" else visit.type,
         "depth": visit.depth,
         "found_on": visit.found_on,
+        **({"source": visit.source} if visit.source else {}),
         "fetched_at": visit.at,
     }
 
@@ -185,6 +186,7 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
         is_same = bool(old) and (capture.reads_as_before or says_the_same(record, old))
         if not capture.is_dated and old.get("published"):
             record["published"] = old["published"]
+        record["source"] = record.get("source") or old.get("source")
         is_news = not is_same or old["change"] == "gone"
         _note_change(record, old, is_same, replay=old.get("_run") == run.number)
         written.append(Written(_is_charged(run, capture.stamp, old), record["change"] != "unchanged"))

@@ -68,7 +68,7 @@ class Lists:
             run.options.max_paging,
             may_learn=not is_driven,
             is_shell=is_shell,
-            may_fetch=lambda url: run.scope.refusal(url, entry.depth + 1) is None,
+            may_fetch=lambda url: run.scope.refusal(url, entry.depth + 1, source=entry.source) is None,
         )
         await show(tour)
         if tour.recipe:

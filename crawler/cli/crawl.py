@@ -22,6 +22,9 @@ def crawl(
         ),
     ] = None,
     seeds: Annotated[list[str] | None, _option("The same as the arguments.", "SEEDS")] = None,
+    sources: Annotated[
+        list[str] | None, _option("A table of named lists and feeds, whose rows are fetched.", "FILE")
+    ] = None,
     crawl: Annotated[str | None, _option("The crawl's name (default: default).", "NAME")] = None,
     config: Annotated[
         str | None, _option("A TOML file of these options, also for single sites.", "FILE")
@@ -46,7 +49,10 @@ def crawl(
         str | None, _option("Requests in flight to a host (default: 2).", "N")
     ] = None,
     revisit: Annotated[
-        str | None, _option("Known pages to fetch again: all (default), due or none.", "WHICH")
+        str | None, _option("Known pages to fetch again: all (default), due, new or none.", "WHICH")
+    ] = None,
+    newer_than: Annotated[
+        str | None, _option("Leave out what is dated earlier, such as 7d or 2025-03-01.", "WHEN")
     ] = None,
     revisit_interval: Annotated[
         str | None, _option("A page's first interval under --revisit due (default: 1d).", "TIME")

@@ -16,9 +16,14 @@ def status(
     watch: Annotated[
         bool, typer.Option("--watch", help="Show it again every second, until the run ends.")
     ] = False,
+    sources: Annotated[
+        bool, typer.Option("--sources", help="Show each source's newest item, last success and trouble.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show a crawl's progress, workers, slowest hosts and errors."""
+    if sources:
+        return _show_sources(crawl, as_json)
     from crawler.api.crawl import Crawl
     from crawler.errors import UnavailableError
 
@@ -40,8 +45,32 @@ def status(
                 else:
                     print(clear + "\n".join(_lines(state)), flush=True)
                 if not watch or state["state"] == "finished":
-                    return
+                    return None
             time.sleep(1)
+
+
+def _show_sources(crawl: str, as_json: bool) -> None:
+    from crawler.config.options import crawl_name
+    from crawler.reports.sources import sources_of
+    from crawler.runs.control import existing_run
+
+    with open_backends() as backends:
+        sources = sources_of(backends.store, crawl_name(crawl)) if backends.store_exists else []
+        if not sources:
+            existing_run(backends, crawl_name(crawl))
+    if as_json:
+        return print_json(sources)
+    for source in sources:
+        newest, success = source["newest"], source["last_success"]
+        facts = [source["trouble"].upper() if source["trouble"] else "ok" if success else "not read yet"]
+        facts += [f"last success {success[:16].replace('T', ' ')} UTC"] if success else []
+        facts += [f"newest {newest['date'] or ''} {newest['title'] or newest['url']}"] if newest else []
+        print(one_line(f"{source['name']}: {'; '.join(facts)}", 500))
+        if source["trouble"]:
+            print(" ", one_line(f"since {source['since'][:10]}, {source['url']}: {source['detail']}", 1000))
+    if not sources:
+        print(f"The crawl '{crawl}' has no sources.")
+    return None
 
 
 def _counts(counts: Mapping[str, int]) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 from w3lib.encoding import resolve_encoding
 
+from crawler.config.ages import cutoff_of
 from crawler.config.durations import seconds_in
 from crawler.model.sites import site_name
 
@@ -91,6 +92,14 @@ def _span(typed: Any) -> Any:
     return "0" if _word(str(typed)) in ("0", "now") else _duration(str(typed))
 
 
+def _age(typed: Any) -> Any:
+    if _word(typed) in (None, "", "none"):
+        return None
+    cutoff_of(str(typed))
+    return str(typed).strip()
+
+
+Age = Annotated[str | None, BeforeValidator(_age)]
 Word = BeforeValidator(_word)
 Switch = BeforeValidator(_switch)
 Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], BeforeValidator(_patterns)]

@@ -12,6 +12,7 @@ from crawler.config.generators import Generator
 from crawler.config.login import VARIABLE, Login, expand
 from crawler.config.network import Certificates, Networks, Proxies
 from crawler.config.option_types import (
+    Age,
     Budget,
     Depth,
     Duration,
@@ -28,6 +29,7 @@ from crawler.config.option_types import (
     Timeout,
     Word,
 )
+from crawler.config.sources import Sources
 from crawler.errors import BadInputError
 from crawler.model.sites import site_of, twinless
 from crawler.model.urls import host_of, name_of
@@ -61,13 +63,13 @@ class SiteOptions(BaseModel):
     detect_soft_404: bool = True
     keep_params: ParamNames = []
     drop_params: ParamNames = []
+    depth: Depth = None
+    follow: Patterns = []
+    deny: Patterns = []
 
 
 class Options(SiteOptions):
-    depth: Depth = None
     scope: Annotated[Literal["path", "host", "domain", "any"], Word] = "host"
-    follow: Patterns = []
-    deny: Patterns = []
     keep: Patterns = []
     sitemaps: Annotated[Literal["auto", "on", "off"], Switch] = "auto"
     traps: Annotated[Literal["stop", "follow"], Word] = "stop"
@@ -75,8 +77,9 @@ class Options(SiteOptions):
     max_pages: Budget = None
     max_pages_per_host: Budget = None
     max_paging: Annotated[int, Field(ge=0, le=10**6)] = 100
-    revisit: Annotated[Literal["all", "due", "none"], Word] = "all"
+    revisit: Annotated[Literal["all", "due", "new", "none"], Word] = "all"
     revisit_interval: Duration = "1d"
+    newer_than: Age = None
     believe_after: SpanOrNow = "3d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
     content_types: MediaTypes = []
@@ -84,6 +87,7 @@ class Options(SiteOptions):
     max_queries: Annotated[int, Field(ge=1, le=100_000)] = 200
     allow_forms: Names = []
     generators: list[Generator] = []
+    sources: Sources = []
     sites: dict[SiteName, SiteOptions] = {}
 
     @classmethod
@@ -102,6 +106,13 @@ class Options(SiteOptions):
     @property
     def believe_seconds(self) -> float:
         return 0.0 if self.believe_after == "0" else seconds_in(self.believe_after)
+
+    @property
+    def greatest_depth(self) -> int | None:
+        """Of the limits under which a page may be met nearer a seed later. A source's rows cannot be."""
+        depths = [table.depth for table in (self, *self.sites.values())]
+        depths += [source.depth for source in self.sources if (source.depth or 0) > 1]
+        return max((depth for depth in depths if depth is not None), default=None)
 
     def given(self) -> dict[str, Any]:
         """Only what the user set, as JSON data."""
@@ -166,6 +177,8 @@ def _explain(error: ValidationError) -> str:
     path = [str(step) for step in first["loc"]]
     in_site = path[0] == "sites" and len(path) > 2
     name, place = (path[2], f" for the site {path[1]}") if in_site else (path[0], "")
+    if path[0] == "sources" and len(path) > 2:
+        name, place = path[2], f" of source {int(path[1]) + 1}"
     if first["type"] == "extra_forbidden":
         known = SiteOptions.model_fields if in_site else [*Options.model_fields, *COMMAND_OPTIONS]
         if in_site and name in Options.model_fields:

@@ -20,7 +20,10 @@ def next_step(visit: Visit) -> Entry | None:
     # A failure keeps the last run's answer, whose tokens are of no use now.
     if not step or not (visit.outcome == visit.answer or visit.outcome == Outcome.KNOWN):
         return None
-    return Entry(step["url"], visit.depth, step["type"], visit.url, request=step["request"])
+    entry = Entry(step["url"], visit.depth, step["type"], visit.url, request=step["request"])
+    return entry.but(
+        source=visit.source, listing=None if step["request"]["query"].get("values") else visit.list_id
+    )
 
 
 def step_refusal(run: "ActiveRun", entry: Entry) -> str | None:
@@ -29,7 +32,7 @@ def step_refusal(run: "ActiveRun", entry: Entry) -> str | None:
     # A list's rows may come from anywhere on its host, and by a recipe from an API on another.
     step = Step.of(entry.request)
     is_list = step is not None and bool(step.recipe or host_of(step.origin) == entry.host)
-    return run.scope.refusal(entry.url, entry.depth, scoped=not is_list, by_follow=False)
+    return run.scope.refusal(entry.url, entry.depth, scoped=not is_list, by_follow=False, source=entry.source)
 
 
 def redirected(visit: Visit) -> dict[str, object]:

@@ -16,6 +16,7 @@ from crawler.inputs.generators import Generators, scope_seeds
 from crawler.inputs.logins import check_logins
 from crawler.inputs.network import read_network_files
 from crawler.inputs.seeds import Seeds, read_seeds
+from crawler.inputs.sources import take_sources
 from crawler.inputs.templates import take_templates
 from crawler.model.entries import Entry
 from crawler.model.sites import twinless
@@ -52,9 +53,12 @@ def read_order(
     values = {option_name(name): value for name, value in arguments.items()}
     folder, templates = Path(), None
     config_folder, from_config = Path(), set[str]()
+    listed, has_sources = Seeds(), "sources" in values
     if files and (config := values.pop("config", None)):
         path = Path(os.path.expanduser(config))
         from_file = read_config(path)
+        if not has_sources:
+            listed = take_sources(from_file, path.parent)
         templates = take_templates(from_file, path)
         if "seeds" not in values:
             folder = path.parent
@@ -67,19 +71,33 @@ def read_order(
     except ValidationError:
         raise BadInputError("bad restart: it takes true or false") from None
     typed = values.pop("seeds", None)
+    if has_sources:
+        listed = take_sources(values, Path() if files else None)
+    if listed.entries and typed is None and "depth" in values:
+        # With no seeds, the crawl's depth can only be meant for its sources.
+        values["sources"] = [{"depth": values["depth"]} | source for source in values["sources"]]
     generators = Generators(config_folder if files else None)
     generators.take(values)
     if files:
         read_network_files(values, config_folder, from_config)
     options = check_logins(Options.parse(values), config_folder, from_config, files=files)
     seeds = Seeds() if typed is None else _gather(typed, folder, files, stream)
-    entries, options = move_credentials(seeds.entries, options)
+    entries, options = move_credentials(listed.entries + seeds.entries, options)
     if generators.written:
         options = Options.parse(options.given() | {"generators": generators.read(options, entries)})
         entries += scope_seeds(options.generators)
     if files and variables:
         with_variables(options)
-    return Order(crawl, options, entries, restart, seeds.problems, templates, generators.words, seeds.rest)
+    return Order(
+        crawl,
+        options,
+        entries,
+        restart,
+        listed.problems + seeds.problems,
+        templates,
+        generators.words,
+        seeds.rest,
+    )
 
 
 def _gather(typed: object, folder: Path, files: bool, stream: bool) -> Seeds:

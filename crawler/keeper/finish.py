@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from crawler import limits
 from crawler.archive.originals import correct_marks
@@ -9,6 +10,7 @@ from crawler.archive.pages import mark_gone
 from crawler.archive.retention import Retention, clean_up
 from crawler.frontier.values import Progress
 from crawler.keeper.drift import note_drift
+from crawler.keeper.sources import note_sources
 from crawler.model.records import now
 from crawler.model.visits import Outcome, Visit
 from crawler.reports.status import bloom_of
@@ -36,10 +38,11 @@ def finish(run: ActiveRun, seen: Run, progress: Progress, keep_lock: Callable[[]
         store.delete(SKIPS, {"crawl": run.crawl, "run": AnyOf(range(max(run.number - 1000, 1), run.number))})
     store.delete(HELD, {"crawl": run.crawl})
     forget_dead_workers(store, run.crawl)
-    summary = summarise(store, seen, progress.pending, keep_lock) | {
+    summary: dict[str, Any] = summarise(store, seen, progress.pending, keep_lock) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
     }
     note_drift(run, summary)
+    summary["notes"] += note_sources(run, keep_lock)
     ending = {"finished_at": now(), "summary": summary}
     history = {
         "crawl": run.crawl,

@@ -128,8 +128,9 @@ def offer_unlinked(run: ActiveRun, keep_lock: KeepLock) -> int:
 
 def _wants_unlinked(run: ActiveRun, visit: Visit, listed: Listed | None) -> bool:
     entry = visit.entry.but(type="link")
+    is_news_only = run.options.revisit == "new" or (run.cutoff and (visit.listing or run.leaves_out(visit)))
     wanted = is_owed(visit) or (
-        visit.answer in PAGES and is_due(entry, visit, run.options, time.time(), listed)
+        visit.answer in PAGES and not is_news_only and is_due(entry, visit, run.options, time.time(), listed)
     )
     return wanted and _in_reach(run, visit)
 
@@ -139,5 +140,7 @@ def _in_reach(run: ActiveRun, visit: Visit) -> bool:
         return False  # Only this run's own generators and harvests submit anything.
     if "spider" in visit.request and run.run.spider == "site":
         return False
+    if run.cutoff and run.cutoff.excludes(visit.date):
+        return False
     by_follow = visit.type not in ("seed", "index", "next_page", "form") and not visit.via
-    return run.scope.refusal(visit.url, visit.depth, by_follow=by_follow) is None
+    return run.scope.refusal(visit.url, visit.depth, by_follow=by_follow, source=visit.source) is None

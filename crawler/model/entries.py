@@ -59,6 +59,10 @@ class Entry:
     """Its URL's key in this crawl, where the crawl keeps or drops other parameters than `url_key` does."""
     held_from: str | None = None
     """The id of the stored page whose redirect, not yet believed, led here."""
+    source: str | None = None
+    """The name of the source that led here. At depth 0 it is a page of that source's list."""
+    listing: str | None = None
+    """Of a source's list, and of the later pages of any other: the list's id."""
 
     @cached_property
     def host(self) -> str:

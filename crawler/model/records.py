@@ -10,7 +10,7 @@ Record = dict[str, Any]
 
 RECORD_FIELDS = (
     *("id", "crawl", "url", "aliases", "canonical", "content_hash", "duplicate_of"),
-    *("type", "depth", "found_on", "status", "content_type", "encoding"),
+    *("type", "depth", "found_on", "source", "status", "content_type", "encoding"),
     *("change", "version", "first_seen", "fetched_at", "changed_at"),
     *("title", "text", "markdown", "html", "author", "published", "lang", "word_count"),
     *("keywords", "summary", "category"),

@@ -15,7 +15,7 @@ from crawler.util.compression import compress, decompress
 class Outcome(StrEnum):
     STORED = "stored"
     UNKEPT = "unkept"
-    """A page that `keep` leaves out."""
+    """A page that `keep`, `newer_than` or `topic` leaves out."""
     NOINDEX = "noindex"
     REDIRECT = "redirect"
     SITEMAP = "sitemap"
@@ -84,7 +84,11 @@ class Visit:
     """The frontier was full, so the links are still to be offered."""
     own_key: str | None = None
     held_from: str | None = None
-    """These two are its entry's."""
+    source: str | None = None
+    listing: str | None = None
+    """These four are its entry's."""
+    stop: str | None = None
+    """Why this run needs no further page of its list."""
     is_held: bool = False
     """Whether its real outcome waits in the table of held answers."""
     requests: list[str] = field(default_factory=list)
@@ -117,6 +121,8 @@ class Visit:
     """[its template's name, the rules that found something, those that did not]."""
     series: str | None = None
     """Set if it may be one part of a longer article."""
+    left_out: list[str] = field(default_factory=list)
+    """If what it says keeps it from being stored: the option, and its date or the topic."""
     results: dict[str, Any] = field(default_factory=dict)
     """Of a query: its `hits`, a probe's `furniture`, and the `next` step."""
 
@@ -127,7 +133,12 @@ class Visit:
     @property
     def entry(self) -> Entry:
         way = (self.url, self.depth, self.type, self.found_on)
-        return Entry(*way, date=self.date, request=self.request, paged=self.paged, own_key=self.own_key)
+        own = {"own_key": self.own_key, "source": self.source, "listing": self.listing}
+        return Entry(*way, date=self.date, request=self.request, paged=self.paged, **own)  # type: ignore[arg-type]
+
+    @property
+    def list_id(self) -> str:
+        return self.listing or self.id[:16]
 
     @property
     def part_id(self) -> str:

@@ -66,6 +66,8 @@ class Rules:
     blocked_if: tuple[str, ...] = ()
     detect_walls: bool = True
     detect_soft_404: bool = True
+    is_list: bool = False
+    """Whether the user has named it as a list, which it then is however it looks."""
 
 
 @dataclass
@@ -130,7 +132,7 @@ def _listing(page: Page, kind: str, download: Download, rules: Rules) -> Reading
 
 
 def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> Reading:
-    from crawler.recipes.pages import Listing, list_on, results_of, rows_of, with_rows
+    from crawler.recipes.pages import Listing, as_list, list_on, results_of, rows_of, with_rows
 
     is_html = download.media_type in _HTML
     directives = find_directives(page.tree if is_html else None, download.robots_headers, rules.agents)
@@ -154,6 +156,9 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
 
     try:
         document, found = extract_document(page, rules, download.follows)
+        if rules.is_list and is_html:
+            found.part = None
+            as_list(page, document)
         listing = (
             list_on(page, document, found.recipe, download.drawn is not None) if with_list else Listing()
         )

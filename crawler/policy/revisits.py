@@ -63,6 +63,11 @@ def watch_of(visit: Visit | None) -> Watch | None:
 def is_due(entry: Entry, earlier: Visit, options: Options, now: float, listed: Listed | None) -> bool:
     if entry.type in ("seed", "index") or is_owed(earlier) or earlier.answer is None:
         return True
+    if options.revisit == "new":
+        is_list = earlier.answer == Outcome.SITEMAP or "rows" in earlier.results or "next" in earlier.results
+        # A list may show a row before its page is there.
+        is_missing = bool(entry.source) and earlier.answer == Outcome.FAILED
+        return bool(entry.listing) or is_missing or (is_list and not entry.source)
     if options.revisit != "due":
         return options.revisit == "all"
     watch, first = watch_of(earlier), options.revisit_seconds

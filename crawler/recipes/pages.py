@@ -15,6 +15,7 @@ from crawler.html.page import Page
 from crawler.html.relative_dates import resolve_date
 from crawler.lists import Record, records_of
 from crawler.lists.data_rows import address_of, linked_rows, next_in, total_in
+from crawler.lists.dated_links import dated_links
 from crawler.lists.queries import Query, packed, same_place
 from crawler.lists.script_pagers import next_control, says_paging, sign_of, unwritten_part, written_turns
 from crawler.lists.steps import Kind
@@ -79,6 +80,16 @@ def list_on(page: Page, document: Document, recipe: "Recipe | None", is_drawn: b
     if len(unlinked) >= 3 and not recipe and ("onclick" in page.text or "cript:" in page.text):
         listing.sign = listing.sign or "rows that open by script"
     return listing
+
+
+def as_list(page: Page, document: Document) -> None:
+    """A list's date is that of some row, and no date of its own."""
+    if not any(isinstance(row, dict) and row.get("url") for row in document.records):
+        records = records_of(page)
+        records = records if any(record.url for record in records) else dated_links(page) or records
+        document.records = document.records if not records else [record.to_dict() for record in records]
+        document.extractor = "list"
+    document.page_type, document.published, document.dateline = "navigation", None, None
 
 
 def _toml(recipe: "Recipe | None") -> str:

@@ -15,6 +15,7 @@ from crawler.store.schema import PAGES, PARAMS, SKIPS, VISITS, Table
 from crawler.util.redact import one_line
 
 _EXAMPLES = 5
+_BY_CONTENT = ("newer_than", "topic")
 _MOST_LISTS = 1000
 _FIELDS = ["url", "type", "outcome", "reason", "detail"]
 
@@ -31,6 +32,7 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
     traps: dict[str, list[Any]] = {}
     notes: list[str] = []
     cause, followed = None, False
+    unkept = Counter[str]()
     shell, lists = "", dict[str, str]()
     unrendered, blocked = Counter[str](), Counter[str]()
     walls: dict[str, list[Any]] = {}
@@ -46,6 +48,8 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         followed = followed or visit["type"] in ("link", "sitemap", "feed")
         if outcome in (Outcome.FAILED, Outcome.SKIPPED):
             (failed if outcome == Outcome.FAILED else skipped)[reason] += 1
+        if outcome == Outcome.UNKEPT and reason in _BY_CONTENT:
+            unkept[reason] += 1
         if outcome == Outcome.DEFERRED:
             deferred.setdefault(host_of(url), [0, visit["detail"]])[0] += 1
         elif outcome == Outcome.BLOCKED:
@@ -88,7 +92,8 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         )
     notes += [f"The list at {url}{SEEMS_TO_GO_ON}{why}." for url, why in sorted(lists.items())]
     if skipped["follow"] and not followed:
-        patterns = " or ".join(f"'{pattern}'" for pattern in run.options["follow"])
+        tables = (run.options, *run.options.get("sites", {}).values(), *run.options.get("sources", ()))
+        patterns = " or ".join(f"'{pattern}'" for table in tables for pattern in table.get("follow", ()))
         notes.append(f"follow {patterns} matched nothing among {_counted(skipped['follow'], 'link')}.")
     if outcomes[Outcome.UNKEPT] and not outcomes[Outcome.STORED] and run.options.get("keep"):
         notes.append(f"keep matched nothing among {_counted(outcomes[Outcome.UNKEPT], 'page')}.")
@@ -109,6 +114,7 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         "failed": dict(failed.most_common()),
         "blocked": dict(blocked.most_common()),
         "skipped": dict(skipped.most_common()),
+        **({"unkept": dict(unkept)} if unkept else {}),
         "left": left,
         **({"proxy_failed": by_proxy[0]} if by_proxy else {}),
         "notes": [one_line(note, 500) for note in notes],
@@ -157,6 +163,9 @@ def summary_line(run: Run, location: str) -> str:
         "revisit": Outcome.KNOWN,
     }
     skipped = summary["skipped"] | {rule: outcomes[outcome] for rule, outcome in left_out.items()}
+    for option, count in summary.get("unkept", {}).items():
+        skipped["keep"] -= count
+        skipped[option] = skipped.get(option, 0) + count
     if total := sum(skipped.values()):
         parts.append(_with_parts(f"{total} skipped", skipped))
     return f"Crawl '{run.crawl}' finished in {seconds:.0f} s: {', '.join(parts)}. Data: {location}"

@@ -22,7 +22,7 @@ from crawler.runs.backends import Backends
 from crawler.runs.keys import Keys
 from crawler.runs.run import Run
 from crawler.runs.seeds import seed_of
-from crawler.store.base import Store
+from crawler.store.base import Row, Store
 from crawler.store.schema import DATES, PAGES, SEEDS, SKIPS, VISITS
 from crawler.util.redact import one_line, without_secrets
 
@@ -33,6 +33,9 @@ _RULES = {
     "follow": "it does not match follow={follow}",
     "depth": "it is deeper than depth={depth}",
     "max_paging": "it is more than max_paging={max_paging} pages into a pager, and depth or follow stops it there",
+    "sources": "a source leads only to its rows and its pager",
+    "newer_than": "it, or the page of its list before it, is dated before newer_than={newer_than}",
+    "nothing_new": "the page of its list before it had nothing new, and revisit is new",
     "logout": "it would end the login's session",
     "nofollow": "the link to it, or the page that holds it, says nofollow",
     "url_length": f"it is longer than {limits.URL_LENGTH} characters",
@@ -81,7 +84,7 @@ def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
     if _is_queued(backends, run, entry):
         return {"url": url, "state": "queued", "text": "queued", "found_on": _found_on(store, run, url)}
     if skip and (not row or skip["run"] > row["run"]):
-        text = f"skipped by {skip['reason']}: {_rule(skip['reason'], options)}"
+        text = f"skipped by {skip['reason']}: {_rule(skip['reason'], options, url, _source_of(store, run, skip))}"
         return {
             "url": url,
             "state": "skipped",
@@ -100,24 +103,34 @@ def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
         return {"url": url, "state": "queued", "text": "queued", "found_on": found_on}
     scope = Scope(options)
     for seed in store.scan(SEEDS, {"run_id": run.run_id}, 5000):
-        scope.add_seed(seed_of(seed).url)
+        scope.add_seed(seed_of(seed).url, widens=not seed.get("of_source"))
     text = "never seen: no page that was fetched links to it"
     if run.summary and run.summary["left"]:
         text += ", and the run stopped at max_pages"
     if reason := scope.refusal(url, 0):
-        text += f"; a link would be skipped, since {_rule(reason, options)}"
+        text += f"; a link would be skipped, since {_rule(reason, options, url)}"
     return {"url": url, "state": "unseen", "text": text, "found_on": found_on}
 
 
-def _rule(reason: str, options: Options) -> str:
-    patterns = {name: " or ".join(f"'{p}'" for p in getattr(options, name)) for name in ("deny", "follow")}
-    values = {"scope": options.scope, "depth": options.depth, "max_paging": options.max_paging}
-    return _RULES.get(reason, reason).format(**values, **patterns)
+def _source_of(store: Store, run: Run, skip: Row) -> str | None:
+    key = Keys.load(store, run.crawl).id_of(skip["found_on"])
+    return store.get(VISITS, [key], ["source"]).get(key, {}).get("source")
+
+
+def _rule(reason: str, options: Options, url: str, source: str | None = None) -> str:
+    rules = Scope(options).rules_of(url, source)
+    patterns = {name: " or ".join(f"'{p}'" for p in getattr(rules, name)) for name in ("deny", "follow")}
+    values = {name: getattr(options, name) for name in ("scope", "max_paging", "newer_than")}
+    return _RULES.get(reason, reason).format(depth=rules.depth, **values, **patterns)
 
 
 def _visited(store: Store, visit: Visit, asked: str) -> dict[str, Any]:
     if visit.outcome == Outcome.REDIRECT:
         text = f"redirects to {visit.target}"
+    elif visit.outcome == Outcome.UNKEPT and visit.left_out:
+        option, value = visit.left_out
+        why = f"it is dated {value}" if option == "newer_than" else f"it does not match '{value}'"
+        text = f"fetched for its links, but left out by {option}: {why}"
     elif visit.reason == "dropped":
         text = "fetched, but dropped by a pipeline"
     else:

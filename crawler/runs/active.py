@@ -2,11 +2,15 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
+from crawler.config.ages import cutoff_of
 from crawler.config.options import Options, with_variables
 from crawler.frontier.values import FIRST
 from crawler.model.entries import Entry
+from crawler.model.visits import Visit
 from crawler.net.jar import Jar
 from crawler.net.shared_cookies import SharedCookies
 from crawler.parser.reading import Rules
@@ -41,6 +45,8 @@ class ActiveRun:
         self.options = with_variables(options)
         self.plan = run.plan(options, backends.config)
         self.scope = Scope(options)
+        started = datetime.fromisoformat(run.started_at) if run.started_at else None
+        self.cutoff = cutoff_of(options.newer_than, started) if options.newer_than else None
         self.keys = Keys(self.store, run.crawl, options)
         self.traps = Traps()
         self.templates = CrawlTemplates(self.store, run.crawl)
@@ -48,7 +54,7 @@ class ActiveRun:
         config = backends.config
         self.cookies = SharedCookies(self.notes) if config.flag("COOKIES_ENABLED", True) else None
         self.retries = config.count("RETRY_TIMES") if config.flag("RETRY_ENABLED", True) else 0
-        self._rules: Recent[tuple[str, str | None], tuple[Rules, str]] = Recent(2000)
+        self._rules: Recent[tuple[str, str | None, bool], tuple[Rules, str]] = Recent(2000)
         self.say = say
         self.handled_here: set[str] | None = None
         """If this worker writes a feed of one run: the ids of the records that it has sent there."""
@@ -71,10 +77,17 @@ class ActiveRun:
     def rules_for(self, entry: Entry) -> tuple[Rules, str]:
         """What the entry's page is read with, and a hash of that."""
         template, config = self.templates.for_url(entry.page_url), self.backends.config
-        if (known := self._rules.get((entry.host, template))) is None:
-            rules = rules_of(self.options, entry.host, config, template)
-            known = self._rules[entry.host, template] = rules, rules_key(rules)
+        is_list = entry.depth == 0 and self.scope.has_source(entry.source)
+        if (known := self._rules.get((entry.host, template, is_list))) is None:
+            rules = replace(rules_of(self.options, entry.host, config, template), is_list=is_list)
+            known = self._rules[entry.host, template, is_list] = rules, rules_key(rules)
         return known
+
+    def leaves_out(self, visit: Visit) -> str | None:
+        """The option that kept the visit's page from being stored, if it still would."""
+        option, value = visit.left_out or ("", "")
+        is_old = option == "newer_than" and self.cutoff and self.cutoff.excludes(value)
+        return option if is_old else None
 
     def pull_cookies(self, hosts: Iterable[str]) -> None:
         if self.cookies:
@@ -96,7 +109,9 @@ class ActiveRun:
 
     def _load_seeds(self, where: Where) -> None:
         by_path = self.options.scope == "path"
-        fields = None if by_path else ["host", "moved", "may_be_private"]
+        fields = None if by_path else ["host", "moved", "may_be_private", "of_source"]
         for row in self.store.scan(SEEDS, {"run_id": self.run.run_id, **where}, 5000, fields):
             url = seed_of(row).url if by_path else f"http://{row['host']}/"
-            self.scope.add_seed(url, moved=row["moved"], may_be_private=row["may_be_private"])
+            self.scope.add_seed(
+                url, moved=row["moved"], may_be_private=row["may_be_private"], widens=not row.get("of_source")
+            )

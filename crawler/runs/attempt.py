@@ -129,6 +129,8 @@ class Attempt:
             sitemaps=list(self.sitemaps),
             own_key=entry.own_key,
             held_from=entry.held_from,
+            source=entry.source,
+            listing=entry.listing,
         )
         if self.earlier:
             visit.inherit(self.earlier)
@@ -138,7 +140,7 @@ class Attempt:
         """An outcome that replaces what the URL last answered."""
         visit, reply = self.unanswered(outcome, reason, detail).visit, self.reply
         visit.answer, visit.data, visit.target, visit.barren = outcome, None, None, False
-        visit.shows, visit.block = None, []
+        visit.shows, visit.block, visit.left_out = None, [], []
         visit.etag, visit.last_modified, visit.body = reply.etag, reply.last_modified, reply.body
         visit.reading, visit.filled, visit.series, visit.results = (
             self.run.rules_for(self.entry)[1],
@@ -152,9 +154,10 @@ class Attempt:
         """For a 304, or the same bytes as last time."""
         assert self.earlier and self.earlier.answer
         outcome = Outcome(self.earlier.answer)
-        if outcome in (Outcome.STORED, Outcome.UNKEPT):
+        reason = self.run.leaves_out(self.earlier)
+        if outcome in (Outcome.STORED, Outcome.UNKEPT) and not reason:
             outcome = Outcome.STORED if self.run.scope.keeps(self.entry.url) else Outcome.UNKEPT
-        visit = self.unanswered(outcome).visit
+        visit = self.unanswered(outcome, reason).visit
         visit.block = []
         if self.reply.body:
             visit.etag, visit.last_modified = self.reply.etag, self.reply.last_modified

@@ -53,7 +53,7 @@ class Run:
         return Plan(
             self.run_id,
             pace,
-            depth_limit=options.depth,
+            depth_limit=options.greatest_depth,
             lifo=options.order == "dfs",
             host_budget=options.max_pages_per_host,
             lease_seconds=config.number("LEASE_SECONDS"),

@@ -39,6 +39,8 @@ def seed_rows(
         rows.setdefault(
             seed_id, shared | {"_id": seed_id, "host": seed.host, "entry": seed.pack(), "position": position}
         )
+        if seed.source:
+            rows[seed_id]["of_source"] = True
     ids = list(rows)
     for start in range(0, len(ids), _BATCH):
         for seed_id, known in store.get(SEEDS, ids[start : start + _BATCH], ["batch"]).items():

@@ -154,7 +154,11 @@ def options_of(backends: Backends, run: Run, asked: Options) -> Options:
     for name in given:
         if getattr(asked, name) != getattr(options, name):
             theirs = masked(options.model_dump(mode="json"))[name]
-            shown = f"other {name}" if name in ("sites", "generators") else f"{name}={one_line(theirs, 80)}"
+            shown = (
+                f"other {name}"
+                if name in ("sites", "generators", "sources")
+                else f"{name}={one_line(theirs, 80)}"
+            )
             raise BadInputError(
                 f"conflicting options: the unfinished run of the crawl '{run.crawl}' has {shown}; {_CHOICES}"
             )

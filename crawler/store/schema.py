@@ -73,6 +73,12 @@ CURSORS = Table("cursors")
 WORDS = Table("words")
 ANSWERS = Table("answers")
 """What forms have answered to `ask`."""
+LISTS = Table("lists")
+"""For each paged list, the last run that read it whole."""
+LIST_ROWS = Table("list_rows", large=True)
+"""The run in which a list first showed each of its rows."""
+SOURCES = Table("sources")
+"""How each source has fared."""
 
 TABLES = (
     META,
@@ -99,4 +105,7 @@ TABLES = (
     CURSORS,
     WORDS,
     ANSWERS,
+    LISTS,
+    LIST_ROWS,
+    SOURCES,
 )

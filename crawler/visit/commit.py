@@ -22,6 +22,7 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import GONE, Attempt, Requeued, Result, Visited
 from crawler.runs.seeds import add_seeds
 from crawler.store.schema import PAGES, VISITS
+from crawler.visit.news import note_lists
 from crawler.visit.offers import Offerer
 from crawler.visit.revisits import note_checks
 
@@ -110,6 +111,7 @@ def write_visits(run: ActiveRun, results: Sequence[tuple[Attempt, Visited]]) -> 
     # A page that a pipeline dropped after it was fingerprinted must not stay anyone's original.
     doubt(run.store, [visit.id for visit in visits if visit.reason in ("dropped", "pipeline")])
     note_checks(run, results)
+    note_lists(run, [(attempt, result.visit) for attempt, result in results])
     wake_parts(run, [(attempt.earlier, result.visit) for attempt, result in results])
     are_first = not any(attempt.earlier for attempt, _ in results)
     run.store.put(VISITS, [visit.to_stored() for visit in visits], likely_new=are_first)
@@ -121,11 +123,11 @@ def _follow_moved_seeds(run: ActiveRun, visits: Sequence[Visit]) -> None:
     for visit in visits:
         if visit.type == "seed" and visit.target and visit.leads_on:
             old, new = host_of(visit.url), host_of(visit.target)
-            if not run.scope.covers(visit.target) or twinless(old) != twinless(new):
+            if not (visit.source or run.scope.covers(visit.target)) or twinless(old) != twinless(new):
                 may_be_private = run.scope.may_be_private(old) and name_of(old) == name_of(new)
                 moves[may_be_private].append(visit)
     for may_be_private, moved in moves.items():
-        targets = [Entry(visit.target or "") for visit in moved]
+        targets = [Entry(visit.target or "", source=visit.source) for visit in moved]
         add_seeds(run.store, run.run, targets, moved=True, may_be_private=may_be_private)
         run.refresh()
         for visit in (visit for visit in moved if not visit.is_held):

@@ -16,6 +16,7 @@ from crawler.runs.active import ActiveRun
 from crawler.store.base import Row
 from crawler.store.schema import SKIPS, VISITS
 from crawler.util.recent import Recent
+from crawler.visit.link_rules import left_out
 
 _CACHED_LINKS = 100_000
 _LAST = -10_000
@@ -75,7 +76,11 @@ class Offerer:
             offer = self._redirect(visit, visit.target)
             seed = visit.type == "seed"
             scoped = visit.type != "index"
-            reason = None if seed else run.scope.refusal(visit.target, 0, scoped=scoped, by_follow=False)
+            reason = (
+                None
+                if seed
+                else run.scope.refusal(visit.target, 0, scoped=scoped, by_follow=False, source=visit.source)
+            )
             if reason:
                 self._skip(skips, visit.target, reason, visit)
             else:
@@ -83,21 +88,26 @@ class Offerer:
                 offers[f"{visit.id} {visit.target}"] = offer
                 yield offer
         if visit.results and (step := next_step(visit)):
-            if reason := step_refusal(run, step):
+            if reason := visit.stop or step_refusal(run, step):
                 self._skip(skips, step.url, reason, visit)
             else:
                 offers[f"{visit.id} next"] = Offer(step, run.rank_of(visit.depth))
                 yield offers[f"{visit.id} next"]
         for number, (url, request, priority) in enumerate(map(json.loads, visit.requests)):
-            if reason := run.scope.refusal(url, visit.depth + 1, by_follow=False):
+            if reason := run.scope.refusal(url, visit.depth + 1, by_follow=False, source=visit.source):
                 self._skip(skips, url, reason, visit)
             else:
-                entry = Entry(url, visit.depth + 1, "link", visit.url, request=request)
+                entry = Entry(url, visit.depth + 1, "link", visit.url, request=request, source=visit.source)
                 offers[f"{visit.id} {number}"] = Offer(entry, run.rank_of(entry.depth, priority))
                 yield offers[f"{visit.id} {number}"]
         details = dict(visit.results.get("details", ()))
+        unwanted = left_out(run, visit, links)
         for link in links:
             url, link_type, date, paged = link.url, link.type, link.date, 0
+            if url in unwanted:
+                if reason := unwanted[url]:
+                    self._skip(skips, url, reason, visit)
+                continue
             if link_type == "next_page":
                 link_type, paged = turn_to(link, visit.paged, run.options.max_paging)
             depth = visit.depth + (link_type not in ("index", "robots", "next_page"))
@@ -110,7 +120,11 @@ class Offerer:
                 continue
             trail = trail_to(url, visit.url, visit.trail) if visit.barren else []
             entry_type = "index" if link_type == "robots" else link_type
-            entry = Entry(url, depth, entry_type, visit.url, date=date, trail=trail, paged=paged)
+            entry = Entry(
+                url, depth, entry_type, visit.url, date=date, trail=trail, paged=paged, source=visit.source
+            )
+            if entry_type == "next_page" and (visit.listing or "rows" in visit.results):
+                entry = entry.but(listing=visit.list_id)
             if detail := details.get(url):
                 entry = entry.but(**detail)
             offers[url] = Offer(entry, run.rank_of(depth, _LAST if is_suspect(trail) else 0))
@@ -142,8 +156,8 @@ class Offerer:
         if link_type in ("index", "robots"):
             # A site may keep its sitemaps on another host; the pages in them still have to be in scope.
             scoped = link_type == "index" and host_of(url) != host_of(visit.url)
-            return scope.refusal(url, depth, scoped=scoped, by_follow=False)
-        reason = scope.refusal(url, depth, by_follow=link_type != "next_page")
+            return scope.refusal(url, depth, scoped=scoped, by_follow=False, source=visit.source)
+        reason = scope.refusal(url, depth, by_follow=link_type != "next_page", source=visit.source)
         return reason or ("nofollow" if link_type == "nofollow" else None)
 
     def _skip(self, skips: dict[str, Row], url: str, reason: str, visit: Visit) -> None:

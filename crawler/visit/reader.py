@@ -133,6 +133,16 @@ class Reader:
         return says_the_same(again.content, content)
 
 
+def _left_out(attempt: Attempt, reading: Reading) -> list[str]:
+    """As `Visit.left_out`."""
+    content, cutoff = reading.content, attempt.run.cutoff
+    is_list = content["page_type"] in ("navigation", "forum")
+    # A row's or a feed's date has let it in, and a page may well quote an earlier one.
+    if cutoff and not (is_list or attempt.entry.date) and cutoff.excludes(content["published"]):
+        return ["newer_than", content["published"]]
+    return []
+
+
 def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
     run, url = attempt.run, attempt.entry.url
     if reading.outcome == Outcome.REDIRECT:
@@ -144,6 +154,9 @@ def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
     if reading.reason == GOES_ON or "next" in reading.results:
         # Even if the page stays the same, the next run has to warn again, or to make the request for its own day.
         visit.etag = visit.last_modified = visit.body = None
+    if visit.outcome == Outcome.STORED and (left_out := _left_out(attempt, reading)):
+        visit.outcome = visit.answer = Outcome.UNKEPT
+        visit.reason, visit.left_out = left_out[0], left_out
     visit.data, visit.filled, visit.results = reading.links, reading.filled, reading.results
     visit.series = digest(run.crawl, reading.part["series"]) if reading.part else None
     if reading.outcome != Outcome.SITEMAP:

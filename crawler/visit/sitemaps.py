@@ -18,10 +18,12 @@ _TRIES = 3
 def with_sitemaps(attempt: Attempt, robots: Robots) -> Attempt:
     """Gives a seed the sitemaps that its run is to read."""
     entry, options = attempt.entry, attempt.run.options
-    if entry.type != "seed":
+    if entry.type != "seed" or entry.source:
         return attempt
     is_root = any(split(url)[2:] == ("/", "") for url in [*entry.via, entry.url])
-    if options.sitemaps == "on" or (options.sitemaps == "auto" and is_root and options.depth is None):
+    if options.sitemaps == "on" or (
+        options.sitemaps == "auto" and is_root and options.for_host(entry.host).depth is None
+    ):
         return replace(attempt, sitemaps=tuple(robots.sitemaps(entry.url)) or (USUAL_SITEMAP,))
     return attempt
 

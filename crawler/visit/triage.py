@@ -62,7 +62,7 @@ def _can_repeat(run: ActiveRun, lease: Lease, earlier: Visit | None, page: Row) 
         return False
     has_record = page.get("change", "gone") != "gone" or bool(earlier.series)
     is_whole = has_record if earlier.answer == Outcome.STORED else earlier.answer != Outcome.UNKEPT
-    return is_whole or not run.scope.keeps(lease.entry.url)
+    return is_whole or bool(run.leaves_out(earlier)) or not run.scope.keeps(lease.entry.url)
 
 
 def _taken_over(attempt: Attempt, wrote_page: bool) -> Result:

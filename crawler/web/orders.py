@@ -18,6 +18,7 @@ OPEN_OPTIONS = frozenset(
         *("order", "max_pages", "max_pages_per_host", "max_paging", "revisit", "revisit_interval"),
         *("extractor", "content_types", "render", "forms", "max_queries", "allow_forms", "generators"),
         *("delay", "host_concurrency", "user_agent", "headers", "proxy", "timeout", "encoding"),
+        *("sources", "newer_than"),
         *("verify_certificates", "ca_certificates", "allow_private", "allow_networks"),
     }
 )
@@ -31,6 +32,10 @@ def order_from(arguments: Mapping[str, Any], crawl: str) -> Order:
         if option_name(name) == "sites" and isinstance(value, Mapping):
             for site in value.values():
                 for inner in site if isinstance(site, Mapping) else ():
+                    _check_open(inner)
+        if option_name(name) == "sources":
+            for source in value if isinstance(value, list) else [value]:
+                for inner in source if isinstance(source, Mapping) else ():
                     _check_open(inner)
     order = read_order({**arguments, "crawl": crawl}, files=False)
     if not order.seeds:

@@ -33,7 +33,7 @@ def test_a_config_file_reads_as_people_write_it_and_arguments_win(tmp_path, enco
     [
         ("max_page = 3", "did you mean 'max_pages'"),
         ('[sites."a.org"]\nencodng = "gbk"', "for the site a.org; did you mean 'encoding'"),
-        ('[sites."a.org"]\ndepth = 1', "above the first"),
+        ('[sites."a.org"]\nmax_pages = 1', "above the first"),
         ('follow = "\\d+"', "single quotes"),
         ("scope = host", "needs quotes"),
         ("scope = “host”", "straight quotes"),

@@ -16,7 +16,17 @@ from crawler.util.redact import one_line
 from crawler.worker.guests import Guests
 from crawler.worker.tuning import collect_seldom
 
-_REPEATABLE = ("seeds", "follow", "deny", "keep", "blocked_if", "headers", "proxy", "allow_networks")
+_REPEATABLE = (
+    "seeds",
+    "sources",
+    "follow",
+    "deny",
+    "keep",
+    "blocked_if",
+    "headers",
+    "proxy",
+    "allow_networks",
+)
 
 
 def _refuse(message: str) -> None:

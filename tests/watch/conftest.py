@@ -1,0 +1,1 @@
+from tests.support.commands import one_parser  # noqa: F401
