@@ -41,7 +41,7 @@ def test_sources_give_their_rows_then_only_their_news_and_leave_no_gap(embedded,
 
     assert "newer_than" in run().stderr
     assert [board.notices_read for board in boards] == [list(range(46, 61))] * 3
-    assert [board.pages_read for board in boards] == [2, 2, 1]
+    assert [board.pages_read for board in boards] == [3, 2, 1]
     assert (set(lone.fetched), set(elsewhere.fetched)) == ({"/"}, {"/far"})
     assert "/about" not in linked.site.fetched
     sources = {record["url"]: record["source"] for record in embedded.records()}
