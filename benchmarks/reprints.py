@@ -14,10 +14,11 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.lookalikes import lookalikes
 from crawler.archive.duplicates import delete_claims, mark_duplicates
 from crawler.dedup.exact import content_hash
 from crawler.dedup.shingles import fingerprint_of
-from crawler.store.schema import FINGERPRINTS, HASHES
+from crawler.store.schema import FINGERPRINTS, HASHES, PAGES
 from crawler.store.sqlite import SqliteStore
 from tests.support.gold import GOLD
 
@@ -29,14 +30,14 @@ def load(name):
         return [json.loads(line) for line in lines]
 
 
-def page(crawl, name, text):
+def page(crawl, name, text, **fields):
     record = {
         "id": content_hash(f"{crawl} {name}"),
         "url": name,
         "text": text,
         "content_hash": content_hash(text),
     }
-    return record, fingerprint_of(text)
+    return record | fields, fingerprint_of(text)
 
 
 def score(store, rows, crawl):
@@ -44,8 +45,9 @@ def score(store, rows, crawl):
     article = {row["id"]: row["dup_of"] or row["id"] for row in rows}
     seen, counts, errors = set(), Counter(), Counter()
     for row in rows:
-        record, data = page(crawl, row["id"], row["text"])
+        record, data = page(crawl, row["id"], row["text"], **row.get("record", {}))
         mark_duplicates(store, crawl, 1, [(record, data)])
+        store.put(PAGES, [record | {"_id": record["id"], "crawl": crawl}])
         mark, is_copy = record["duplicate_of"], article[row["id"]] in seen
         is_right = mark is not None and article[mark] == article[row["id"]]
         seen.add(article[row["id"]])
@@ -61,7 +63,7 @@ def originals_first(rows):
 
 def quality(store, crawl):
     for name in SETS:
-        rows = load(name)
+        rows = load(name) + lookalikes(name[-2:])
         orders = {
             "originals first": originals_first(rows),
             "shuffled": random.Random(1).sample(rows, len(rows)),

@@ -4,52 +4,113 @@
    and a few on its fingerprint's probes. A claim goes to whoever asks first. A duplicate holds none.
 2. A row is written before its claims, and a claim that was refused is looked up. So of two twins that are marked at the
    same moment, at least one sees the other.
-3. A row is `doubted` while its mark, or a mark that names it, may be wrong. `originals.correct_marks` puts those right.
+3. Pages whose fingerprints are alike are no duplicates if their particulars differ.
+4. A row is `doubted` while its mark, or a mark that names it, may be wrong. `originals.correct_marks` puts those right.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from crawler.dedup import particulars
 from crawler.dedup.fingerprints import Fingerprint, likeness
 from crawler.model.records import Record
-from crawler.model.urls import digest
+from crawler.model.urls import digest, host_of
 from crawler.store.base import AnyOf, Row, Store
-from crawler.store.schema import FINGERPRINTS, HASHES
+from crawler.store.schema import FINGERPRINTS, HASHES, PAGES
+from crawler.util.recent import Recent
 
 _CLAIMED_PROBES = 7
-_CANDIDATES = 4
+_CANDIDATES = 8
+_COMPARED = (*particulars.FIELDS, "aliases", "_run")
+
+Rank = tuple[int, str, list[int], int, str]
 
 _unpack = lru_cache(512)(Fingerprint.unpack)
 
 
-def mark_duplicates(store: Store, crawl: str, run: int, pages: Sequence[tuple[Record, bytes | None]]) -> None:
-    """Sets `duplicate_of` in each record. Beside it comes its fingerprint."""
+class Twins:
+    """Compares pages in full, once their fingerprints are alike. It reads a stored record only then."""
+
+    def __init__(self, store: Store, records: Recent[str, Record] | None = None) -> None:
+        self._store = store
+        self._given = records or Recent(0)
+        self._stored: Recent[str, Row] = Recent(100)
+
+    def record(self, row: Row) -> Record | None:
+        """None for a page that another worker has yet to store."""
+        key = row["_id"]
+        found = self._given.get(key) or self._stored.get(key)
+        if found is None and (found := self._store.get(PAGES, [key], _COMPARED).get(key)):
+            self._stored[key] = found
+        return found if found and found["content_hash"] == row["hash"] else None
+
+    def best(self, row: Row, others: Sequence[Row | None]) -> Row | None:
+        scores = [(likeness_of(row, other), other) for other in others if other and not other.get("original")]
+        scores.sort(key=lambda pair: -pair[0])
+        return next((other for score, other in scores if score and not self._differ(row, other)), None)
+
+    def _differ(self, one: Row, other: Row) -> bool:
+        ours, theirs = self.record(one), self.record(other)
+        return bool(ours and theirs and particulars.differ(ours, theirs))
+
+
+def mark_duplicates(
+    store: Store,
+    crawl: str,
+    run: int,
+    pages: Sequence[tuple[Record, bytes | None]],
+    in_hand: Recent[str, Record] | None = None,
+) -> None:
+    """Sets `duplicate_of` in each record. Beside it comes its fingerprint.
+
+    `in_hand` keeps the records of the caller's last batches, which may not be stored yet.
+    """
     known = store.get(FINGERPRINTS, [record["id"] for record, _ in pages])
+    in_hand = in_hand or Recent(2 * len(pages))
     fresh, outdated = [], []
     for record, data in pages:
-        old = known.get(record["id"])
-        if old and old["hash"] == record["content_hash"] and not old.get("doubted"):
+        old, tag = known.get(record["id"]), particulars.tag_of(record)
+        if old and (old["hash"], old.get("tag")) == (record["content_hash"], tag) and not old.get("doubted"):
             continue
         # Pages with no text have nothing in common.
         if not record["text"].strip():
             doubt(store, [record["id"]] if old else [])
             known.pop(record["id"], None)
             continue
+        in_hand[record["id"]] = {name: record.get(name) for name in particulars.FIELDS} | {"_run": run}
         row = {"_id": record["id"], "crawl": crawl, "url": record["url"], "hash": record["content_hash"]}
-        row |= {"data": data, "doubted": bool(old), "since": [run, run], "seen": _moment()}
+        row |= {"tag": tag, "data": data, "doubted": bool(old), "since": [run, run], "seen": _moment()}
         if old:
             # An edit does not cost a page its place before those that copied it.
-            is_edit = old["hash"] == row["hash"] or _likeness(old, row)
+            is_edit = likeness_of(old, row)
             row |= {"since": old["since"] if is_edit else [run, old["since"][1]], "seen": old["seen"]}
             outdated.append(old)
         fresh.append(row)
     release_claims(store, outdated)
-    judge(store, fresh, likely_new=not outdated)
+    twins = Twins(store, in_hand)
+    judge(store, fresh, twins, likely_new=not outdated)
     known |= {row["_id"]: row for row in fresh}
+    renamed = _maybe_renamed(store, fresh, run)
     for record, _ in pages:
-        record["duplicate_of"] = known.get(record["id"], {}).get("duplicate_of")
+        row = {} if record["id"] in renamed else known.get(record["id"], {})
+        record["duplicate_of"] = row.get("duplicate_of")
+
+
+def _maybe_renamed(store: Store, rows: Sequence[Row], run: int) -> set[str]:
+    """New pages like an older one of their host that this run has not met. They get their mark when it ends."""
+    twins = [
+        row
+        for row in rows
+        if row["original"] and 1 < row["since"][1] == run and _host(row["url"]) == _host(row["duplicate_of"])
+    ]
+    originals = store.get(PAGES, {row["original"] for row in twins}, ["_run"])
+    return {row["_id"] for row in twins if originals.get(row["original"], {}).get("_run", run) < run}
+
+
+def _host(url: str) -> str:
+    return host_of(url) if "://" in url else url
 
 
 def doubt(store: Store, ids: Collection[str]) -> None:
@@ -73,8 +134,17 @@ def delete_claims(store: Store, crawl: str) -> None:
         store.delete(HASHES, {"_id": AnyOf(ids)})
 
 
-def judge(store: Store, rows: Sequence[Row], likely_new: bool = False) -> list[Row]:
-    """Finds each row's original, in the order given, and stores it. Returns the originals that came later."""
+def judge(
+    store: Store,
+    rows: Sequence[Row],
+    twins: Twins,
+    rank: Callable[[Row], Rank] | None = None,
+    likely_new: bool = False,
+) -> list[Row]:
+    """Finds each row's original, in the order given, and stores it. Returns the originals that a copy outranks.
+
+    Without `rank` it takes whichever page came first for the original, and leaves that in doubt.
+    """
     if not rows:
         return []
     keys = {row["_id"]: _keys(row) for row in rows}
@@ -86,16 +156,23 @@ def judge(store: Store, rows: Sequence[Row], likely_new: bool = False) -> list[R
     usurpers = []
     for row in rows:
         page, own = row["_id"], keys[row["_id"]]
-        original = _best(row, [others.get(other) for other in _candidates(row, own, owners)])
+        original = twins.best(row, [others.get(other) for other in _candidates(row, own, owners)])
         _set_original(row, original)
         others[page] = row
         if original is None:
             # Probes that are taken lie in a template or a quotation, and would not lead to this page.
             free = [key for key in own[1:] if owners.get(key, page) == page][:_CLAIMED_PROBES]
-            claimed = dict.fromkeys([own[0], *free], str(page))
+            # The page that holds an identical text's claim may have other files or fields.
+            holder = others.get(owners.get(own[0], ""))
+            is_held = (
+                holder and holder is not row and holder["hash"] == row["hash"] and not holder.get("original")
+            )
+            claimed = dict.fromkeys(free if is_held else [own[0], *free], str(page))
             claims |= claimed
             owners |= claimed
-        elif original["since"] > row["since"]:
+        elif rank is None:
+            row["doubted"] = True
+        elif rank(original) > rank(row):
             row["doubted"] = True
             usurpers.append(original)
     stored = [{name: value for name, value in row.items() if value not in (None, False)} for row in rows]
@@ -103,11 +180,11 @@ def judge(store: Store, rows: Sequence[Row], likely_new: bool = False) -> list[R
     taken = store.add(HASHES, [{"_id": key, "page": page} for key, page in claims.items()])
     winners = {key: page for key, page in claims.items() if key not in taken} | _owners(store, taken)
     if lost := {claims[key] for key in taken if winners.get(key) != claims[key]}:
-        _give_way(store, [row for row in rows if row["_id"] in lost], winners)
+        _give_way(store, [row for row in rows if row["_id"] in lost], winners, twins)
     return usurpers
 
 
-def _give_way(store: Store, rows: Sequence[Row], winners: dict[str, str]) -> None:
+def _give_way(store: Store, rows: Sequence[Row], winners: dict[str, str], twins: Twins) -> None:
     """For rows that lost a claim to another worker. Twins that each won some both give way, until corrected."""
     candidates = {row["_id"]: _candidates(row, _keys(row), winners) for row in rows}
     others = store.get(FINGERPRINTS, {page for pages in candidates.values() for page in pages})
@@ -116,7 +193,7 @@ def _give_way(store: Store, rows: Sequence[Row], winners: dict[str, str]) -> Non
         # Between identical texts, the one claim on their hash decides.
         if winners.get(_keys(row)[0]) == row["_id"]:
             rivals = [rival for rival in rivals if rival["hash"] != row["hash"]]
-        _set_original(row, _best(row, rivals))
+        _set_original(row, twins.best(row, rivals))
         row["doubted"] = True
     marks = ("original", "duplicate_of", "doubted")
     store.update(FINGERPRINTS, {row["_id"]: {name: row[name] for name in marks} for row in rows})
@@ -127,7 +204,7 @@ def _keys(row: Row) -> list[str]:
     """The ids of the claims that the row may hold, its content hash's first."""
     prefix = _prefix(row["crawl"])
     probes = _unpack(row["data"]).probes if row.get("data") else ()
-    return [f"{prefix}={row['hash']}", *[f"{prefix}{probe:x}" for probe in probes]]
+    return [f"{prefix}={row['hash']}{row.get('tag', '')}", *[f"{prefix}{probe:x}" for probe in probes]]
 
 
 @lru_cache(64)
@@ -149,17 +226,10 @@ def _candidates(row: Row, keys: Sequence[str], owners: dict[str, str]) -> list[s
     return [page for page, _ in votes.most_common(_CANDIDATES)]
 
 
-def _best(row: Row, others: Sequence[Row | None]) -> Row | None:
-    scores = [
-        (2.0 if other["hash"] == row["hash"] else _likeness(row, other), other)
-        for other in others
-        if other and not other.get("original")
-    ]
-    score, best = max(scores, key=lambda pair: pair[0], default=(0.0, None))
-    return best if score else None
-
-
-def _likeness(one: Row, other: Row) -> float:
+def likeness_of(one: Row, other: Row) -> float:
+    """2 for identical texts, and 0 for those that are not alike."""
+    if one["hash"] == other["hash"]:
+        return 2.0
     if one.get("data") and other.get("data"):
         return likeness(_unpack(one["data"]), _unpack(other["data"]))
     return 0.0

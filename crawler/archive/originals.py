@@ -1,11 +1,14 @@
-"""Puts duplicate marks right after originals have changed or gone, or were claimed by two workers at once.
+"""Settles duplicate marks: new ones, and those whose originals have changed or gone, or were claimed twice at once.
 
 A row stays doubted until its record is right, so the work can stop anywhere and be taken up again.
 """
 
 from collections.abc import Callable, Sequence
 
-from crawler.archive.duplicates import doubt, judge, release_claims
+from crawler.archive.duplicates import Twins, doubt, judge, release_claims
+from crawler.archive.marks import turn_of
+from crawler.archive.seniority import Seniority
+from crawler.dedup import particulars
 from crawler.model.records import Record
 from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import FINGERPRINTS, PAGES
@@ -14,8 +17,11 @@ _BATCH = 200
 _ROUNDS = 6
 
 
-def correct_marks(store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: None) -> None:
-    in_doubt = {"crawl": crawl, "doubted": True}
+def correct_marks(
+    store: Store, crawl: str, keep_lock: Callable[[], None] = lambda: None, run: int | None = None
+) -> None:
+    """A page that becomes an original or a copy here counts among the changes of `run`."""
+    in_doubt, seniority = {"crawl": crawl, "doubted": True}, Seniority(store, crawl)
     for _ in range(_ROUNDS):
         doubted = [row["_id"] for row in store.scan(FINGERPRINTS, in_doubt, 2000, ())]
         if not doubted:
@@ -28,11 +34,12 @@ def correct_marks(store: Store, crawl: str, keep_lock: Callable[[], None] = lamb
         order = []
         for rows in store.batches(FINGERPRINTS, in_doubt, _BATCH):
             keep_lock()
-            order += [(row["since"], row["seen"], row["_id"]) for row in _follow_records(store, rows)]
+            seniority.load(live := _follow_records(store, rows))
+            order += [(seniority.rank(row), row["_id"]) for row in live]
         order.sort()
         for start in range(0, len(order), _BATCH):
             keep_lock()
-            _judge_again(store, [page for *_, page in order[start : start + _BATCH]])
+            _judge_again(store, [page for _, page in order[start : start + _BATCH]], seniority, run)
 
 
 def enrol(store: Store, records: Sequence[Record]) -> None:
@@ -55,7 +62,7 @@ def enrol(store: Store, records: Sequence[Record]) -> None:
 
 def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
     """Drops the rows whose page is no more, renews those whose text is another, and returns what is left."""
-    pages = store.get(PAGES, [row["_id"] for row in rows], ["change", "content_hash", "text", "page_type"])
+    pages = store.get(PAGES, [row["_id"] for row in rows], [*particulars.FIELDS, "change", "page_type"])
     live = {key: page for key, page in pages.items() if page["change"] != "gone" and page["text"].strip()}
     dead = [row for row in rows if row["_id"] not in live]
     stale = [row for row in rows if row["_id"] in live and live[row["_id"]]["content_hash"] != row["hash"]]
@@ -64,8 +71,13 @@ def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
         from crawler.dedup.shingles import fingerprint_of_record
 
         renewed = [
-            row | {"hash": live[row["_id"]]["content_hash"], "data": fingerprint_of_record(live[row["_id"]])}
-            for row in stale
+            row
+            | {
+                "hash": page["content_hash"],
+                "tag": particulars.tag_of(page),
+                "data": fingerprint_of_record(page),
+            }
+            for row, page in ((row, live[row["_id"]]) for row in stale)
         ]
         store.put(FINGERPRINTS, renewed)
     if dead:
@@ -75,16 +87,17 @@ def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if row["_id"] in live]
 
 
-def _judge_again(store: Store, ids: Sequence[str]) -> None:
+def _judge_again(store: Store, ids: Sequence[str], seniority: Seniority, run: int | None) -> None:
     before = store.get(FINGERPRINTS, ids)
     rows = [dict(before[page]) for page in ids if page in before]
-    usurpers = judge(store, rows)
+    usurpers = judge(store, rows, Twins(store), seniority.rank)
     demoted = [row for row in rows if row["original"] and not before[row["_id"]].get("original")]
     doubt(store, [row["_id"] for row in usurpers])
     release_claims(store, [*usurpers, *demoted])
-    pages = store.get(PAGES, ids, ["duplicate_of"])
+    pages = store.get(PAGES, ids, ["duplicate_of", "_turn", "_first_run"])
     marks = {
         row["_id"]: {"duplicate_of": row["duplicate_of"]}
+        | ({"_turn": turn_of(pages[row["_id"]], row["duplicate_of"], run)} if run else {})
         for row in rows
         if row["_id"] in pages and pages[row["_id"]]["duplicate_of"] != row["duplicate_of"]
     }

@@ -8,6 +8,7 @@ Beside the record's fields, a stored page has:
     _snapshot, _header       its body, and the Content-Type that came with it
     _reading                 what it was extracted with
     _series, _source         if it was made of parts: their series, and a hash of their snapshots
+    _turn                    when it last became a duplicate, or ceased to be one
     _joined_run              the last run that joined those
 """
 
@@ -19,8 +20,9 @@ from typing import NamedTuple
 
 from crawler import __version__
 from crawler.archive.duplicates import doubt
+from crawler.archive.marks import turn_of
 from crawler.archive.snapshots import attach_snapshots, load_downloads
-from crawler.archive.versions import archive, says_the_same
+from crawler.archive.versions import archive, says_the_same, shows_the_same
 from crawler.html.dates import read_date
 from crawler.html.relative_dates import resolve_date
 from crawler.model.records import RECORD_FIELDS, Record, now, record_of
@@ -120,14 +122,16 @@ class Before(NamedTuple):
 def what_was_before(pages: Sequence[tuple[Attempt, Record]]) -> list[Before | None]:
     """None for a page that says the same as its record, or has none."""
     run, attempts = pages[0][0].run, [attempt for attempt, _ in pages]
-    rows = run.store.get(PAGES, [attempt.id for attempt in attempts], _COMPARED)
+    changes = run.options.changes
+    compared = (*_COMPARED, "markdown") if changes == "content" else _COMPARED
+    rows = run.store.get(PAGES, [attempt.id for attempt in attempts], compared)
     parts = {one.earlier.part_id: one.id for one in attempts if one.earlier and one.earlier.series}
     for key, part in run.store.get(PARTS, parts).items():
         rows[parts[key]] = json.loads(decompress(part["data"])) | part | {"_id": parts[key]}
     differing = [
         (attempt, row)
         for attempt, content in pages
-        if (row := rows.get(attempt.id)) and not says_the_same(content, row)
+        if (row := rows.get(attempt.id)) and not says_the_same(content, row, changes)
     ]
     texts = run.store.get(
         PAGES, [row["_id"] for _, row in differing if "text" not in row], ["text", "page_type"]
@@ -183,7 +187,7 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
     rows, superseded, unsaved, written = [], [], [], []
     for capture, record in pages:
         old = before.get(capture.id, {})
-        is_same = bool(old) and (capture.reads_as_before or says_the_same(record, old))
+        is_same = bool(old) and (capture.reads_as_before or says_the_same(record, old, run.options.changes))
         if not capture.is_dated and old.get("published"):
             record["published"] = old["published"]
         record["source"] = record.get("source") or old.get("source")
@@ -193,11 +197,13 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
         row = record | {"_id": capture.id, "_run": run.number, "_stamp": capture.stamp}
         row |= {name: old.get(name) for name in ("_snapshot", "_header", "_change", "_changed_run")}
         row |= {"_reading": how_read(capture.rules), "_first_run": old.get("_first_run", run.number)}
+        if turn := turn_of(old, record["duplicate_of"], run.number):
+            row["_turn"] = turn
         rows.append(row)
         if is_news:
             row |= {"_change": record["change"], "_changed_run": run.number}
             superseded += [old] if old else []
-        if not (is_same and row["_snapshot"]):
+        if not (is_same and row["_snapshot"] and shows_the_same(record, old)):
             unsaved.append((capture.download, row))
     attach_snapshots(run.store, run.crawl, unsaved)
     archive(run.store, superseded)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from crawler.archive.pages import Capture, Written, how_read
 from crawler.archive.snapshots import attach_snapshots
-from crawler.archive.versions import says_the_same
+from crawler.archive.versions import says_the_same, shows_the_same
 from crawler.model.records import Record
 from crawler.model.urls import digest
 from crawler.model.visits import Outcome, Visit
@@ -68,12 +68,16 @@ def write_parts(run: ActiveRun, parts: Sequence[PartWrite]) -> list[Written]:
         }
         row |= {"state": FRESH, "_stamp": visit.stamp, "part": part, "_reading": how_read(capture.rules)}
         rows.append(row)
-        if old and (capture.reads_as_before or says_the_same(record, old)):
+        if old and (
+            capture.reads_as_before or (says_the_same(record, old) and shows_the_same(record, unpacked(old)))
+        ):
             row |= {name: old[name] for name in ("_snapshot", "_header")}
             written.append(Written())
         else:
             unsaved.append((capture.download, row))
-            written.append(Written(has_changed=True))
+            written.append(
+                Written(has_changed=not (old and says_the_same(record, unpacked(old), run.options.changes)))
+            )
     attach_snapshots(run.store, run.crawl, unsaved)
     run.store.put(PARTS, rows)
     return written

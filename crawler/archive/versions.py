@@ -26,13 +26,18 @@ _KEPT = (
     *("_change", "_changed_run", "_snapshot", "_header"),
 )
 _CONTENT = ("title", "text", "fields")
+_KEPT_CONTENT = (*_CONTENT, "markdown")
 
 
-def says_the_same(one: Record, other: Record) -> bool:
-    """Whether two readings of a page are one version."""
-    return all(
-        (one.get(name) or None) == (other.get(name) or None) for name in ("content_hash", "title", "fields")
-    )
+def says_the_same(one: Record, other: Record, changes: str = "text") -> bool:
+    """Whether two readings of a page are one version, under this value of the option `changes`."""
+    names = ("content_hash", "title", "fields", *(["markdown"] if changes == "content" else []))
+    return all((one.get(name) or None) == (other.get(name) or None) for name in names)
+
+
+def shows_the_same(one: Record, other: Record) -> bool:
+    """Whether one snapshot serves both readings: their links, pictures and rows are the same too."""
+    return all(one.get(name) == other.get(name) for name in ("markdown", "media", "records"))
 
 
 def archive(store: Store, pages: Sequence[Row]) -> None:
@@ -53,7 +58,7 @@ def page_of(version: str) -> str:
 
 
 def with_content(row: Row, record: Record) -> Row:
-    content = json.dumps({name: record.get(name) for name in _CONTENT}, default=str)
+    content = json.dumps({name: record.get(name) for name in _KEPT_CONTENT}, default=str)
     return (
         row
         | {name: record[name] for name in ("content_hash", "word_count")}
@@ -65,6 +70,12 @@ def content_of(row: Row) -> Record:
     """The title, text and fields of a version or a stored page."""
     content: Record = json.loads(decompress(row["data"])) if "data" in row else row
     return {name: content.get(name) for name in _CONTENT}
+
+
+def markdown_of(row: Row) -> str | None:
+    """None for a version that an earlier release kept."""
+    content: Record = json.loads(decompress(row["data"])) if "data" in row else row
+    return content.get("markdown")
 
 
 def versions_of(store: Store, page: Row) -> Iterator[Row]:

@@ -57,6 +57,10 @@ def crawl(
     revisit_interval: Annotated[
         str | None, _option("A page's first interval under --revisit due (default: 1d).", "TIME")
     ] = None,
+    changes: Annotated[
+        str | None,
+        _option("What counts as a change: text (default), or content: links and images too.", "WHAT"),
+    ] = None,
     believe_after: Annotated[
         str | None,
         _option("When pages that all turned into one text, or went, are believed (default: 3d).", "TIME|now"),

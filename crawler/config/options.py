@@ -80,6 +80,7 @@ class Options(SiteOptions):
     revisit: Annotated[Literal["all", "due", "new", "none"], Word] = "all"
     revisit_interval: Duration = "1d"
     newer_than: Age = None
+    changes: Annotated[Literal["text", "content"], Word] = "text"
     believe_after: SpanOrNow = "3d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
     content_types: MediaTypes = []

@@ -34,6 +34,7 @@ PRIVATE_NAMES = (
     "crawler.engine.scraper.spidermw.process_start",
     "crawler.engine.scraper.start_itemproc_async",
     "crawler.engine.scraper.itemproc.methods",
+    "crawler.engine.scraper.itemproc.middlewares",
     "crawler.extensions.middlewares",
     "command._create_crawler",
     "cookies._split_domain",
@@ -108,6 +109,10 @@ async def process_item(crawler: Crawler, item: Any, after: str | None = None) ->
         scraper.itemproc = copy(scraper.itemproc)
         scraper.itemproc.methods = {"process_item": methods[start:]}
     await scraper.start_itemproc_async(item, response=None)
+
+
+def pipelines(crawler: Crawler) -> list[Any]:
+    return list(crawler.engine.scraper.itemproc.middlewares)
 
 
 def components(crawler: Crawler, kind: type[T]) -> list[T]:

@@ -25,13 +25,20 @@ from crawler.store.schema import HELD, PAGES, RUNS, SKIPS, VISITS
 _MOST_ALIASES = 100
 
 
-def finish(run: ActiveRun, seen: Run, progress: Progress, keep_lock: Callable[[], None]) -> None:
+def finish(
+    run: ActiveRun,
+    seen: Run,
+    progress: Progress,
+    keep_lock: Callable[[], None],
+    announce_gone: Callable[[], None],
+) -> None:
     """Does nothing lasting if seeds were added since `seen` was read."""
     store = run.store
     for rows in store.batches(VISITS, {"crawl": run.crawl, "outcome": Outcome.REDIRECT}):
         keep_lock()
         _note_aliases(run, [visit for visit in map(Visit.from_stored, rows) if visit.run == run.number])
-    correct_marks(store, run.crawl, keep_lock)
+    correct_marks(store, run.crawl, keep_lock, run.number)
+    announce_gone()
     if run.number > 1:
         _clean_up(run, seen, keep_lock)
         # A link that is still left out has been noted again by this run.

@@ -136,15 +136,20 @@ class Keeper:
             self._keep_lock()
             ids = [row["_id"] for row in rows]
             pages = store.get(PAGES, ids)
+            live = [row for row in rows if pages.get(row["_id"], {}).get("change", "gone") != "gone"]
             if not self._announce(
-                [
-                    (record_of(pages[row["_id"]]), row.get("is_processed", False))
-                    for row in rows
-                    if row["_id"] in pages
-                ]
+                [(record_of(pages[row["_id"]]), row.get("is_processed", False)) for row in live]
             ):
                 raise _LockLostError
             store.delete(UNANNOUNCED, {"_id": AnyOf(ids)})
+
+    def _announce_gone(self) -> None:
+        """Only at the end is it certain which pages have gone. A worker that dies here leaves the run unfinished."""
+        run = self._run
+        for rows in run.store.batches(PAGES, {"crawl": run.crawl, "_run": run.number, "change": "gone"}, 20):
+            self._keep_lock()
+            if not self._announce([(record_of(row), True) for row in rows]):
+                raise _LockLostError
 
     def _set_hosts_aside(self) -> None:
         run, stalled = self._run, time.monotonic() - self._moved_at
@@ -187,5 +192,5 @@ class Keeper:
                 raise CrawlerError("its seeds file was not read to the end: give the same seeds again")
         elif self._sweep() == first:
             self._join_articles(final=True)
-            finish(run, seen, first, self._keep_lock)
+            finish(run, seen, first, self._keep_lock, self._announce_gone)
             run.refresh()

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from crawler import limits
-from crawler.archive.versions import content_of, versions_of
+from crawler.archive.versions import content_of, markdown_of, versions_of
 from crawler.errors import BadInputError
 from crawler.reports.why import urls_meant
 from crawler.runs.keys import Keys
@@ -52,8 +52,14 @@ def diff_of(store: Store, crawl: str, typed: str, old: int | None, new: int | No
         "url": page["url"],
         "old": None if old is None else _event(versions[old], text=False),
         "new": _event(versions[new], text=False),
-        "differences": [] if old is None else differences(_shown(versions[old]), _shown(versions[new])),
+        "differences": [] if old is None else differences(*_compared(versions[old], versions[new])),
     }
+
+
+def _compared(old: Row, new: Row) -> tuple[str, str]:
+    """Where the words are the same, the Markdown shows which link, image or heading has changed."""
+    texts, marked_up = (_shown(old), _shown(new)), (markdown_of(old) or "", markdown_of(new) or "")
+    return marked_up if texts[0] == texts[1] and all(marked_up) else texts
 
 
 def _shown(row: Row) -> str:

@@ -16,6 +16,7 @@ from crawler.text.western import stem_language
 
 DEEPEST_HIT = 1000
 _FEWEST_MATCHES = 60
+_ALIKE = 0.9  # of the best score; a footer or a longer URL moves a score by less
 _MOST_MATCHES = 10_000  # OpenSearch's own limit
 
 
@@ -36,9 +37,13 @@ def collapsed(index: Index, clause: Clause, wanted: int, by_date: bool = False) 
         if len(groups) >= wanted or len(matches.best) >= min(matches.total, _MOST_MATCHES):
             break
         limit = min(limit * 5, _MOST_MATCHES)
-    # A group ranks by its best page, and is shown by its original if that matched too.
-    ranked = [Ranked(min(g, key=lambda m: m.copy).id, g[0].score, len(g) - 1) for g in groups.values()]
+    ranked = [Ranked(_shown(group).id, group[0].score, len(group) - 1) for group in groups.values()]
     return ranked[:wanted], matches.total - len(matches.best) + len(groups)
+
+
+def _shown(group: list[Match]) -> Match:
+    """The page that matches best, which is the original where they match alike."""
+    return min(group, key=lambda match: (match.score < _ALIKE * group[0].score, match.copy))
 
 
 class Records:

@@ -130,7 +130,7 @@ class Reader:
             again = await self._parsers.run(read, before.download, self._run.rules_for(attempt.entry)[0])
         except ParserError:
             return False
-        return says_the_same(again.content, content)
+        return says_the_same(again.content, content, self._run.options.changes)
 
 
 def _left_out(attempt: Attempt, reading: Reading) -> list[str]:

@@ -10,6 +10,7 @@ from crawler.model.visits import Visit
 from crawler.parser.pool import ParserPool
 from crawler.runs.active import ActiveRun
 from crawler.util.blocking import Batcher, Blocking
+from crawler.util.recent import Recent
 
 
 class Stages:
@@ -23,12 +24,13 @@ class Stages:
         in_hand: Callable[[], int],
         may_gather: Callable[[], bool],
     ) -> None:
+        marked: Recent[str, Record] = Recent(100)
         self.load: Batcher[Visit, Record | None] = Batcher(
             blocking, lambda visits: load_unchanged(run, visits), in_hand, may_gather
         )
         self.mark_duplicate: Batcher[tuple[Record, bytes | None], None] = Batcher(
             blocking,
-            lambda pages: mark_duplicates(run.store, run.crawl, run.number, pages),
+            lambda pages: mark_duplicates(run.store, run.crawl, run.number, pages, marked),
             in_hand,
             lambda: parsers.is_busy() or may_gather(),
         )

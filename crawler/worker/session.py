@@ -7,6 +7,8 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
+from scrapy.utils.defer import ensure_awaitable
+
 from crawler.engine import compat
 from crawler.engine.gate import NotSentError
 from crawler.engine.output import Output
@@ -137,10 +139,13 @@ class Session:
         return False
 
     async def _announce(self, records: Sequence[tuple[Record, bool]]) -> bool:
-        """Hands on the records that the keeper has written: joined articles, and held pages once believed."""
+        """Hands on the records that the keeper has written: joined articles, believed pages and gone ones."""
         try:
             with self._scheduler.kept_open():
                 for record, is_processed in records:
+                    if record["change"] == "gone":
+                        await self._announce_gone(record)
+                        continue
                     with (output := Output(self.gate)).as_current():
                         await compat.process_item(
                             self._scheduler.crawler, record, "StorePipeline" if is_processed else None
@@ -155,6 +160,17 @@ class Session:
         except NotSentError:
             return False
         return True
+
+    async def _announce_gone(self, record: Record) -> None:
+        for pipeline in compat.pipelines(self._scheduler.crawler):
+            if process_gone := getattr(pipeline, "process_gone", None):
+                try:
+                    with Output(self.gate).as_current():
+                        await ensure_awaitable(process_gone(record))
+                except NotSentError:
+                    raise
+                except Exception:
+                    logger.exception("%s.process_gone failed on %s", type(pipeline).__name__, record["url"])
 
     async def _keep(self) -> None:
         while not self.run.ended:

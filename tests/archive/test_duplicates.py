@@ -4,14 +4,20 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import permutations
 
 import pytest
 
 from benchmarks import reprints
-from crawler.archive.duplicates import doubt, mark_duplicates
+from benchmarks.lookalikes import lookalikes
+from crawler.archive.duplicates import delete_claims, doubt, mark_duplicates
 from crawler.archive.originals import correct_marks
+from crawler.archive.snapshots import attach_snapshots
 from crawler.dedup.exact import content_hash
 from crawler.dedup.shingles import fingerprint_of
+from crawler.model.records import page_id
+from crawler.model.urls import url_key
+from crawler.parser.reading import Download
 from crawler.reports.mirrors import mirrors_of
 from crawler.store.schema import FINGERPRINTS, PAGES
 from tests.support.gold import needs_gold
@@ -27,16 +33,20 @@ class Marks:
     def __init__(self, store):
         self.store = store
 
-    def write(self, url, text, run=1):
+    def write(self, url, text, run=1, markup=None, **fields):
         record = {
-            "id": url,
+            "id": page_id("c", url_key(url)) if "://" in url else url,
             "url": url,
             "text": text,
             "content_hash": content_hash(text),
             "page_type": "article",
-        }
+        } | fields
         mark_duplicates(self.store, "c", run, [(record, fingerprint_of(text))])
-        self.store.put(PAGES, [record | {"_id": url, "crawl": "c", "change": "new"}])
+        row = record | {"_id": record["id"], "crawl": "c", "change": "new", "_run": run}
+        if markup:
+            row["content_type"] = "text/html"
+            attach_snapshots(self.store, "c", [(Download(url, markup.encode(), None, "text/html"), row)])
+        self.store.put(PAGES, [row])
         return record["duplicate_of"]
 
     def remove(self, url):
@@ -82,19 +92,86 @@ def test_two_copies_at_the_same_moment_end_as_one_original_and_one_duplicate(pro
     assert all(corrected.get(f"a{n}") == f"b{n}" or corrected.get(f"b{n}") == f"a{n}" for n in range(25))
 
 
-def test_the_next_seen_becomes_the_original_when_one_changes_or_goes(marks):
+def test_the_next_in_rank_becomes_the_original_when_one_changes_or_goes(marks):
     text = article(1)
-    for url, own in {"d": text, "c": f"From the wire. {text}", "b": text, "a": text[:700]}.items():
+    for url, own in {"d": text[:700], "c": text, "b": f"From the wire. {text}", "a": text}.items():
         marks.write(url, own)
-    assert marks.corrected() == dict.fromkeys("cba", "d")
-    assert marks.write("d", text.replace(" ", " and ", 1), run=2) is None
-    assert marks.corrected() == dict.fromkeys("cba", "d")
-    marks.write("d", article(2), run=3)
+    assert marks.corrected() == dict.fromkeys("bcd", "a")
+    assert marks.write("a", text.replace(" ", " and ", 1), run=2) is None
+    assert marks.corrected() == dict.fromkeys("bcd", "a")
+    marks.write("a", article(2), run=3)
     marks.write("newcomer", text, run=3)
-    assert marks.corrected() == dict.fromkeys(("b", "a", "newcomer"), "c")
-    marks.remove("c")
-    marks.write("d", text, run=4)
-    assert marks.corrected() == dict.fromkeys(("d", "a", "newcomer"), "b")
+    assert marks.corrected() == dict.fromkeys(("c", "d", "newcomer"), "b")
+    marks.remove("b")
+    marks.write("a", text, run=4)
+    assert marks.corrected() == dict.fromkeys(("a", "d", "newcomer"), "c")
+
+
+ORIGINAL = "http://the-paper.test/2026/the-story.html"
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        {"canonical": ORIGINAL},
+        {"markup": f'<p>来源：<span><a href="{ORIGINAL}">日报</a></span></p>'},
+        {"markup": f'<a class="more" href="{ORIGINAL}">Read the original</a>'},
+        {"markup": "<p>本文转载自江城日报</p>"},
+        {"title": "【转载】码头"},
+        {"published": "2026-03-02"},
+    ],
+)
+def test_the_original_is_chosen_by_evidence_in_any_order(embedded_marks, sign):
+    # The original looks guilty: it has a source, a canonical that is another page, and words about reprinting.
+    guilty = '<p>转载请注明出处。Source: <a href="http://a.test/">figures</a></p>'
+    pages = [
+        (ORIGINAL, {"published": "2026-03-01", "canonical": "http://a.test/", "markup": guilty}),
+        ("http://a.test/1", {"published": "2026-03-01"} | sign),
+        ("http://b.test/2", {}),
+    ]
+    for order in permutations(pages):
+        delete_claims(embedded_marks.store, "c")
+        embedded_marks.store.delete(FINGERPRINTS, {"crawl": "c"})
+        embedded_marks.write("http://a.test/", article(9))
+        for url, fields in order:
+            embedded_marks.write(url, article(1), **fields)
+        assert embedded_marks.corrected() == dict.fromkeys(("http://a.test/1", "http://b.test/2"), ORIGINAL)
+
+
+def test_a_renamed_page_is_no_copy_of_its_old_self(embedded_marks):
+    embedded_marks.write("http://a.test/old", article(1))
+    assert embedded_marks.write("http://a.test/new", article(1), run=2) is None
+    assert embedded_marks.write("http://b.test/copy", article(1), run=2) == "http://a.test/old"
+    embedded_marks.remove(page_id("c", url_key("http://a.test/old")))
+    assert embedded_marks.corrected() == {"http://b.test/copy": "http://a.test/new"}
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_pages_that_differ_in_headline_numbers_files_or_fields_are_no_copies(embedded_marks, language):
+    precision, recall, _ = reprints.score(embedded_marks.store, lookalikes(language), "c")
+    assert precision == 1 and recall >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("head", "fields"),
+    [
+        ("Source: the wire\nPublished: 2026-03-02 10:15\n312 views", {}),
+        ("来源：本站 发布时间：2026-03-02", {"fields": {"发布日期": "2026-03-02"}}),
+        ("", {"title": "What the council decided on Monday"}),
+        ("", {"media": [{"url": "http://b.test/own-copy.jpg"}]}),
+    ],
+)
+def test_a_reprint_with_its_own_dateline_headline_or_picture_is_still_a_copy(embedded_marks, head, fields):
+    text = f"The quay will cost 4 million. {article(1)}"
+    first = {
+        "title": "A new quay",
+        "fields": {"发布日期": "2026-03-01"},
+        "media": [{"url": "http://a.test/1.jpg"}],
+    }
+    embedded_marks.write(
+        "http://a.test/", f"Source: us\nPublished: 2026-03-01 09:00\n7 views\n{text}", **first
+    )
+    assert embedded_marks.write("http://b.test/", f"{head}\n{text}", **fields) == "http://a.test/"
 
 
 def test_a_mirror_that_is_fetched_first_does_not_become_the_original(marks):

@@ -1,0 +1,50 @@
+"""Which of several copies is the original. It follows from the pages, and not from the order of their fetching."""
+
+from collections.abc import Sequence
+
+from crawler.archive.duplicates import Rank, likeness_of
+from crawler.archive.snapshots import load_downloads
+from crawler.dedup.provenance import says_it_is_reprinted, source_links
+from crawler.runs.keys import Keys
+from crawler.store.base import Row, Store
+from crawler.store.schema import FINGERPRINTS, PAGES
+
+_FIELDS = ("url", "title", "canonical", "published", "encoding", "content_type", "_snapshot", "_header")
+_UNDATED = "9999"
+
+
+class Seniority:
+    """The lowest rank is the original: the fewest signs of being a copy, then the earliest date and run."""
+
+    def __init__(self, store: Store, crawl: str) -> None:
+        self._store = store
+        self._keys = Keys.load(store, crawl)
+        self._ranks: dict[str, Rank] = {}
+
+    def rank(self, row: Row) -> Rank:
+        """Takes a row of FINGERPRINTS."""
+        self.load([row])
+        return self._ranks[row["_id"]]
+
+    def load(self, rows: Sequence[Row]) -> None:
+        rows = [row for row in rows if row["_id"] not in self._ranks]
+        pages = self._store.get(PAGES, [row["_id"] for row in rows], _FIELDS)
+        for row in rows:
+            page = pages.get(row["_id"], {})
+            day = (page.get("published") or _UNDATED)[:10]
+            self._ranks[row["_id"]] = (self._signs(row, page), day, row["since"], len(row["url"]), row["url"])
+
+    def _signs(self, row: Row, page: Row) -> int:
+        markup = ""
+        if "html" in (page.get("content_type") or "") and (found := load_downloads(self._store, [page])):
+            markup = found[row["_id"]].body.decode(page.get("encoding") or "utf-8", "replace")
+        return (
+            2 * self._names_a_twin(row, [page["canonical"]] if page.get("canonical") else [])
+            + 2 * self._names_a_twin(row, source_links(markup, row["url"]))
+            + says_it_is_reprinted(page.get("title") or "", markup)
+        )
+
+    def _names_a_twin(self, row: Row, urls: Sequence[str]) -> bool:
+        """A canonical that names the home page, or a source that is a table of figures, is no sign."""
+        others = self._store.get(FINGERPRINTS, set(map(self._keys.id_of, urls)) - {row["_id"]})
+        return any(likeness_of(row, other) for other in others.values())

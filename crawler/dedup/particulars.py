@@ -1,0 +1,177 @@
+"""Tells apart two pages that share most of their words: tenders on one form, or one product in two sizes.
+
+A reprint adds, drops and rewords. It does not put another number, value, file or picture in the same place.
+These checks read whole texts, so they are for pages whose fingerprints are already alike.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.fuzz import ratio
+
+from crawler.model.urls import digest, host_of
+from crawler.text.folding import fold
+from crawler.text.scripts import HAN, UNSPACED
+
+Page = Mapping[str, Any]
+
+FIELDS = ("url", "title", "text", "markdown", "content_hash", "fields", "media", "attachments")
+"""The fields of a record that are compared. All but `url` and `text` may be absent."""
+
+_SHORT = 300  # bytes of UTF-8: about 50 words, or 100 Chinese characters
+_BRIEF = 1200  # a text in which one number is much of what it says
+_REWORDINGS_A_NUMBER = 5
+_MOST_CHARACTERS = 50_000
+_TOKEN = re.compile(rf"[a-z]{{0,3}}\d+(?:[.,:/-]\d+)*|[{HAN}{UNSPACED}]|[^\W\d_{HAN}{UNSPACED}]+|[$€£¥%]")
+_LABELLED = re.compile(r"^([^\n:\t|]{1,24}?) ?(?::(?!//)|\t|\|) ?([^\n]{1,60})$", re.MULTILINE)
+_TARGET = re.compile(r"\]\(<?(https?://[^\s)>]+)")
+# What a site says about its own copy: where it is from, who put it there, when, and how many have read it.
+_PROVENANCE = re.compile(
+    r"来源|编辑|作者|记者|审核|校对|供稿|发布|发表|更新|浏览|阅读|点击|访问|评论|^(?:日期|时间)|版权"
+    r"|\b(?:source|editor|author|by|via|publish|post|updat|modif|date|view|read|comment|share|photo|copyright)"
+    r"(?:s|ed|ied)?\b|©"
+)
+
+
+def tag_of(page: Page) -> str:
+    """Short identical texts are copies only where their tags are equal too. A longer text has an empty one."""
+    if not _is_short(page):
+        return ""
+    return digest(*_tokens(page.get("title")), *sorted(map(_file_name, _targets(page))))[:12]
+
+
+def differ(one: Page, other: Page) -> bool:
+    """Whether the pages are about different things, however alike their texts are."""
+    on_one_host = _host(one) == _host(other)
+    if _conflicts(_fields(one), _fields(other)):
+        return True
+    if on_one_host and any(
+        _are_apart(_urls(one, key), _urls(other, key)) for key in ("attachments", "media")
+    ):
+        return True
+    if _is_short(one) and _is_short(other) and _short_pages_differ(one, other, on_one_host):
+        return True
+    if one["content_hash"] == other["content_hash"]:
+        return False
+    texts = fold(one["text"][:_MOST_CHARACTERS]), fold(other["text"][:_MOST_CHARACTERS])
+    if _conflicts(*map(_labelled, texts)):
+        return True
+    if _headlines_differ(_tokens(one.get("title")), _tokens(other.get("title")), texts, on_one_host):
+        return True
+    return _numbers_differ(texts)
+
+
+def _numbers_differ(texts: tuple[str, str]) -> bool:
+    """Other numbers stand in the same places, and not merely as a few of many edits all over the text."""
+    ours, theirs = map(_numbers, texts)
+    changes = [
+        (min(ours[place]), min(theirs[place]))
+        for place in ours.keys() & theirs.keys()
+        if ours[place].isdisjoint(theirs[place])
+    ]
+    enough = 1 if max(len(text.encode()) for text in texts) < _BRIEF else 2
+    if len(changes) < enough:
+        return False
+    words = [[token for token in _TOKEN.findall(text) if not token[-1].isdigit()] for text in texts]
+    rewordings = sum(step.tag == "equal" for step in Levenshtein.opcodes(*words)) - 1
+    if rewordings > 1:
+        # In a text that was typed again, a digit more or less is a slip.
+        changes = [pair for pair in changes if Indel.distance(*pair) > 1]
+    return len(changes) >= enough and rewordings <= _REWORDINGS_A_NUMBER * len(changes)
+
+
+def _is_short(page: Page) -> bool:
+    return len(page["text"]) < _SHORT and len(page["text"].encode()) < _SHORT
+
+
+def _host(page: Page) -> str:
+    return host_of(page["url"]) if "://" in page["url"] else ""
+
+
+def _tokens(text: str | None) -> list[str]:
+    return _TOKEN.findall(fold(text or ""))
+
+
+def _urls(page: Page, key: str) -> set[str]:
+    return {entry["url"] for entry in page.get(key) or ()}
+
+
+def _targets(page: Page) -> set[str]:
+    return {*_urls(page, "attachments"), *_urls(page, "media"), *_TARGET.findall(page.get("markdown") or "")}
+
+
+def _file_name(url: str) -> str:
+    return url.rstrip("/").rpartition("/")[2]
+
+
+def _are_apart(ours: set[str], theirs: set[str]) -> bool:
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def _short_pages_differ(one: Page, other: Page, on_one_host: bool) -> bool:
+    ours, theirs = (f" {' '.join(_tokens(page.get('title')))} " for page in (one, other))
+    if ours.strip() and theirs.strip() and ours not in theirs and theirs not in ours:
+        return True
+    targets = _targets(one), _targets(other)
+    return _are_apart(*(urls if on_one_host else set(map(_file_name, urls)) for urls in targets))
+
+
+def _fields(page: Page) -> dict[str, str]:
+    return _values(
+        (fold(name), fold(str(value))) for name, value in (page.get("fields") or {}).items() if value
+    )
+
+
+def _labelled(text: str) -> dict[str, str]:
+    return _values(_LABELLED.findall(text))
+
+
+def _values(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """A label that comes twice, like a speaker's name, has no one value."""
+    found = defaultdict(list)
+    for label, value in pairs:
+        if not _PROVENANCE.search(label.replace("_", " ")):
+            found[label.strip()].append(value.strip())
+    return {label: values[0] for label, values in found.items() if len(values) == 1}
+
+
+def _conflicts(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:
+    """A value that was cut short or slightly reworded is still the same."""
+    return any(
+        not (one.startswith(other) or other.startswith(one)) or one[:1].isdigit()
+        for one, other in ((ours[label], theirs[label]) for label in ours.keys() & theirs.keys())
+        if re.findall(r"\d", one) != re.findall(r"\d", other)
+        or ratio(one, other) < (70 if len(one) > 30 else 90)
+    )
+
+
+def _headlines_differ(ours: list[str], theirs: list[str], texts: tuple[str, str], on_one_host: bool) -> bool:
+    """Each names something that only its own text has; or one site has filled one pattern in two ways."""
+    own = set(ours) - set(theirs), set(theirs) - set(ours)
+    if not all(own):
+        return False
+    words = [set(_TOKEN.findall(text)) for text in texts]
+    if own[0] & (words[0] - words[1]) and own[1] & (words[1] - words[0]):
+        return True
+    shared = len(set(ours) & set(theirs))
+    are_numbers = all(any(token[-1].isdigit() for token in tokens) for tokens in own)
+    return shared >= max(2, *map(len, own)) and (on_one_host or are_numbers)
+
+
+def _numbers(text: str) -> dict[tuple[str, ...], set[str]]:
+    """The numbers in a text, by the words around them."""
+    found = defaultdict(set)
+    for line in text.split("\n"):
+        if len(line) < 100 and _PROVENANCE.search(line):
+            continue
+        tokens = ["", "", "", *_TOKEN.findall(line), ""]
+        blanked = ["0" if token[-1:].isdigit() else token for token in tokens]
+        for at, token in enumerate(tokens):
+            if blanked[at] == "0" and any(
+                word not in ("", "0", *"年月日时") for word in blanked[at - 3 : at + 2]
+            ):
+                found[(*blanked[at - 3 : at], blanked[at + 1])].add(token.replace(",", ""))
+    return found
