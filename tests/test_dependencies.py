@@ -14,8 +14,9 @@ from tests.web.serving import Server
 
 ROOT = Path(__file__).resolve().parents[1]
 OURS = ("crawler", "pipelines", "settings", "spiders")
-# The standard library's zoneinfo loads the one, and from Python 3.14 the standard library replaces the other.
-NOT_IMPORTED = {"tzdata", "backports-zstd"}
+# The standard library's zoneinfo loads the first, and from Python 3.14 the standard library replaces the second.
+# SQLAlchemy and fsspec load the rest.
+NOT_IMPORTED = {"tzdata", "backports-zstd", "psycopg", "pymysql", "s3fs"}
 
 
 def normal(requirement):
@@ -63,7 +64,7 @@ def test_a_crawl_is_stored_searched_exported_and_shown(embedded, serve):
         )
     assert embedded.pages()["/notice"]["lang"].startswith("zh") and len(embedded.records()) == 4
     assert site.url("/notice") in embedded.run("search", "码头").stdout
-    for name in ("pages.parquet", "pages.warc.gz"):
+    for name in ("pages.parquet", "pages.warc.gz", "pages.xlsx", "pages.sqlite"):
         embedded.run("export", "-o", name)
         assert (embedded.folder / name).stat().st_size
     with closing(Server(embedded)) as server:

@@ -1,12 +1,13 @@
 """`crawler.Crawl`: a crawl's stored pages, from Python."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from crawler.archive.deletion import delete_crawl
 from crawler.archive.retention import Retention, clean_up
-from crawler.archive.selection import Since, select, with_snapshots
+from crawler.archive.selection import Selection, Since, select, with_snapshots
 from crawler.config.options import crawl_name
 from crawler.config.settings import Config
 from crawler.errors import BadInputError, check_type
@@ -18,6 +19,7 @@ from crawler.reports.why import explain
 from crawler.runs.backends import Backends
 from crawler.runs.control import existing_run, finished_run
 from crawler.runs.run import Run
+from crawler.store.base import Row
 from crawler.store.schema import PAGES
 
 if TYPE_CHECKING:
@@ -56,9 +58,12 @@ class Crawl:
             raise
 
     def close(self) -> None:
+        self._close_searcher()
+        self._backends.close()
+
+    def _close_searcher(self) -> None:
         if searcher := self.__dict__.pop("_searcher", None):
             searcher.close()
-        self._backends.close()
 
     def __enter__(self) -> Self:
         return self
@@ -78,17 +83,47 @@ class Crawl:
         unique: bool = False,
         site: str | None = None,
         snapshots: bool = False,
+        match: str | None = None,
+        query: str | None = None,
     ) -> Iterator[PageRecord]:
         """Every current record, streamed.
 
         `changes`: only the last run's new, changed and gone pages. `since`: those after this run or time.
         `unique`: no duplicates. `site`: only this host and its `www.` twin.
         `snapshots`: with the downloaded body as `snapshot`, and its Content-Type as `snapshot_type`.
+        `match`: only URLs that match this regular expression. `query`: only what a search finds, newest first.
         """
-        check_type("site", site, str | None, "text")
-        store = self._backends.store
-        rows = select(store, self._run, changes, since, unique, site)
-        return map(PageRecord, with_snapshots(store, rows) if snapshots else map(record_of, rows))
+        return self._pages(Selection(changes, since, unique, site, match, query), snapshots)
+
+    def chunks(self, size: int, **selection: Any) -> Iterator[PageRecord]:
+        """The pages' Markdown in pieces of up to `size` characters. It selects as `pages` does.
+
+        With `changes` or `since`, only the chunks that are `new`, and the ids of those that are `gone`.
+        """
+        if unknown := selection.keys() - {one.name for one in fields(Selection)}:
+            raise BadInputError(f"chunks takes no {min(unknown)}")
+        return self._chunks(size, Selection(**selection))
+
+    def _rows(self, selection: Selection) -> Iterator[Row]:
+        return select(
+            self._backends.store, self._run, selection, lambda query: self._searcher.matching(query)
+        )
+
+    def _pages(self, selection: Selection, snapshots: bool = False) -> Iterator[PageRecord]:
+        rows = self._rows(selection)
+        return map(
+            PageRecord, with_snapshots(self._backends.store, rows) if snapshots else map(record_of, rows)
+        )
+
+    def _chunks(self, size: int, selection: Selection) -> Iterator[PageRecord]:
+        from crawler.archive.chunks import chunk_changes
+        from crawler.export.chunks import check_size, chunks_of
+
+        check_size(size)
+        rows = self._rows(selection)
+        if selection.is_of_changes:
+            return map(PageRecord, chunk_changes(self._backends.store, rows, size, selection.mark(self._run)))
+        return (PageRecord(chunk) for row in rows for chunk in chunks_of(row, size))
 
     def history(self, url: str, *, text: bool = False) -> list[dict[str, Any]]:
         """What `crawler history --json` prints; without `text`, less each version's text and fields."""

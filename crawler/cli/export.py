@@ -15,7 +15,8 @@ def export(
             "-o",
             "--output",
             metavar="FILE",
-            help="A .jsonl, .csv, .parquet or .warc.gz file, or a folder for Markdown.",
+            help="A .jsonl, .csv, .xlsx, .parquet or .warc.gz file, or a folder for Markdown, also under s3://; "
+            "or a .sqlite file, postgresql://... or mysql://...",
         ),
     ] = "-",
     crawl: CrawlName = "default",
@@ -30,6 +31,17 @@ def export(
     ] = None,
     unique: Annotated[bool, typer.Option("--unique", help="Leave out duplicates.")] = False,
     site: Annotated[str | None, typer.Option(metavar="HOST", help="Only this host's pages.")] = None,
+    match: Annotated[str | None, typer.Option(metavar="REGEX", help="Only the URLs that match.")] = None,
+    query: Annotated[
+        str | None,
+        typer.Option("--query", metavar="QUERY", help="Only what this search finds, newest first."),
+    ] = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="NAMES", help="Only these fields, such as title,published,url.")
+    ] = None,
+    chunks: Annotated[
+        int | None, typer.Option(metavar="CHARACTERS", help="The Markdown in pieces of at most this size.")
+    ] = None,
     table: Annotated[
         str | None,
         typer.Option(metavar="fields|records", help="A flat table of templates' values, or of lists' rows."),
@@ -37,16 +49,12 @@ def export(
 ) -> None:
     """Write a crawl's records to a file, or as JSON lines to standard output."""
     from crawler.api.crawl import Crawl
-    from crawler.export import export as write
-    from crawler.export import needs_snapshots
-    from crawler.export.flat import export_table
+    from crawler.api.export import Export
+    from crawler.archive.selection import Selection
+    from crawler.export.remote import shown
 
     with Crawl.open(crawl) as opened:
-        snapshots = needs_snapshots(output)
-        pages = opened.pages(changes=changes, since=since, unique=unique, site=site, snapshots=snapshots)
-        count = write(pages, output) if table is None else export_table(pages, table, output)
+        job = Export(opened, Selection(changes, since, unique, site, match, query), table, chunks, columns)
+        count = job.write(output)
     if output != "-":
-        print(
-            f"Wrote {count} {'row' if table else 'record'}{'' if count == 1 else 's'} to {output}",
-            file=sys.stderr,
-        )
+        print(f"Wrote {count} {job.unit}{'' if count == 1 else 's'} to {shown(output)}", file=sys.stderr)

@@ -40,7 +40,7 @@ def _names(value: Any) -> Any:
     return re.findall(r"[^,\s]+", value) if isinstance(value, str) else value
 
 
-def _regex(pattern: str) -> str:
+def checked_regex(pattern: str) -> str:
     try:
         re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
@@ -102,7 +102,7 @@ def _age(typed: Any) -> Any:
 Age = Annotated[str | None, BeforeValidator(_age)]
 Word = BeforeValidator(_word)
 Switch = BeforeValidator(_switch)
-Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], BeforeValidator(_patterns)]
+Patterns = Annotated[list[Annotated[str, AfterValidator(checked_regex)]], BeforeValidator(_patterns)]
 Names = Annotated[list[str], BeforeValidator(_names)]
 ParamNames = Annotated[list[Annotated[str, Word]], BeforeValidator(_names)]
 SpanOrNow = Annotated[str, BeforeValidator(_span)]

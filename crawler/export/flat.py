@@ -1,59 +1,64 @@
-"""Templates' values and lists' rows as flat tables, with a column for each field."""
+"""Flat tables, with a column for each field: templates' values, lists' rows, and pages with their fields."""
 
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import IO, Any
+from typing import Any
 
 from crawler.errors import BadInputError
-from crawler.export import Writers, export, write_jsonl
-from crawler.export.tables import write_csv, write_parquet
+from crawler.export.columns import Columns
 from crawler.model.records import Record
 
 MOST_COLUMNS = 1000
-_OWN = {"fields": ("url",), "records": ("page", "position", "url", "text")}
 _REST = "fields"
-"""The column for the fields past `MOST_COLUMNS`, as JSON."""
-ENDINGS = (".csv", ".parquet", ".jsonl")
+"""The column for the fields past the most columns, as JSON."""
+_OWN = {
+    "fields": {"url": "text"},
+    "records": {"page": "text", "position": "integer", "url": "text", "text": "text"},
+}
+_OF_THE_PAGE = {"page_title": "text", "page_published": "date"}
+
+Flat = tuple[Iterator[Record], Columns]
 
 
-def export_table(records: Iterable[Record], table: str, target: str) -> int:
-    """`fields` has a row for each page with a template's values, and `records` one for each row of each list."""
-    if target != "-" and not target.lower().endswith(ENDINGS):
-        raise BadInputError(f"a table is written to a file that ends in {', '.join(ENDINGS)}")
-    with flat_table(records, table) as (rows, writers):
-        return export(rows, target, writers)
+def table_name(typed: str) -> str:
+    if (table := typed.strip().lower()) not in _OWN:
+        raise BadInputError(f"the table is 'fields' or 'records', not {table!r:.60}")
+    return table
 
 
 @contextmanager
-def flat_table(records: Iterable[Record], table: str) -> Iterator[tuple[Iterator[Record], Writers]]:
-    """The table's rows, and for each ending a writer that knows their columns."""
-    table = table.strip().lower()
-    if table not in _OWN:
-        raise BadInputError(f"the table is 'fields' or 'records', not {table!r:.60}")
-    kinds: dict[str, set[str]] = {name: set() for name in _OWN[table]}
+def flat_table(records: Iterable[Record], table: str, with_change: bool = False) -> Iterator[Flat]:
+    """`fields` has a row for each page with a template's values, and `records` one for each row of each list."""
+    last = _OF_THE_PAGE | ({"change": "text"} if with_change else {})
+    with flattened(_rows(records, table, with_change), _OWN[table] | last) as (rows, columns):
+        yield rows, {name: kind for name, kind in columns.items() if name not in last} | last
+
+
+@contextmanager
+def flattened(
+    rows: Iterable[tuple[Record, Record]], own: Columns, most_columns: int = MOST_COLUMNS
+) -> Iterator[Flat]:
+    """Takes each row as its `own` columns' values and its fields. An own column with no type gets its values'."""
+    kinds: dict[str, set[str]] = {name: set() for name in own}
     # The columns are known only after the last row, so the rows wait on disk.
     with tempfile.TemporaryFile() as spool:
-        for own, fields in _rows(records, table):
-            row = _flattened(own, fields, kinds)
+        for values, fields in rows:
+            row = _flattened(values, fields, kinds, most_columns)
             for name, value in row.items():
                 kinds.setdefault(name, set()).update(_kinds_of(value))
             spool.write(json.dumps(row, default=str).encode() + b"\n")
-        columns = {name: _kind(found) for name, found in kinds.items()}
-        writers: Writers = {
-            ".csv": partial(write_csv, columns=columns),
-            ".parquet": partial(write_parquet, columns=columns),
-            ".jsonl": write_jsonl,
-        }
-        yield _spooled(spool), writers
+        spool.seek(0)
+        yield map(json.loads, spool), {name: own.get(name) or _kind(found) for name, found in kinds.items()}
 
 
-def _rows(records: Iterable[Record], table: str) -> Iterator[tuple[Record, Record]]:
+def _rows(records: Iterable[Record], table: str, with_change: bool) -> Iterator[tuple[Record, Record]]:
     for record in records:
+        page = {"page_title": record["title"], "page_published": record["published"]}
+        page |= {"change": record["change"]} if with_change else {}
         if table == "fields" and record["fields"]:
-            yield {"url": record["url"]}, record["fields"]
+            yield {"url": record["url"]} | page, record["fields"]
         for position, row in enumerate(record["records"] or () if table == "records" else (), 1):
             own = {
                 "page": record["url"],
@@ -61,14 +66,14 @@ def _rows(records: Iterable[Record], table: str) -> Iterator[tuple[Record, Recor
                 "url": row.get("url"),
                 "text": row.get("text"),
             }
-            yield own, row.get("fields") or {}
+            yield own | page, row.get("fields") or {}
 
 
-def _flattened(own: Record, fields: Record, columns: dict[str, set[str]]) -> Record:
+def _flattened(own: Record, fields: Record, columns: dict[str, set[str]], most_columns: int) -> Record:
     row = dict(own)
     for name, value in fields.items():
         column = f"fields.{name}" if name in own or name == _REST or name.startswith("fields.") else name
-        if column in columns or len(columns) < MOST_COLUMNS:
+        if column in columns or len(columns) < most_columns:
             columns.setdefault(column, set())
             row[column] = value
         else:
@@ -95,8 +100,3 @@ def _kind(found: set[str]) -> str:
     if found and found <= {"list", "list of text"}:
         return "texts"
     return "numbers" if found and found <= {"list", "list of integer", "list of number"} else "text"
-
-
-def _spooled(spool: IO[bytes]) -> Iterator[Record]:
-    spool.seek(0)
-    yield from map(json.loads, spool)

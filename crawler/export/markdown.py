@@ -3,11 +3,12 @@
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
+from crawler.export.columns import Columns
 from crawler.model.records import Record
 from crawler.model.urls import split
 
@@ -25,25 +26,39 @@ def _yaml(value: object) -> str:
     return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
-def _files(records: Iterable[Record]) -> Iterator[tuple[str, str]]:
-    """Each record's path inside the folder, and its text."""
-    for record in records:
-        _, host, path, query = split(record["url"])
-        name = _safe(unquote(re.sub(r"\.[a-z]{3,5}$", "", path) + f" {query}"), 120) or "index"
-        site = re.sub(r"[^a-z0-9.-]+", "_", host)[:200].strip(".") or "_"
-        head = "".join(f"{key}: {_yaml(record[key])}\n" for key in _FRONT_MATTER if record[key])
-        text = f"---\n{head}---\n\n{(record['markdown'] or '').rstrip()}\n"
-        yield f"{site}/{name}-{record['id'][:12]}.md", text
+def path_of(record: Record) -> str:
+    """Inside the folder. It follows from the page's URL and id alone."""
+    _, host, path, query = split(record["url"])
+    name = _safe(unquote(re.sub(r"\.[a-z]{3,5}$", "", path) + f" {query}"), 120) or "index"
+    site = re.sub(r"[^a-z0-9.-]+", "_", host)[:200].strip(".") or "_"
+    return f"{site}/{name}-{record['id'][:12]}.md"
 
 
-def write_markdown(records: Iterable[Record], folder: Path) -> None:
+def markdown_file(record: Record, columns: Columns | None = None) -> str:
+    """The `columns` are those of its front matter."""
+    keys = [key for key in columns or _FRONT_MATTER if key != "markdown" and record[key]]
+    head = "".join(f"{key if key.isidentifier() else _yaml(key)}: {_yaml(record[key])}\n" for key in keys)
+    return f"---\n{head}---\n\n{(record['markdown'] or '').rstrip()}\n"
+
+
+def write_markdown(
+    records: Iterable[Record], folder: Path, columns: Columns | None = None, removed: Iterable[Record] = ()
+) -> None:
+    """A gone page's file is removed. In a new folder, which can only list the changes, it is written."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in _files(records):
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+    is_new = not any(folder.iterdir())
+    for record in records:
+        path = folder / path_of(record)
+        if record["change"] == "gone" and not is_new:
+            path.unlink(missing_ok=True)
+        else:
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(markdown_file(record, columns), encoding="utf-8", newline="\n")
+    for record in () if is_new else removed:
+        (folder / path_of(record)).unlink(missing_ok=True)
 
 
-def write_markdown_zip(records: Iterable[Record], file: IO[bytes]) -> None:
+def write_markdown_zip(records: Iterable[Record], file: IO[bytes], columns: Columns | None = None) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as folder:
-        for name, text in _files(records):
-            folder.writestr(name, text)
+        for record in records:
+            folder.writestr(path_of(record), markdown_file(record, columns))

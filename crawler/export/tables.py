@@ -2,43 +2,35 @@
 
 import codecs
 import csv
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from crawler.errors import missing_extra
-from crawler.model.records import RECORD_FIELDS, Record
+from crawler.export.columns import RECORD_COLUMNS, Columns, as_text
+from crawler.model.records import Record
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-_COLUMNS = (
-    dict.fromkeys(RECORD_FIELDS, "text")
-    | dict.fromkeys(("depth", "status", "version", "word_count"), "integer")
-    | dict.fromkeys(("aliases", "keywords", "warnings", "parts"), "texts")
-)
 _ROW_GROUP_CHARACTERS = 16 * 2**20
-
-
-def _text(value: Any) -> str | None:
-    return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def spreadsheet_cell(value: Any) -> Any:
     """Lists and tables become JSON. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, int | float | bytes):
         return value
-    text = _text(value) or ""
+    text = as_text(value) or ""
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
-def write_csv(records: Iterable[Record], file: IO[bytes], columns: Mapping[str, str] = _COLUMNS) -> None:
+def write_csv(records: Iterable[Record], file: IO[bytes], columns: Columns | None = None) -> None:
+    columns = columns or RECORD_COLUMNS
     # The byte order mark is how Excel tells UTF-8. With all text quoted, a ";" in it starts no new cell.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(spreadsheet_cell, columns))
     writer.writerows([spreadsheet_cell(record.get(name)) for name in columns] for record in records)
 
 
-def write_parquet(records: Iterable[Record], file: IO[bytes], columns: Mapping[str, str] = _COLUMNS) -> None:
-    """Each of the `columns` is `text`, `integer`, `number`, or a list: `texts` or `numbers`."""
+def write_parquet(records: Iterable[Record], file: IO[bytes], columns: Columns | None = None) -> None:
+    columns = columns or RECORD_COLUMNS
     try:
         import pyarrow as arrow
         from pyarrow import parquet
@@ -46,10 +38,11 @@ def write_parquet(records: Iterable[Record], file: IO[bytes], columns: Mapping[s
         raise missing_extra("Parquet export", "parquet") from None
     types = {"text": arrow.string(), "integer": arrow.int64(), "number": arrow.float64()}
     types |= {"texts": arrow.list_(arrow.string()), "numbers": arrow.list_(arrow.float64())}
+    columns = {name: kind if kind in types else "text" for name, kind in columns.items()}
     schema = arrow.schema([(name, types[kind]) for name, kind in columns.items()])
     rows = (
         {
-            name: _text(record.get(name)) if kind == "text" else record.get(name)
+            name: as_text(record.get(name)) if kind == "text" else record.get(name)
             for name, kind in columns.items()
         }
         for record in records

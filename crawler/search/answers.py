@@ -57,6 +57,9 @@ class Answers:
     def suggest(self, query: str) -> str | None:
         return self._suggest(query, parse(query, self.vocabulary.has_field))
 
+    def matching(self, query: str) -> list[str]:
+        return self._index.every(self._plan(query, ())[2])
+
     def similar(self, page: str, limit: int) -> list[Hit]:
         records = Records(self._source)
         id_ = page

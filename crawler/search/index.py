@@ -84,6 +84,10 @@ class Index(ABC):
     def search(self, clause: Clause, limit: int, *, by_date: bool = False) -> Matches:
         """The best matches by BM25 times lift, or the newest."""
 
+    def every(self, clause: Clause) -> list[str]:
+        """The ids of all matches, newest first."""
+        return [match.id for match in self.search(clause, self.count(clause) + 1, by_date=True).best]
+
     @abstractmethod
     def count(self, clause: Clause) -> int: ...
 

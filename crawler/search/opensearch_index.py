@@ -45,6 +45,15 @@ class OpenSearchIndex(Index):
         ]
         return Matches(best, found["total"]["value"])
 
+    def every(self, clause: Clause) -> list[str]:
+        """One search gives at most 10,000 matches, so each goes on after the last of the one before."""
+        ids: list[str] = []
+        request = {"query": _query(clause), "size": 5000, "sort": [{"day": "desc"}, "_id"]}
+        while hits := self._search(**request)["hits"]["hits"]:
+            ids += [hit["_id"] for hit in hits]
+            request["search_after"] = hits[-1]["sort"]
+        return ids
+
     def count(self, clause: Clause) -> int:
         return int(
             self._search(query=_query(clause), size=0, track_total_hits=True)["hits"]["total"]["value"]

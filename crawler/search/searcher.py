@@ -76,6 +76,10 @@ class Searcher:
             log_query(self._folder.log, results.query, results.total, time.perf_counter() - started)
         return replace(results, notes=(*results.notes, *notes))
 
+    def matching(self, query: str) -> list[str]:
+        """The ids of all pages that match, however many, newest first."""
+        return self._answers_for(self._indexer.catch_up()).matching(_clean(query))
+
     def clusters(self, query: str, *, filters: FilterValues | None = None) -> list[Cluster]:
         """The best hits, in groups under the word that each group shares."""
         return list(self._answers()[0].clusters(_clean(query), _frozen(filters)))

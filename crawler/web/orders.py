@@ -20,6 +20,8 @@ OPEN_OPTIONS = frozenset(
         *("delay", "host_concurrency", "user_agent", "headers", "proxy", "timeout", "encoding"),
         *("sources", "newer_than"),
         *("verify_certificates", "ca_certificates", "allow_private", "allow_networks"),
+        *("blocked_if", "detect_walls", "detect_soft_404", "keep_params", "drop_params", "believe_after"),
+        "changes",
     }
 )
 _KNOWN = {*Options.model_fields, *COMMAND_OPTIONS}

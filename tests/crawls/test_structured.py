@@ -154,11 +154,17 @@ def test_values_and_rows_export_as_flat_tables(crawled):
     project.run("export", "--table", "fields", "-o", "fields.csv")
     with (project.folder / "fields.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == 6 and {"url": site.url("/lamp/2"), "price": "20.0", "'=maker": "'=Acme 2"} in rows
+    lamp = {"url": site.url("/lamp/2"), "price": "20.0", "'=maker": "'=Acme 2"}
+    assert (
+        len(rows) == 6
+        and lamp | {"page_title": project.pages()["/lamp/2"].title, "page_published": ""} in rows
+    )
     project.run("export", "--table", "records", "-o", "rows.parquet")
     rows = parquet.read_table(project.folder / "rows.parquet").to_pylist()
     own = {"page": site.url("/shop/rest"), "position": 2, "url": site.url("/lamp/5"), "text": "Lamp 5"}
-    assert len(rows) == 6 and own | {"name": "Lamp 5", "stars": 5} in rows
+    assert len(rows) == 6 and any(
+        (own | {"name": "Lamp 5", "stars": 5}).items() <= row.items() for row in rows
+    )
 
 
 def test_a_learnt_template_can_be_tried_saved_edited_exported_and_removed(crawled):

@@ -47,7 +47,7 @@ def test_an_export_that_fails_keeps_the_earlier_file(tmp_path):
         export(failing(), str(tmp_path / "a.jsonl"))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
     with pytest.raises(BadInputError, match=r"\.csv"):
-        export([], str(tmp_path / "a.xlsx"))
+        export([], str(tmp_path / "a.docx"))
 
 
 def test_front_matter_is_yaml_whatever_the_title_holds(tmp_path):

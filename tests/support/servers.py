@@ -3,8 +3,10 @@
 import asyncio
 import os
 import shutil
+import signal
 import socket
 import subprocess
+import tempfile
 import time
 from contextlib import suppress
 from functools import cache
@@ -18,6 +20,9 @@ _PACKAGES = {
     "redis-cli": "redis-server",
     "mongod": "mongodb",
     "mongos": "mongodb",
+    "initdb": "postgresql",
+    "postgres": "postgresql",
+    "minio": "minio-server",
 }
 
 
@@ -71,10 +76,12 @@ class Server:
         self.port = free_port()
         self.arguments = [str(argument) for argument in arguments]
         self.process = None
+        self.launch = {}
 
     def start(self):
+        command = self.command()
         with (self.folder / "server.log").open("ab") as log:
-            self.process = subprocess.Popen(self.command(), stdout=log, stderr=log, cwd=self.folder)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self.folder, **self.launch)
         wait_until(self._is_listening, what=f"{type(self).__name__}'s start")
         return self
 
@@ -138,3 +145,73 @@ class MongoServer(Server):
     @property
     def url(self):
         return f"mongodb://127.0.0.1:{self.port}"
+
+
+class PostgresServer(Server):
+    """It refuses to run as root, and the user `nobody` may reach neither root's cache nor pytest's folders."""
+
+    def __init__(self):
+        super().__init__(tempfile.mkdtemp())
+        self._programs = Path(program("postgres")).resolve().parent
+        if os.geteuid() == 0:
+            self.launch = {"user": "nobody"}
+            shutil.chown(self.folder, "nobody")
+            if self._programs.is_relative_to(CACHE):
+                subprocess.run(
+                    ["cp", "-a", "--", self._programs.parent, self.folder / "programs"], check=True
+                )
+                self._programs = self.folder / "programs" / "bin"
+        self.url = f"postgresql://tester@127.0.0.1:{self.port}/postgres"
+
+    def command(self):
+        setup = [self._programs / "initdb", "data", "-U", "tester", "-E", "UTF8", "--no-sync", "--no-locale"]
+        subprocess.run(setup, cwd=self.folder, check=True, capture_output=True, **self.launch)
+        return [
+            self._programs / "postgres",
+            "-D",
+            "data",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            str(self.port),
+            "-k",
+            "",
+            "-F",
+        ]
+
+    def is_ready(self):
+        return "ready to accept" in (self.folder / "server.log").read_text()
+
+    def kill(self):
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+        shutil.rmtree(self.folder)
+
+
+class S3Server(Server):
+    """MinIO. `variables` lead a client to it."""
+
+    def command(self):
+        own = {"MINIO_ROOT_USER": "tester", "MINIO_ROOT_PASSWORD": "secret-of-a-test"}
+        self.launch["env"] = os.environ | own | {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off"}
+        return [
+            program("minio"),
+            "server",
+            "data",
+            "--address",
+            f"127.0.0.1:{self.port}",
+            "--certs-dir",
+            "certs",
+        ]
+
+    def is_ready(self):
+        return "API:" in (self.folder / "server.log").read_text()
+
+    @property
+    def variables(self):
+        return {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "tester",
+            "AWS_SECRET_ACCESS_KEY": "secret-of-a-test",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }

@@ -4,9 +4,10 @@ from typing import IO, Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from crawler.api.export import Export
+from crawler.archive.selection import Selection
 from crawler.errors import BadInputError
-from crawler.export import WRITERS, needs_snapshots
-from crawler.export.flat import ENDINGS, flat_table
+from crawler.export import WRITERS
 from crawler.export.markdown import write_markdown_zip
 from crawler.web.download import Download
 from crawler.web.service import Current, Served
@@ -17,6 +18,7 @@ _MEDIA_TYPES = {
     "jsonl": "application/x-ndjson",
     "jsonl.gz": "application/gzip",
     "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "parquet": "application/vnd.apache.parquet",
     "warc.gz": "application/gzip",
     "md.zip": "application/zip",
@@ -38,25 +40,26 @@ def export_pages(
     since: Annotated[str, Query(description="Only those after this run or time.")] = "",
     unique: Annotated[bool, Query(description="Leave out duplicates.")] = False,
     site: Annotated[str, Query(description="Only this host's pages.")] = "",
+    match: Annotated[str, Query(max_length=2000, description="Only URLs that match this pattern.")] = "",
+    query: Annotated[str, Query(description="Only what this search finds, newest first.")] = "",
+    columns: Annotated[str, Query(description="Only these fields, with commas between.")] = "",
+    chunks: Annotated[int | None, Query(description="Chunks of at most so many characters instead.")] = None,
 ) -> Response:
     """What `crawler export` writes, streamed."""
     ending = f".{format}"
     if format not in _MEDIA_TYPES:
         raise BadInputError(f"bad format '{format[:40]}': it takes {', '.join(_MEDIA_TYPES)}")
-    if table and ending not in ENDINGS:
-        raise BadInputError(f"the table '{table}' comes as csv, parquet or jsonl")
-    records = service.crawl(run).pages(
-        changes=changes,
-        since=since.strip() or None,
-        unique=unique,
-        site=site.strip() or None,
-        snapshots=needs_snapshots(ending),
+    selection = Selection(
+        changes, since.strip() or None, unique, site.strip() or None, match or None, query.strip() or None
     )
 
     def write(file: IO[bytes]) -> None:
-        if not table:
-            return _WRITERS[ending](records, file)
-        with flat_table(records, table) as (rows, writers):
-            return writers[ending](rows, file)
+        job = Export(service.crawl(run), selection, table or None, chunks, columns.strip() or None)
+        try:
+            with job.rows(ending) as (rows, picked):
+                _WRITERS[ending](rows, file, picked)
+        finally:
+            job.crawl._close_searcher()
 
-    return Download(f"{run.crawl}{f'-{table}' if table else ''}{ending}", _MEDIA_TYPES[format], write)
+    name = f"{run.crawl}{f'-{table}' if table else '-chunks' if chunks else ''}{ending}"
+    return Download(name, _MEDIA_TYPES[format], write)
