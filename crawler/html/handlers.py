@@ -33,11 +33,13 @@ def code_of(element: Element) -> str:
 
 
 def is_action(element: Element) -> bool:
+    return ACTION.search(code_of(element)) is not None or is_labelled_action(element)
+
+
+def is_labelled_action(element: Element) -> bool:
     """A long text is a title, which may well be about a removal."""
     labels = (text_of(element, 40), element.get("title", ""), element.get("aria-label", ""))
-    return any(
-        map(ACTION.search, (code_of(element), *(label for label in labels if len(label.encode()) < 25)))
-    )
+    return any(ACTION.search(label) for label in labels if len(label.encode()) < 25)
 
 
 def real_href(element: Element) -> str | None:

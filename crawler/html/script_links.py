@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from crawler import limits
-from crawler.html.handlers import called, code_of, spelled_out
+from crawler.html.handlers import called, code_of, is_labelled_action, spelled_out
 from crawler.html.page import Element, Page
 from crawler.model.urls import route_of, take_credentials, url_key, with_route
 
@@ -34,7 +34,8 @@ def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
     if "cript:" in page.text:
         elements += [link for link in page.tree.iter("a") if "cript:" in link.get("href", "")]
     for element in elements:
-        yield from spelled_out(code_of(element))
+        if (hrefs := list(spelled_out(code_of(element)))) and not is_labelled_action(element):
+            yield from hrefs
         if built := called(page, element):
             yield built
     for script in page.tree.iter("script") if in_scripts else ():

@@ -1,15 +1,19 @@
 """Articles that run over several pages: telling a part, and which parts belong together."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from crawler.html.page import Page
+from crawler.html.nodes import names_of, text_of
+from crawler.html.page import Element, Page
 from crawler.html.visibility import HEADINGS
 from crawler.lists.paging import Pager
 from crawler.lists.steps import Kind, Step, same_page, step
 from crawler.lists.titles import headline_key
 from crawler.model.document import Document
+
+_SITE_SCRIPT = re.compile(r"https?://[^/]+/(?:(?:index|default)\.\w+)?\?\w+=\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +24,7 @@ class Part:
     `rank` orders them. `number` is the page number that the pager shows, if it shows one.
     `named` is set where the URLs speak of pages, and not merely of a number that grows.
     `title` is the <title> without its page number; `whole` is the URL that the page gives as the article's.
+    `heading` is the page's first heading, where its <title> may be no more than the site's name.
     """
 
     url: str
@@ -31,6 +36,7 @@ class Part:
     named: bool
     title: str
     whole: str | None
+    heading: str = ""
 
 
 def find_part(page: Page, pager: Pager | None = None, follows: str | None = None) -> Part | None:
@@ -49,6 +55,7 @@ def find_part(page: Page, pager: Pager | None = None, follows: str | None = None
     series = behind.series or ahead.series
     if series is None or _lists_articles(page):
         return None
+    title = headline_key(page.tree.findtext("head/title"))
     return Part(
         url=page.url,
         series=series,
@@ -57,8 +64,35 @@ def find_part(page: Page, pager: Pager | None = None, follows: str | None = None
         previous=pager.previous,
         next=following,
         named=not {ahead.kind, behind.kind}.isdisjoint({Kind.NAMED, Kind.SUFFIX}),
-        title=headline_key(page.tree.findtext("head/title")),
+        title=title,
         whole=_whole(page),
+        heading=_own_heading(page, title),
+    )
+
+
+def _own_heading(page: Page, title: str) -> str:
+    """Empty if the page shows its <title> as a headline. At an address that names no article, that is a masthead."""
+    names_nothing = _SITE_SCRIPT.fullmatch(page.url or "") is not None
+    own = ""
+    for element in page.tree.iter(*HEADINGS, "div", "p", "span", "td", "strong", "b", "font"):
+        is_heading = element.tag in HEADINGS or "tit" in element.get("class", "").lower()
+        if not (is_heading or (not len(element) and len(element.text or "") < 200)):
+            continue
+        name = headline_key(text_of(element, 200))
+        if not name or any(map(_is_chrome, (element, *element.iterancestors()))):
+            continue
+        if name not in title:
+            own = own or (name if is_heading else "")
+            continue
+        is_headline = 2 * len(name) > len(title) or (is_heading and title.startswith(name))
+        if is_headline and not names_nothing and element.find(".//a[@href='/']") is None:
+            return ""
+    return own
+
+
+def _is_chrome(element: Element) -> bool:
+    return element.tag in ("nav", "aside", "footer") or (
+        element.tag != "body" and "logo" in names_of(element).split()
     )
 
 
@@ -129,11 +163,16 @@ def join_parts(parts: Iterable[tuple[Part, Document]]) -> list[list[tuple[Part, 
             ordered.append(entry)
     runs = [ordered[:1]] if ordered else []
     for before, entry in pairwise(ordered):
-        if same_article(before, entry):
+        if same_article(before, entry) and not _are_own_stories(runs[-1][0][0], entry[0]):
             runs[-1].append(entry)
         else:
             runs.append([entry])
     return runs
+
+
+def _are_own_stories(first: Part, later: Part) -> bool:
+    """The first part of an article has the article's headline; only later ones may have a subheading instead."""
+    return bool(first.heading and later.heading) and first.heading != later.heading
 
 
 def _is_twin(first: tuple[Part, Document], second: tuple[Part, Document]) -> bool:

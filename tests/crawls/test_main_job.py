@@ -6,6 +6,7 @@ import signal
 from collections import deque
 from html import unescape
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from pyarrow import parquet
@@ -117,7 +118,10 @@ def test_the_handbook_is_fetched_once_and_stored_once(on_servers, serve):
     assert site.fetched == dict.fromkeys(pages, 1)
     assert "软件包" in pages["/zh-CN/sect.apt-get.html"].text
     for path, record in pages.items():
-        assert set(record.text) <= set(unescape((HANDBOOK / path[1:]).read_text("utf-8"))) | set("|-")
+        source = unescape((HANDBOOK / path[1:]).read_text("utf-8"))
+        # The text writes <sup>2</sup> as ², which NFKC turns back.
+        added = set(record.text) - set(source)
+        assert set(normalize("NFKC", "".join(added))) <= set(source) | set("|-^_")
 
 
 def test_depth_first_with_failures_stores_exactly_the_pages_within_the_limit(project, serve):

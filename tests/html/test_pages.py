@@ -133,3 +133,8 @@ def test_a_long_link_is_not_remembered():
 def test_a_click_handler_is_found_in_any_letter_case():
     page = Page(b"""<p onCLick="location='/a'">Go</p>""", "http://a.test/")
     assert find_script_links(page) == ["http://a.test/a"]
+
+
+def test_a_handler_is_not_followed_if_its_label_speaks_of_a_change():
+    html = """<b onclick="location='/x?id=1'">Delete</b> <b onclick="location='/approve/2'">Permit 2</b>"""
+    assert find_script_links(Page(html, "http://a.test/")) == ["http://a.test/approve/2"]

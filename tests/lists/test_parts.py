@@ -114,3 +114,30 @@ def test_a_blogs_front_page_is_no_part():
 def test_the_whole_article_has_no_page_number_in_its_title(title):
     whole = merge_parts([document("/a", title, "One."), document("/b", title.replace("1", "2"), "Two.")])
     assert whole.title == "Tides" and whole.html.startswith("<h1>Tides</h1>")
+
+
+def runs_of(path, tops):
+    parts = []
+    for n, top in enumerate(tops, 1):
+        url = f"https://example.org{path}?page={n}"
+        html = f'<title>Harbour Gazette</title>{top}<a href="?page={n + 1}">Next page</a>'
+        parts.append((find_part(Page(html, url)), document(url, "Harbour Gazette", f"Text {n}.")))
+    return len(join_parts(parts))
+
+
+@pytest.mark.parametrize(
+    ("path", "top"),
+    [
+        ("/index.php", "<h1>Harbour Gazette</h1><h2>{}</h2>"),
+        ("/news/index.php", "<h2>{}</h2>"),
+        ("/news/index.php", '<div class="title">{}</div>'),
+        ("/news/index.php", '<h1><a href="/">Harbour Gazette</a></h1><h3>{}</h3>'),
+    ],
+)
+def test_stories_under_the_sites_name_are_not_merged(path, top):
+    assert runs_of(path, map(top.format, ("Quay closed", "Ferry sold", "Fees rise"))) == 3
+
+
+@pytest.mark.parametrize("headline", ["<h1>Harbour Gazette</h1>", "<p><b>Harbour Gazette</b></p>"])
+def test_an_article_whose_parts_have_subheadings_is_merged(headline):
+    assert runs_of("/history", [f"{headline}<h2>Founding</h2>", "<h2>The war</h2>", "<h2>Today</h2>"]) == 1
