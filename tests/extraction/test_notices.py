@@ -92,6 +92,9 @@ def test_labelled_values_become_fields_and_other_colons_do_not(text, fields):
         ("<p>By Ann Lee · {} · {} views</p>", ("3 hours ago", "yesterday")),
         ("<p>Posted {}<br>" + ENGLISH, ("5 minutes ago", "a day ago")),
         ('<p>Ann Lee <span class="views">{}</span></p>', (7, 12345)),
+        ("<p>This article has been viewed {} times</p>", (7, 12345)),
+        ('<p><i class="fa fa-eye"></i> {}</p>', (7, 12345)),
+        ('<p>Ann Lee <i class="icon-eye"></i> <span>{}</span></p>', (7, 12345)),
         (TABLE, (7, 12345)),
     ],
 )
@@ -105,6 +108,7 @@ def test_counters_and_times_ago_change_nothing(line, values):
     [
         "36 views of Mount Fuji",
         "It opened 3 days ago.",
+        "This article has been read 3 times by the board, who changed nothing.",
         "The gate that failed 2 years ago",
         "视频的播放量100万创下纪录",
     ],
@@ -153,3 +157,8 @@ def test_a_time_of_fetching_that_is_none_is_refused():
 )
 def test_the_day_of_publishing_beats_earlier_steps(lines):
     assert extract(article(top=f"<h1>Harbour reopens</h1>{lines}")).published == "2024-03-05"
+
+
+def test_an_eye_in_a_sentence_takes_no_number_with_it():
+    line = '<p>Press <i class="fa fa-eye"></i> 3 times to see the password.</p>'
+    assert "Press 3 times to see" in extract(article(top=f"<h1>Harbour reopens</h1>{line}")).text

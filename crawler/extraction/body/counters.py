@@ -13,7 +13,8 @@ _NUMBER = r"\d[\d,.]{0,14}(?:[kKmMwW]\b| ?万)?\+?"
 _CHINESE = r"(?:浏览|瀏覽|阅读|閱讀|点击|點擊|访问|訪問|查看|观看|播放|人气|热度|点赞|评论|收藏)"
 _LABEL = (
     rf"(?:(?:本[文页]|已被?|总){{0,2}}{_CHINESE}(?:次[数數]|人[数次]|[量数數率])?"
-    r"|\b(?:page ?views|views|viewed|hits|reads|visits|likes|aufrufe|zugriffe))"
+    r"|\b(?:this \w{4,7} (?:has been|was) (?:viewed|read)"
+    r"|page ?views|views|viewed|hits|reads|visits|likes|aufrufe|zugriffe))"
 )
 _COUNTED = "views?|reads|hits|visits|comments?|likes?|shares?|aufrufe|vues|visitas"
 _VOLATILE = re.compile(
@@ -75,6 +76,10 @@ def without_counters(layout: Layout, blocks: list[Block], everywhere: bool) -> l
                     continue
         kept.append(block)
     return kept
+
+
+def is_count(text: str) -> bool:
+    return _COUNT.fullmatch(text.strip()) is not None
 
 
 def is_volatile(text: str) -> bool:

@@ -62,7 +62,8 @@ _CLASSES = {
     EDITOR: "fragment cm-content CodeMirror-code",
     LINE: "line code-line token-line cm-line ec-line highlight-line giallo-l",
     COUNTER: """views hits post-views post-views-count view-count views-count viewcount pageviews page-views read-count
-        read-num click-count like-count""",
+        read-num click-count like-count fa-eye icon-eye bi-eye glyphicon-eye-open mdi-eye el-icon-view icon-view
+        layui-icon-eye""",
     OWN_LINE: "block d-block",
     COPY: "copy copy-button copy-btn copy-code copy-code-btn copy-code-button btn-copy code-copy copybtn",
 }

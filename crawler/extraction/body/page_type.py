@@ -26,7 +26,7 @@ def type_by_text(selection: Selection) -> str:
     if not own.any():
         own = ~selection.barred
     linked = (features.size * features.link * own).sum()
-    is_thread = kinds["forum"] > max(FORUM, kinds["navigation"])
+    is_thread = kinds["forum"] > max(FORUM, kinds["navigation"]) and not selection.has_no_replies()
     links = (own & (features.link > 0.3)).sum()
     if linked > _LINKED * (features.size * own).sum() and (
         links >= _FEWEST_LINKS or features.link[own].min() > 0.9

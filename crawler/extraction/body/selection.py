@@ -29,6 +29,7 @@ _COPYRIGHT = re.compile(r"©|copyright\s*(?:©|\(c\)|\d{4})|版权所有|版權�
 # In letters.
 _SMALL_PAGE = 400  # outside links and boilerplate; the model has seen few pages so small
 _ARTICLE = 150  # before comments or a notice, for them to be an appendage
+_LONG_TEXT = 1500
 _NOTICE = 300
 _LINE = 80
 
@@ -96,6 +97,15 @@ class Selection:
         self.is_list = rows is not None
         if rows is not None:
             self.kept |= rows
+
+    def has_no_replies(self) -> bool:
+        """Whether a doubtful thread is a long text that ends before its comments, which make it look like one."""
+        features = self.features
+        if self.kinds["forum"] > 0.5 or (features.reach[CUE["forum"]] < ABSENT)[self.kept].any():
+            return False
+        comments = self._under(_COMMENTS, self._apart)
+        before = (features.size * self.kept)[: comments.argmax()].sum()
+        return bool(before > _LONG_TEXT and not (self.kept & comments).any())
 
     def _under(self, cues: int, among: Array) -> Array:
         """The blocks inside those of the boxes `among` that have one of the cues."""

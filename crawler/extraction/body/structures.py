@@ -2,6 +2,7 @@
 
 from crawler.extraction.body import elements
 from crawler.extraction.body.blocks import BOLD, CELLS, LINE_BREAK, RAISED, VERBATIM
+from crawler.extraction.body.counters import is_count
 from crawler.extraction.body.cutter import Cutter
 from crawler.extraction.body.elements import BOX, INLINE, LINE, MEDIA, PRE, SKIP
 from crawler.extraction.body.footnotes import LABEL
@@ -22,6 +23,8 @@ class Structures:
         self.tab_labels: dict[Element, str] = {}  # by panel
         self.controlled: set[str] = set()  # the ids that accordions' questions name
         self.sidenotes: dict[str, Element] = {}  # by a made-up id
+        self.counts: set[Element] = set()  # of views, after their icons
+        self.counted_tails: set[Element] = set()  # the icons whose tails are such counts
         self.takes_sidenotes = True
         self._page_ids: set[str] | None = None
 
@@ -89,8 +92,18 @@ class Structures:
             return tag, SKIP
         if guess == elements.COUNTER and tag not in CELLS and len(element) < 4:
             text = text_of(element, 30)
+            if not text:
+                self._note_count_beside(element)
             return tag, SKIP if len(text) < 24 and any(map(str.isdigit, text)) else kind
         return tag, kind
+
+    def _note_count_beside(self, icon: Element) -> None:
+        """An eye stands for the word "views"."""
+        tail, following = (icon.tail or "").strip(), icon.getnext()
+        if is_count(tail):
+            self.counted_tails.add(icon)
+        elif not tail and following is not None and not len(following) and is_count(following.text or ""):
+            self.counts.add(following)
 
     def opens(self, cutter: Cutter, box: Element, name: str) -> bool:
         """Whether a click shows the box, as content."""

@@ -9,7 +9,7 @@ cdef frozenset _TELLING, _PERMALINKS, _TABLE_PARTS
 @cython.final
 cdef class _Walk(Cutter):
     cdef object structures
-    cdef set left_out, controlled
+    cdef set left_out, controlled, counts, counted_tails
     cdef dict ids, tab_labels
     cdef bint skip_menus, code_is_line
 

@@ -51,6 +51,7 @@ class _Walk(Cutter):
         self.ids = layout.ids
         self.structures = Structures()
         self.tab_labels, self.controlled = self.structures.tab_labels, self.structures.controlled
+        self.counts, self.counted_tails = self.structures.counts, self.structures.counted_tails
         self.code_is_line = False
 
     def read(self, root: Element) -> None:
@@ -58,6 +59,8 @@ class _Walk(Cutter):
         for event, element in walker:
             if event == "end":
                 self.close(element)
+                if self.counted_tails and element in self.counted_tails:
+                    continue
                 if self.stack and not (self.in_code and self.left_out and element.tag in _TABLE_PARTS):
                     self.add_text(element.tail)
             elif not self.open(element):
@@ -120,7 +123,9 @@ class _Walk(Cutter):
                     kind, guess = _SKIP, guess if guess == elements.SIDENOTE else 0
                 elif kind == _INLINE and "style" in keys and "display" in element.get("style", ""):
                     guess = guess or elements.STYLED
-        is_left_out = bool(self.left_out) and element in self.left_out
+        is_left_out = (bool(self.left_out) and element in self.left_out) or (
+            bool(self.counts) and element in self.counts
+        )
         if is_left_out or (
             kind == _BOX and self.skip_menus and is_menu(tag, name) and holds_no_content(element)
         ):
