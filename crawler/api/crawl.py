@@ -20,10 +20,11 @@ from crawler.runs.backends import Backends
 from crawler.runs.control import existing_run, finished_run
 from crawler.runs.run import Run
 from crawler.store.base import Row
-from crawler.store.schema import PAGES
+from crawler.store.schema import PAGES, WATCHES
 
 if TYPE_CHECKING:
     from crawler.search import Hit, Searcher
+    from crawler.search.source import Standing
 
 
 class PageRecord(dict[str, Any]):
@@ -205,9 +206,17 @@ class CrawlSource:
     def identity(self) -> str:
         return existing_run(self._backends, self.name).identity
 
+    def standing(self) -> "Standing":
+        from crawler.search.source import Standing
+
+        rows = self._backends.store.scan(WATCHES, {"crawl": self.name}, fields=["name", "query"])
+        watches = tuple((row["name"], row["query"]) for row in rows if row["query"])
+        return Standing(existing_run(self._backends, self.name).number, watches)
+
     def changes(self, cursor: str | None, limit: int) -> tuple[list[Record], str, bool]:
         rows, cursor, more = self._backends.store.changes(PAGES, self.name, cursor, limit)
-        return [record_of(row) for row in rows], cursor, more
+        marks = ("_change", "_changed_run")
+        return [record_of(row) | {name: row[name] for name in marks} for row in rows], cursor, more
 
     def records(self, ids: Sequence[str]) -> list[Record]:
         rows = self._backends.store.get(PAGES, ids)

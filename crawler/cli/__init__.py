@@ -23,6 +23,7 @@ from crawler.cli import (
     template,
     text,
     upkeep,
+    watch,
     worker,
 )
 from crawler.errors import CrawlerError
@@ -55,6 +56,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(schedule.app, name="schedule")
+app.add_typer(watch.app, name="watch")
 app.add_typer(template.app, name="template")
 app.add_typer(text.app, name="text")
 

@@ -32,6 +32,7 @@ DEFAULTS: dict[str, Any] = {
     "KEEP_DAYS": 0,
     "CHROMIUM_PATH": None,
     "BROWSER_TABS": 4,
+    "WATCH_SECRET": None,
     **dict.fromkeys(("SEARCH_URL", "SEARCH_LOG", "SEARCH_ANALYSER", "SEARCH_RERANKER")),
 }
 """Each of these is also an environment variable."""

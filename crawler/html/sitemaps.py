@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from itertools import islice
+from typing import Any
 
 from lxml import etree
 
@@ -84,11 +85,18 @@ def _sitemap(page: Page) -> Iterator[_Raw]:
         raise PageError(f"the sitemap is not XML ({error})") from None
 
 
-def _feed(page: Page) -> Iterator[_Raw]:
+def feed_titles(page: Page) -> tuple[str | None, dict[str, str]]:
+    """A feed's own title, and its entries' by URL."""
+    feed = _parsed_feed(page)
+    urls = ((resolve(entry.get("link", ""), page.url), entry.get("title")) for entry in feed.entries)
+    return feed.feed.get("title"), {url: title for url, title in urls if url and title}
+
+
+def _parsed_feed(page: Page) -> Any:
     import feedparser
 
     # A stream, because feedparser would open a str as a URL or a file.
-    feed = feedparser.parse(
+    return feedparser.parse(
         io.BytesIO(page.text.lstrip().encode("utf-8", "replace")),
         response_headers={
             "content-type": "application/xml; charset=utf-8",
@@ -97,7 +105,10 @@ def _feed(page: Page) -> Iterator[_Raw]:
         sanitize_html=False,
         resolve_relative_uris=False,
     )
-    for entry in feed.entries:
+
+
+def _feed(page: Page) -> Iterator[_Raw]:
+    for entry in _parsed_feed(page).entries:
         moment = dict(entry).get("updated_parsed") or entry.get("published_parsed")
         date = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}+00:00".format(*moment[:6]) if moment else None
         # feedparser reads more forms of date, but gives them all in UTC.

@@ -20,7 +20,7 @@ from crawler.runs.heartbeats import forget_dead_workers
 from crawler.runs.run import Run, advance
 from crawler.runs.submit import STORE_NOTE, release
 from crawler.store.base import AnyOf
-from crawler.store.schema import HELD, PAGES, RUNS, SKIPS, VISITS
+from crawler.store.schema import HELD, PAGES, RUNS, SKIPS, VISITS, WATCHES
 
 _MOST_ALIASES = 100
 
@@ -50,6 +50,10 @@ def finish(
     }
     note_drift(run, summary)
     summary["notes"] += note_sources(run, keep_lock)
+    if store.find(WATCHES, {"crawl": run.crawl}, 1, fields=()):
+        from crawler.watch.matches import note_news
+
+        note_news(store, run.crawl, run.number, summary, keep_lock)
     ending = {"finished_at": now(), "summary": summary}
     history = {
         "crawl": run.crawl,

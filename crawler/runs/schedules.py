@@ -47,27 +47,16 @@ def add_schedule(
         raise BadInputError("a schedule needs seeds")
     if order.restart:
         raise BadInputError("a schedule cannot restart: it waits for the unfinished run")
-    if secret := next((option for option, value in masked(given).items() if value != given[option]), None):
-        place = "a seed or a site's table" if secret == "sites" else secret
-        raise BadInputError(
-            f"a schedule is stored, so it cannot hold the secret in {place}: "
-            "write ${VARIABLE} in a header or the proxy, and set that variable for the workers"
-        )
-    content = {"seeds": [[seed.host, seed.pack()] for seed in order.seeds], "templates": order.templates}
-    if len(data := compress(json.dumps(content).encode())) > limits.ROW_BYTES:
-        raise BadInputError(
-            f"too many seeds: a schedule holds {limits.ROW_BYTES >> 20} MiB of them, compressed"
-        )
+    check_storable(given)
     name = _name(name or order.crawl)
     row: Row = {
         "_id": f"{order.crawl} {name}",
         "crawl": order.crawl,
         "name": name,
         "added": now,
-        "data": data,
     }
     row |= {"timetable": asdict(timetable), "next": timetable.first(now), "options": given}
-    row |= {"seeds": [seed.url for seed in order.seeds[:_SEEDS_SHOWN]], "seed_count": len(order.seeds)}
+    row |= seed_fields(order.seeds, order.templates)
     write_words(backends.store, order.crawl, order.words)
     backends.store.add(SCHEDULES, [row])
     if backends.store.get(SCHEDULES, [row["_id"]], ["added"])[row["_id"]]["added"] != now:
@@ -75,6 +64,24 @@ def add_schedule(
             f"the crawl '{order.crawl}' already has a schedule '{name}': remove it, or give another --name or --crawl"
         )
     return _shown(row)
+
+
+def check_storable(given: dict[str, Any]) -> None:
+    if secret := next((option for option, value in masked(given).items() if value != given[option]), None):
+        place = "a seed or a site's table" if secret == "sites" else secret
+        raise BadInputError(
+            f"a schedule is stored, so it cannot hold the secret in {place}: "
+            "write ${VARIABLE} in a header or the proxy, and set that variable for the workers"
+        )
+
+
+def seed_fields(seeds: list[Entry], templates: dict[str, str] | None) -> Row:
+    content = {"seeds": [[seed.host, seed.pack()] for seed in seeds], "templates": templates}
+    if len(data := compress(json.dumps(content).encode())) > limits.ROW_BYTES:
+        raise BadInputError(
+            f"too many seeds: a schedule holds {limits.ROW_BYTES >> 20} MiB of them, compressed"
+        )
+    return {"data": data, "seeds": [seed.url for seed in seeds[:_SEEDS_SHOWN]], "seed_count": len(seeds)}
 
 
 def _name(typed: str) -> str:

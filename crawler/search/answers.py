@@ -88,11 +88,20 @@ class Answers:
             query=query,
             hits=self._hits(records.of(ranked[request.offset : end]), planner.marks),
             total=total,
-            facets=self._index.facets(clause, FACETS, _FACET_VALUES) if request.facets else {},
+            facets=self._facets(clause, planner) if request.facets else {},
             suggestion=None if request.offset else self._suggest(query, parsed),
             expansions=planner.expansions,
             notes=(*filter(None, [parsed.problem]), *planner.notes),
         )
+
+    def _facets(self, clause: Clause, planner: Planner) -> dict[str, dict[str, int]]:
+        facets = self._index.facets(clause, FACETS, _FACET_VALUES)
+        watched = {
+            name: self._index.count(Bool(only=(clause, planner.filter("category", name))))
+            for name, _ in self.vocabulary.standing.watches
+        }
+        categories = facets["category"] | {name: count for name, count in watched.items() if count}
+        return facets | {"category": dict(sorted(categories.items(), key=lambda item: -item[1]))}
 
     def _suggest(self, query: str, parsed: Parsed) -> str | None:
         # A word on the user's own list is no slip.
@@ -111,7 +120,7 @@ class Answers:
     def _plan(self, query: str, filters: Filters) -> tuple[Parsed, Planner, Clause]:
         parsed = parse(query, self.vocabulary.has_field)
         planner = Planner(self.vocabulary, self._abbreviations)
-        only = tuple(any_of(filter_clause(name, value) for value in values) for name, values in filters)
+        only = tuple(any_of(planner.filter(name, value) for value in values) for name, values in filters)
         clause = Everything() if only and not query.strip() else planner.plan(parsed.node)
         return parsed, planner, Bool(must=(clause,), only=only) if only else clause
 

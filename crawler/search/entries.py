@@ -15,7 +15,10 @@ from crawler.text import fold
 from crawler.text.terms import TermMaker, phone_numbers, sequence
 from crawler.text.western import stem_language
 
-_INDEXED = "url title text keywords author fields published lang page_type source_type category duplicate_of"
+_INDEXED = (
+    "url title text keywords author fields published lang page_type source_type category duplicate_of "
+    "source _change _changed_run"
+)
 _DAY = re.compile(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?")
 _LONGEST_LABEL = 200
 _MOST_LIFT = 1.2
@@ -87,13 +90,24 @@ def make_entry(record: Record, maker: TermMaker) -> Entry:
         group=_group(record),
         copy=bool(record.get("duplicate_of")),
         lift=_lift(record),
-        day=int("".join(day.groups("01"))) if day else None,
+        day=day_of(record),
         texts=texts,
         values={**values, LABELS: sorted({*map(_storable, _labels(record, fields))}), NAMES: sorted(names)},
     )
 
 
+def day_of(record: Record) -> int | None:
+    day = _DAY.match(str(record.get("published") or ""))
+    return int("".join(day.groups("01"))) if day else None
+
+
 def _labels(record: Record, fields: dict[str, str]) -> Iterator[str]:
+    yield from filter_labels(record)
+    for name, text in fields.items():
+        yield from (field_label(name, token) for token in {"", *sequence(fold(text))})
+
+
+def filter_labels(record: Record) -> Iterator[str]:
     yield url_label(record["url"])
     if record.get("duplicate_of"):
         yield group_label(record)
@@ -104,13 +118,13 @@ def _labels(record: Record, fields: dict[str, str]) -> Iterator[str]:
         ("type", record.get("page_type")),
         ("type", record.get("source_type")),
         ("category", record.get("category")),
+        ("source", record.get("source")),
         ("lang", lang),
         ("lang", lang.partition("-")[0]),
     ):
         if value:
             yield label(name, value)
-    for name, text in fields.items():
-        yield from (field_label(name, token) for token in {"", *sequence(fold(text))})
+    yield label("change", f"{record.get('_change') or record.get('change')} {record.get('_changed_run', 0)}")
 
 
 def _leaves(value: Any) -> Iterator[str]:

@@ -9,7 +9,7 @@ from crawler.errors import UnavailableError
 from crawler.search.clauses import Clause
 
 # Raise it when fields or analysis change. An index is derived data: one of another format is rebuilt.
-FORMAT = 1
+FORMAT = 2
 
 # Each zone of a page has two fields, `<zone>_words` and `<zone>_sequence`: see crawler.text.terms.
 ZONES = ("title", "text", "keywords", "fields")

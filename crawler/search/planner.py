@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
+from crawler.errors import BadInputError
 from crawler.search.clauses import Bool, Clause, Everything, Term, any_of
 from crawler.search.entries import field_label
 from crawler.search.expansion import defined_forms, likely_forms
 from crawler.search.filters import filter_clause
 from crawler.search.index import LABELS, NAMES
+from crawler.search.matcher import saved_query
 from crawler.search.nearness import neighbours
 from crawler.search.snippets import Marks
-from crawler.search.syntax import FILTERS, TEXT_FIELDS, Exact, Group, Node, Words
+from crawler.search.syntax import FILTERS, SHARED_NAMES, TEXT_FIELDS, Exact, Group, Node, Words
 from crawler.search.vocabulary import WEIGHTS, Vocabulary, Zones
 from crawler.text import fold
 from crawler.text.scripts import HAN_RUN, RUN, SPACED_WORD, UNSPACED_RUN, has_han
@@ -39,9 +42,14 @@ class Planner:
     """Plans one query, and keeps what it learnt on the way: what to highlight, and what to tell the user."""
 
     def __init__(
-        self, vocabulary: Vocabulary, abbreviations: dict[str, list[str]], guess: bool = True
+        self,
+        vocabulary: Vocabulary,
+        abbreviations: dict[str, list[str]],
+        guess: bool = True,
+        is_in_watch: bool = False,
     ) -> None:
         self._guess = guess
+        self._is_in_watch = is_in_watch
         self._vocabulary = vocabulary
         self._abbreviations = abbreviations
         self.marks = Marks()
@@ -54,7 +62,7 @@ class Planner:
             case Words(text):
                 return self._words(fold(text))
             case Exact(text, field) if field in FILTERS:
-                return Bool(only=(filter_clause(field, text),))
+                return Bool(only=(self.filter(field, text),))
             case Exact(text, field, quoted):
                 return self._exact(fold(text), field, quoted)
             case Group("OR", members):
@@ -70,9 +78,27 @@ class Planner:
                     never=self._unmarked([inner for group in excluded for inner in group.members]),
                 )
 
+    def filter(self, name: str, value: str) -> Clause:
+        """A watch's name is a category too."""
+        vocabulary = self._vocabulary
+        if name in SHARED_NAMES and vocabulary.has_field(name):
+            with suppress(BadInputError):
+                own = filter_clause(name, value, vocabulary.standing.run)
+                return any_of([own, self._exact(fold(value), name, False)])
+            return self._exact(fold(value), name, False)
+        watches = vocabulary.standing.watches if name == "category" and not self._is_in_watch else ()
+        named = [self.watched(query) for watch, query in watches if fold(watch) == fold(value.strip())]
+        return any_of([filter_clause(name, value, vocabulary.standing.run), *named])
+
+    def watched(self, query: str) -> Clause:
+        planner = Planner(self._vocabulary, {}, guess=False, is_in_watch=True)
+        return planner.plan(saved_query(query))
+
     def _unmarked(self, nodes: Sequence[Node]) -> tuple[Clause, ...]:
         """Plans for what is excluded: nothing to highlight, and no page lost to a guess."""
-        return tuple(map(Planner(self._vocabulary, self._abbreviations, guess=False).plan, nodes))
+        return tuple(
+            map(Planner(self._vocabulary, self._abbreviations, False, self._is_in_watch).plan, nodes)
+        )
 
     def _words(self, folded: str) -> Clause:
         """A page needs one of the words. Single characters only refine its rank."""

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any, Literal, Self
 
 from crawler.config.settings import Config
@@ -145,10 +146,11 @@ class Searcher:
 
     def _answers_for(self, state: State) -> Answers:
         maker, abbreviations = self._indexer.maker(), self._folder.abbreviations()
-        key = (state.build, state.generation, maker, abbreviations)
+        standing = self._source.standing()
+        key = (state.build, state.generation, maker, abbreviations, standing, date.today())
         latest = self._latest
         if latest is None or latest[0] != key:
-            vocabulary = Vocabulary(self._index, maker, state.compact)
+            vocabulary = Vocabulary(self._index, maker, state.compact, standing)
             latest = self._latest = (key, Answers(self._source, vocabulary, abbreviations, self._reranker))
         return latest[1]
 

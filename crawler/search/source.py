@@ -2,9 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from crawler.model.records import Record
+
+
+class Standing(NamedTuple):
+    """What a query may depend on besides the pages."""
+
+    run: int = 0
+    watches: tuple[tuple[str, str], ...] = ()
+    """The name and the query of each."""
 
 
 class Source(Protocol):
@@ -17,6 +25,8 @@ class Source(Protocol):
 
     @property
     def data_dir(self) -> Path: ...
+
+    def standing(self) -> Standing: ...
 
     def changes(self, cursor: str | None, limit: int) -> tuple[list[Record], str, bool]:
         """Records written since `cursor`, the next cursor, and whether more wait. A record may come twice."""

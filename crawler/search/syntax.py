@@ -11,11 +11,13 @@ LONGEST_QUERY = 500
 DEEPEST_NESTING = 20
 TEXT_FIELDS = {"title": "title", "text": "text", "keywords": "keywords", "keyword": "keywords"}
 FILTERS = {
-    **{name: name for name in ("site", "type", "category", "lang", "date", "url")},
+    **{name: name for name in ("site", "type", "category", "lang", "date", "url", "source", "change")},
     "language": "lang",
     "page_type": "type",
     "published": "date",
 }
+SHARED_NAMES = ("source", "change")
+"""Filters that also find a template's field of the same name."""
 
 Kind = Literal["word", "phrase", "operator", "bracket", "field"]
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from crawler.search.clauses import Clause, Everything, Phrase, Term, all_of, any_of, best_of
 from crawler.search.entries import field_label
 from crawler.search.index import LABELS, NAMES, Index
+from crawler.search.source import Standing
 from crawler.text.scripts import has_han
 from crawler.text.stop_words import stop_words
 from crawler.text.terms import GAP, TermMaker, sequence
@@ -19,7 +20,10 @@ _MINOR_STEM = 0.7
 
 
 class Vocabulary:
-    def __init__(self, index: Index, maker: TermMaker, compact: bool) -> None:
+    def __init__(
+        self, index: Index, maker: TermMaker, compact: bool, standing: Standing | None = None
+    ) -> None:
+        self.standing = standing or Standing()
         self.index = index
         self.maker = maker
         self.analyser = maker.analyser

@@ -79,6 +79,13 @@ LIST_ROWS = Table("list_rows", large=True)
 """The run in which a list first showed each of its rows."""
 SOURCES = Table("sources")
 """How each source has fared."""
+WATCHES = Table("watches")
+MATCHES = Table(
+    "matches", (("crawl",), ("watch", "run"), ("watch", "event"), ("watch", "is_waiting")), large=True
+)
+"""All that each watch has announced, or is about to."""
+OUTBOX = Table("outbox", (("crawl",), ("watch",)))
+"""Messages that some receiver has yet to take."""
 
 TABLES = (
     META,
@@ -108,4 +115,7 @@ TABLES = (
     LISTS,
     LIST_ROWS,
     SOURCES,
+    WATCHES,
+    MATCHES,
+    OUTBOX,
 )

@@ -69,6 +69,13 @@ class Access:
         until = value.partition(".")[0]
         return _same(value, self._signed(until)) and int(until) > time.time()
 
+    def feed_key(self, path: str) -> str:
+        """Lets a feed reader, which can send no token, read that one address."""
+        return hmac.digest(_bytes(self.token or ""), _bytes(f"feed {path}"), "sha256").hex()[:32]
+
+    def is_feed_key(self, path: str, given: str) -> bool:
+        return path.endswith("/feed.atom") and _same(given, self.feed_key(path))
+
     def _signed(self, until: str) -> str:
         signature = hmac.digest(_bytes(self.token or ""), _bytes(f"session until {until}"), "sha256")
         return f"{until}.{signature.hex()}"

@@ -74,6 +74,8 @@ class Guard:
         access, path = self._access, request.scope["path"]
         if not access.token or path in _OPEN_PATHS or path.startswith("/static/"):
             return True
+        if request.method == "GET" and access.is_feed_key(path, request.query_params.get("key", "")):
+            return True
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return access.is_token(token)

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import math
 import secrets
+import threading
 import time
 from dataclasses import replace
 from typing import Any
@@ -30,6 +31,7 @@ from crawler.runs.seeds import add_seeds
 from crawler.util.blocking import Blocking
 from crawler.visit.callbacks import Callbacks
 from crawler.visit.scrape import Scrape
+from crawler.watch.courier import Courier
 from crawler.worker import tuning
 from crawler.worker.console import Console
 from crawler.worker.downloads import parser_types
@@ -77,8 +79,10 @@ class Worker:
         if not self._has_own_start:
             self._membership.enter(order)
         self._sessions: dict[str, tuple[Session, asyncio.Task[None]]] = {}
+        self._courier = Courier(backends, only if self._stays else order.crawl, console.say)
         self._closing = False
         self._task: asyncio.Task[None] | None = None
+        self._delivering: threading.Thread | None = None
         self._last_words = "" if self._is_a_service else "Interrupted. The same command resumes the run."
         self.exit_status = 0 if self._is_a_service else INTERRUPTED
         self.has_failed = False
@@ -127,7 +131,12 @@ class Worker:
             if self._has_own_start:
                 seeds = [*self._order.seeds, *await self._start_seeds()]
                 await self._blocking.once(self._membership.enter, replace(self._order, seeds=seeds))
+            if self._stays:
+                self._delivering = threading.Thread(target=self._courier.serve, daemon=True)
+                self._delivering.start()
             await self._serve()
+            if not (self._is_a_service or self._is_stopping()):
+                await self._deliver_messages()
         except CrawlerError as error:
             if not self._is_stopping():
                 resumes = ". The same command resumes the run." if isinstance(error, UnavailableError) else ""
@@ -143,6 +152,15 @@ class Worker:
             # From a task of its own, since closing waits for this one.
             reason = "failed" if self.has_failed else "finished"
             self._closer = asyncio.create_task(self._crawler.engine.close_spider_async(reason=reason))
+
+    async def _deliver_messages(self) -> None:
+        """The run has ended. What cannot be sent now waits in the store for the next worker."""
+        flushing = asyncio.ensure_future(self._blocking.once(self._courier.flush))
+        while not (await asyncio.wait([flushing], timeout=_TICK_SECONDS))[0]:
+            if self._is_stopping():
+                self._courier.stop()
+        with contextlib.suppress(UnavailableError):
+            flushing.result()
 
     def _fail(self, status: int, why: str) -> None:
         self.has_failed, self.exit_status, self._last_words = True, status, f"Error: {why}"
@@ -240,11 +258,14 @@ class Worker:
 
     async def close(self, reason: str) -> None:
         self._closing = True
+        self._courier.stop()
         if self._task:
             await self._task
         await asyncio.gather(*(task for _, task in self._sessions.values()), return_exceptions=True)
         with contextlib.suppress(UnavailableError):
             await self._blocking.once(self._membership.close)
+        if self._delivering:
+            await self._blocking.once(self._delivering.join)
         self._parsers.close()
         self._blocking.close()
 

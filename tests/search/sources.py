@@ -1,5 +1,7 @@
 """The smallest thing that search can follow: a list of writes."""
 
+from crawler.search.source import Standing
+
 
 class ListSource:
     def __init__(self, data_dir, name="default", identity="one"):
@@ -21,6 +23,9 @@ class ListSource:
     def remove(self, id):
         self.current.pop(id, None)
         self.writes.append({"id": id, "change": "gone"})
+
+    def standing(self):
+        return Standing(watches=getattr(self, "watches", ()))
 
     def changes(self, cursor, limit):
         start = int(cursor or 0)

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from crawler.web.api import crawls, exports, forms, pages, schedules, search, templates
+from crawler.web.api import crawls, exports, forms, pages, schedules, search, sources, templates, watches
 
 router = APIRouter(prefix="/api")
-for part in (crawls, pages, search, exports, templates, schedules, forms):
+for part in (crawls, pages, search, exports, templates, schedules, forms, sources, watches):
     router.include_router(part.router)

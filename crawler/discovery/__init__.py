@@ -1,0 +1,1 @@
+"""Finding sources, and looking at one, with no crawl and no storage."""
