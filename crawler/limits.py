@@ -3,6 +3,9 @@
 USER_AGENT = "Mozilla/5.0 (compatible; siftnet/0.1)"
 TIMEOUT_SECONDS = 30.0
 BODY_BYTES = 10 * 2**20
+FILE_BYTES = 100 * 2**20
+"""Of a body that is no web page, unless `max_file_mb` says otherwise."""
+ATTACHMENTS_A_PAGE = 2000
 HEADER_BYTES = 2**16
 """Of one header. The usual 8 KiB is less than some sites' security policies."""
 HEADERS = 500

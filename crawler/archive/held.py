@@ -27,7 +27,7 @@ def hold(store: Store, answers: Sequence[tuple[Visit, Suspicion, HeldPage | None
     rows, bodies = [], []
     for visit, suspicion, page in answers:
         stored = visit.to_stored() | {"data": b64encode(visit.data or b"").decode()}
-        marks = page and (page[0].reads_as_before, page[0].is_dated)
+        marks = page and (page[0].reads_as_before, page[0].is_dated, page[0].file)
         data = json.dumps([stored, page and page[1], marks], default=str)
         row = {
             "_id": visit.id,

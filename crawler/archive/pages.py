@@ -6,6 +6,7 @@ Beside the record's fields, a stored page has:
     _first_run               the run that first stored it
     _changed_run, _change    the last run that found it new, changed or gone, and which of those
     _snapshot, _header       its body, and the Content-Type that came with it
+    _file                    as `Capture.file`
     _reading                 what it was extracted with
     _series, _source         if it was made of parts: their series, and a hash of their snapshots
     _turn                    when it last became a duplicate, or ceased to be one
@@ -19,9 +20,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from crawler import __version__
+from crawler.archive.attachments import tie_pages, with_known
 from crawler.archive.duplicates import doubt
 from crawler.archive.marks import turn_of
-from crawler.archive.snapshots import attach_snapshots, load_downloads
+from crawler.archive.snapshots import attach_snapshots, load_downloads, snapshot_id
 from crawler.archive.versions import archive, says_the_same, shows_the_same
 from crawler.html.dates import read_date
 from crawler.html.relative_dates import resolve_date
@@ -62,6 +64,8 @@ class Capture:
     """Whether its text differs from the stored one only because that was extracted another way."""
     is_dated: bool = False
     """Whether the page states its date. One that was inferred is kept as it was first stored."""
+    file: Record | None = None
+    """For a file: its `size`, and the `name`, `title` and `published` that it has without its page."""
 
 
 class Written(NamedTuple):
@@ -188,6 +192,10 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
     for capture, record in pages:
         old = before.get(capture.id, {})
         is_same = bool(old) and (capture.reads_as_before or says_the_same(record, old, run.options.changes))
+        if capture.file and old.get("_snapshot"):
+            is_same = old["_snapshot"] == snapshot_id(run.crawl, capture.download)
+        if old.get("attachments"):
+            record["attachments"] = with_known(record, old)
         if not capture.is_dated and old.get("published"):
             record["published"] = old["published"]
         record["source"] = record.get("source") or old.get("source")
@@ -199,6 +207,8 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
         row |= {"_reading": how_read(capture.rules), "_first_run": old.get("_first_run", run.number)}
         if turn := turn_of(old, record["duplicate_of"], run.number):
             row["_turn"] = turn
+        if capture.file:
+            row["_file"] = capture.file
         rows.append(row)
         if is_news:
             row |= {"_change": record["change"], "_changed_run": run.number}
@@ -208,6 +218,7 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
     attach_snapshots(run.store, run.crawl, unsaved)
     archive(run.store, superseded)
     run.store.put(PAGES, rows)
+    tie_pages(run, rows, before)
     return written
 
 

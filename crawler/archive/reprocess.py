@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from crawler.archive.articles import read_again
+from crawler.archive.attachments import with_known
 from crawler.archive.originals import correct_marks, enrol
 from crawler.archive.snapshots import load_downloads
 from crawler.archive.versions import with_content
@@ -125,6 +126,10 @@ class _Reprocessor:
 
 
 def _differences(row: Row, content: Record) -> Record:
+    content = content | {"attachments": with_known(content, row)}
+    if row.get("attached_to"):
+        content = {name: value for name, value in content.items() if name not in ("title", "published")}
+        content["published"] = None
     if odd := [warning for warning in row.get("warnings") or () if warning.startswith(ODD_RESPONSE)]:
         content = content | {"warnings": [*content["warnings"], *odd]}
     if (written := content.get("_dateline")) and not content["published"] and not row["published"]:

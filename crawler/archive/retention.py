@@ -7,10 +7,11 @@ from datetime import UTC, datetime, timedelta
 from itertools import groupby, islice
 from typing import Self
 
+from crawler.archive.snapshots import delete_snapshots
 from crawler.archive.versions import page_of
 from crawler.config.settings import Config
 from crawler.store.base import AnyOf, Store
-from crawler.store.schema import PAGES, PARTS, SNAPSHOTS, VERSIONS, VISITS, Table
+from crawler.store.schema import ATTACHMENTS, PAGES, PARTS, PIECES, SNAPSHOTS, VERSIONS, VISITS, Table
 
 _BATCH = 500
 _HOLDERS = ((PAGES, "_snapshot"), (VERSIONS, "_snapshot"), (PARTS, "_snapshot"), (VISITS, "snapshot"))
@@ -37,7 +38,12 @@ def clean_up(store: Store, crawl: str, keep: Retention, is_quiet: Callable[[], o
     def remove(name: str, table: Table, ids: Iterable[str]) -> None:
         rest = iter(ids)
         while (batch := list(islice(rest, _BATCH))) and is_quiet():
-            store.delete(table, {"_id": AnyOf(batch)})
+            if table is SNAPSHOTS:
+                delete_snapshots(store, batch)
+            else:
+                store.delete(table, {"_id": AnyOf(batch)})
+            if table is PAGES:
+                store.delete(ATTACHMENTS, {"page": AnyOf(batch)})
             removed[name] += len(batch)
 
     if keep.days:
@@ -49,6 +55,11 @@ def clean_up(store: Store, crawl: str, keep: Retention, is_quiet: Callable[[], o
         remove("versions", VERSIONS, _surplus(store, crawl, keep.versions))
     for rows in store.batches(SNAPSHOTS, {"crawl": crawl}, _BATCH, ()):
         remove("snapshots", SNAPSHOTS, _unheld(store, {row["_id"] for row in rows}))
+    # A worker that died while it stored a large file has left pieces of no snapshot.
+    for rows in store.batches(PIECES, {"crawl": crawl}, _BATCH, ["snapshot"]):
+        named = {row["snapshot"] for row in rows}
+        if (loose := named.difference(store.get(SNAPSHOTS, named, ()))) and is_quiet():
+            delete_snapshots(store, loose)
     return dict(removed)
 
 

@@ -156,7 +156,7 @@ def with_snapshots(store: Store, rows: Iterator[Row]) -> Iterator[Record]:
     while batch := list(islice(rows, 20)):
         downloads = load_downloads(store, batch)
         for row in batch:
-            body = downloads[row["_id"]].body if row["_id"] in downloads else None
+            body = downloads[row["_id"]].whole() if row["_id"] in downloads else None
             own = {"snapshot": body, "snapshot_type": row["_header"], "later_parts": _later_parts(store, row)}
             yield record_of(row) | own
 

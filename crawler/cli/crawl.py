@@ -80,6 +80,13 @@ def crawl(
     content_types: Annotated[
         str | None, _option("What to download, such as text/html,image/*.", "TYPES")
     ] = None,
+    attachments: Annotated[
+        bool | None, typer.Option(help="Fetch stored pages' files. On by default.", show_default=False)
+    ] = None,
+    images: Annotated[
+        bool | None, typer.Option(help="Also download the content's images.", show_default=False)
+    ] = None,
+    max_file_mb: Annotated[str | None, _option("The largest file, in MiB (default: 100).", "N")] = None,
     forms: Annotated[str | None, _option("search: harvest through the search forms found.", "WHICH")] = None,
     max_queries: Annotated[str | None, _option("A form's budget in a harvest (default: 200).", "N")] = None,
     allow_forms: Annotated[

@@ -14,7 +14,8 @@ from crawler.errors import BadInputError, CrawlerError, PageError
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
-_SUFFIXES = (*_PAGE_SUFFIXES, *_TEXT_SUFFIXES, ".pdf", ".docx")
+_OFFICE_SUFFIXES = (".doc", ".docx", ".wps", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".rtf")
+_SUFFIXES = (*_PAGE_SUFFIXES, *_TEXT_SUFFIXES, ".pdf", *_OFFICE_SUFFIXES)
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.I)
 
 
@@ -102,14 +103,14 @@ def _file_record(path: Path, url: str | None, options: dict[str, Any]) -> dict[s
     import mimetypes
 
     from crawler import extraction
-    from crawler.extraction.kinds import MEDIA_TYPES
+    from crawler.html.file_names import MEDIA_TYPES
     from crawler.inputs.files import read_body
 
     name = _bare_name(path.name)
     content_type = "text/plain" if name.endswith(_TEXT_SUFFIXES) else None
     if name.endswith(_PAGE_SUFFIXES):
         content_type = "text/html"
-    elif name.endswith((".pdf", ".docx", ".json", ".csv")):
+    elif name.endswith((".pdf", *_OFFICE_SUFFIXES, ".json", ".csv")):
         content_type = MEDIA_TYPES.get(name.rpartition(".")[2]) or mimetypes.guess_type(name)[0]
     try:
         document = extraction.extract(read_body(path), url, content_type=content_type, **options)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from crawler import limits
 from crawler.config.durations import seconds_in
 from crawler.config.generators import Generator
 from crawler.config.login import VARIABLE, Login, expand
@@ -84,6 +85,9 @@ class Options(SiteOptions):
     believe_after: SpanOrNow = "3d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"
     content_types: MediaTypes = []
+    attachments: bool = True
+    images: bool = False
+    max_file_mb: Annotated[float, Field(gt=0, le=4096)] = limits.FILE_BYTES >> 20
     forms: Annotated[Literal["off", "search"], Switch] = "off"
     max_queries: Annotated[int, Field(ge=1, le=100_000)] = 200
     allow_forms: Names = []

@@ -176,6 +176,8 @@ class GuardedGate(Gate):
         if not terms.may_be_private:
             await refuse_private_name(ticket.url, terms.networks)
         request.meta.update(download_timeout=terms.timeout, download_warnsize=0)
+        if terms.file_bytes and terms.content_types == ("*",):
+            request.meta["download_maxsize"] = max(terms.file_bytes, terms.max_bytes)
         try:
             async with asyncio.timeout(terms.timeout + 1):
                 response = await super()._send(request, ticket, turn, handler)

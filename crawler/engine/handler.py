@@ -17,6 +17,8 @@ from crawler.net.proxies import shown
 
 SENDING: ContextVar[tuple[Terms, Callable[[], None] | None]] = ContextVar("sending", default=(Terms(), None))
 """The gate sets it: the request's terms, and what to call when it is on the wire."""
+SPOOL = "_siftnet_spool"
+"""In a request's meta: the large file that answered it. The response has only its first bytes."""
 _CLIENTS: WeakKeyDictionary[Crawler, Client] = WeakKeyDictionary()
 """Scrapy makes a handler for each scheme. They share the limit on connections, and the proxies' health."""
 
@@ -37,7 +39,10 @@ class HttpHandler(BaseDownloadHandler):
         response = await self._client.send(plain_request(request), terms, on_sent)
         request.meta["download_latency"] = response.latency
         # The cache keeps no flags, so a replay would lose the warnings.
-        if (response.is_partial and response.is_ok) or response.warnings:
+        request.meta.pop(SPOOL, None)
+        if response.spool:
+            request.meta[SPOOL] = response.spool
+        if (response.is_partial and response.is_ok) or response.warnings or response.spool:
             request.meta["dont_cache"] = True
         return scrapy_response(response)
 

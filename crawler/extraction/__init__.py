@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from w3lib.encoding import resolve_encoding
 
 from crawler.errors import BadInputError, CrawlerError, PageError, check_type
+from crawler.extraction.attachments import find_attachments
 from crawler.extraction.body import find_body, render_body
 from crawler.extraction.files.plain import literal_html, literal_markdown, parse_text
 from crawler.extraction.garbled import garbling_warning
@@ -40,7 +41,7 @@ def extract(
     parsers: Sequence[str] = (),
     fetched_at: datetime | str | None = None,
 ) -> Document:
-    """The Document of a web page, a plain text, a PDF or a DOCX file. An empty page gives empty text.
+    """The Document of a web page, a plain text, a PDF, an office file or a zip. An empty page gives empty text.
 
     `content_type` is the Content-Type header, and `encoding` overrides the charset that the page declares.
     `fetched_at`, a datetime or its ISO form, settles dates such as "3 hours ago".
@@ -154,6 +155,8 @@ def extract_page(
         document.markdown = document.markdown or literal_markdown(document.title, document.text)
         document.html = document.html or literal_html(document.title, document.text)
     describe_text(document)
+    if kind == "html":
+        document.attachments = document.attachments or find_attachments(page, document)
     if kind in ("html", "text"):
         document.encoding = page.encoding
         if warning := garbling_warning(page, f"{document.title or ''} {document.text}"):
@@ -192,12 +195,10 @@ def _web_page(
 def _file(page: Page, kind: str, media_type: str) -> Document:
     if kind == "text":
         return parse_text(page)
-    if kind == "pdf" and isinstance(page.body, bytes):
-        from crawler.extraction.files.pdf import parse_pdf
+    if kind == "other" or not isinstance(page.body, bytes):
+        raise PageError(
+            f"no parser takes {media_type}: Siftnet reads web pages, text, PDF, office files and zips"
+        )
+    from crawler.extraction.files.readers import read_file
 
-        return parse_pdf(page.body)
-    if kind == "docx" and isinstance(page.body, bytes):
-        from crawler.extraction.files.docx import parse_docx
-
-        return parse_docx(page.body)
-    raise PageError(f"no parser takes {media_type}: Siftnet reads HTML, plain text, PDF and DOCX")
+    return read_file(page, page.body, kind)

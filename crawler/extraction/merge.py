@@ -68,6 +68,7 @@ def merge_parts(parts: Sequence[Document]) -> Document:
         )
     whole.media = _distinct(item for part in parts for item in part.media)
     whole.related_links = _distinct(link for part in parts for link in part.related_links)
+    whole.attachments = _distinct(item for part in parts for item in part.attachments)
     whole.records = [deepcopy(record) for part in parts for record in part.records]
     for part in parts[1:]:
         whole.fields |= {

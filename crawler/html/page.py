@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 from crawler import limits
 from crawler.errors import PageError, check_type
 from crawler.html import trees
-from crawler.html.sniff import declared_type
+from crawler.html.sniff import HEAD_BYTES, declared_type, size_limit
 from crawler.model.urls import resolve
 
 Element = etree._Element
@@ -125,5 +125,5 @@ def check_page(html: bytes | str, url: str | None) -> None:
     """For what a caller of the Python API passes."""
     check_type("a page", html, bytes | str, "bytes or str")
     check_type("url", url, str | None, "text")
-    if len(html) > limits.BODY_BYTES:
-        raise PageError(f"the page is larger than {limits.BODY_BYTES // 2**20} MiB")
+    if len(html) > (most := size_limit(html[:HEAD_BYTES]) if isinstance(html, bytes) else limits.BODY_BYTES):
+        raise PageError(f"the page is larger than {most >> 20} MiB")

@@ -5,13 +5,28 @@ import zlib
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from crawler import limits
+from crawler.html.file_names import MEDIA_TYPES, ending_of
+
 HEAD_BYTES = 4096
-DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-DOCUMENTS = ("text/html", "application/xhtml+xml", "text/plain", "text/markdown", "application/pdf", DOCX)
+DOCX = MEDIA_TYPES["docx"]
+OLE = "application/x-ole-storage"
+"""An old Office file, or a zipped one, whose first bytes do not say which program's it is."""
+PACKAGE = "application/x-office-package"
+WEB_PAGES = ("text/html", "application/xhtml+xml")
+_OFFICE = [
+    MEDIA_TYPES[kind] for kind in ("doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "rtf")
+]
+DOCUMENTS = (*WEB_PAGES, "text/plain", "text/markdown", "application/pdf", *_OFFICE, OLE, PACKAGE)
 DATA = ("*/json", "*+json", "*/xml", "*+xml", "*/javascript", "*/x-javascript", "*/x-json")
 """What the answer to a list's request may be."""
 
 _UNTOLD = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
+_ANY_DOWNLOAD = (*_UNTOLD, "application/x-msdownload", "application/force-download", "application/x-download")
+_SAME_KINDS = {"wps": "doc", "et": "xls", "dps": "ppt", "tsv": "csv"}
+_NO_DOCUMENTS = ("msi", "msp", "msg", "db", "nupkg", "vsix", "appx")
+"""These are packed as office files are."""
+_SAVED_AS_TEXT = [MEDIA_TYPES[kind] for kind in ("doc", "xls", "csv")]
 _NEVER_A_LISTING = (
     "image/",
     "audio/",
@@ -21,6 +36,11 @@ _NEVER_A_LISTING = (
     "application/pdf",
     "application/vnd.",
 )
+_FIRST_MEMBER = rb"PK\x03\x04.{26}"
+_OFFICE_PARTS = (
+    rb"(?:\[Content_Types]|_rels/|docProps/|customXml/|xl/|ppt/|mimetype.{0,40}application/vnd.oasis)"
+)
+_SAVED_BY_OFFICE = re.compile(r"urn:schemas-microsoft-com:office|mso-application|^MIME-Version:", re.I)
 _SIGNATURES = (
     (re.compile(rb"%PDF-"), "application/pdf"),
     (re.compile(rb"\x89PNG\r\n"), "image/png"),
@@ -32,7 +52,10 @@ _SIGNATURES = (
     (re.compile(rb"OggS\0"), "audio/ogg"),
     (re.compile(rb"\0...ftyp", re.DOTALL), "video/mp4"),
     (re.compile(rb"\x1a\x45\xdf\xa3"), "video/webm"),
-    (re.compile(rb"PK\x03\x04(?=.*word/)", re.DOTALL), DOCX),
+    (re.compile(rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"), OLE),
+    (re.compile(rb"\{\\rtf"), MEDIA_TYPES["rtf"]),
+    (re.compile(_FIRST_MEMBER + rb"word/", re.DOTALL), DOCX),
+    (re.compile(_FIRST_MEMBER + _OFFICE_PARTS, re.DOTALL), PACKAGE),
     (re.compile(rb"PK\x03\x04"), "application/zip"),
     (re.compile(rb"\x1f\x8b\x08"), "application/gzip"),
     (re.compile(rb"Rar!\x1a\x07"), "application/vnd.rar"),
@@ -62,6 +85,7 @@ _MEDIA_TYPE = re.compile(r"\s*([\w.+*-]{1,60}/[\w.+*-]{1,120})", re.ASCII)
 _IMAGE_URL = re.compile(
     r"[^?#]*\.(?:a?png|jpe?g|jp2|jxl|gif|webp|avif|heic|bmp|ico|svgz?|tiff?)(?:[?#;!@]|$)", re.I
 )
+_OFFICE_LABEL = re.compile(r"ms-?(?:word|excel|powerpoint|works)|officedocument|opendocument")
 _PATH_LINE = re.compile(r"/(?![/*])[^\s<>]*")
 _URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
 
@@ -87,14 +111,57 @@ def needs_a_look(declared: str, content_types: Sequence[str], url: str = "") -> 
         and not _IMAGE_URL.match(url)
     ):
         return True
+    if (
+        declared.startswith("application/vnd.")
+        and is_wanted(OLE, content_types)
+        and _OFFICE_LABEL.search(declared)
+    ):
+        return True
     return is_wanted(declared, content_types) or not declared.startswith(_NEVER_A_LISTING)
 
 
-def media_type_of(declared: str, head: bytes) -> str:
-    """The declared type, unless the bytes plainly say otherwise or nothing was declared."""
+def is_file(media_type: str) -> bool:
+    """Whether such a body is no web page, plain text or data."""
+    is_text = media_type.startswith("text/") and media_type != MEDIA_TYPES["csv"]
+    is_data = media_type.endswith(("xml", "json", "javascript")) and not media_type.startswith("image/")
+    return bool(media_type) and not (is_text or is_data)
+
+
+def size_limit(head: bytes) -> int:
+    """For a body that a user has saved."""
+    media_type = media_type_of("text/html", head)
+    return limits.FILE_BYTES if is_file(media_type) and "gzip" not in media_type else limits.BODY_BYTES
+
+
+def media_type_of(declared: str, head: bytes, name: str = "", *, is_sent: bool = False) -> str:
+    """The declared type, unless the bytes plainly say otherwise or nothing was declared.
+
+    `name` tells apart the kinds that begin alike. `is_sent` is whether the server gave it, and not only the URL.
+    """
+    ending = ending_of(name)
+    named = MEDIA_TYPES.get(_SAME_KINDS.get(ending, ending), "")
     for signature, media_type in () if head.startswith(b"<") else _SIGNATURES:
         if signature.match(head):
-            return declared if media_type == "application/zip" and declared == DOCX else media_type
+            if media_type in (OLE, PACKAGE) and ending in _NO_DOCUMENTS:
+                return "application/octet-stream"
+            if media_type in (OLE, PACKAGE, "application/zip"):
+                return next((one for one in (declared, named) if one in _OFFICE), media_type)
+            return media_type
+    if named in _SAVED_AS_TEXT:
+        text = _as_text(head)
+        is_markup = text.lstrip().startswith("<")
+        if (
+            named == MEDIA_TYPES["csv"]
+            and not is_markup
+            and (is_sent or declared != "text/plain")
+            and "\0" not in text
+        ):
+            return named
+        # Many an "Export to Word" sends HTML. Under a mere URL, that may as well be an error page.
+        if named != MEDIA_TYPES["csv"] and (is_sent or _SAVED_BY_OFFICE.search(text)):
+            return named
+    if is_sent and declared in _ANY_DOWNLOAD:
+        declared = "text/plain" if named == "text/plain" else "application/octet-stream"
     if declared not in (*_UNTOLD, "application/xml", "text/xml"):
         return declared
     text = _as_text(head)

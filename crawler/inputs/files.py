@@ -11,6 +11,7 @@ from pathlib import Path
 from crawler import limits
 from crawler.config import saved_text
 from crawler.errors import BadInputError, PageError
+from crawler.html.sniff import HEAD_BYTES, size_limit
 
 FILE_BYTES = 256 * 2**20
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -36,11 +37,13 @@ def read_body(path: Path) -> bytes:
     """A saved page, gzipped or not. `-` is standard input."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-            data = file.read(limits.BODY_BYTES + 1)
+            data = file.read(HEAD_BYTES)
+            most = size_limit(data)
+            data += file.read(most + 1 - len(data))
         if data.startswith(b"\x1f\x8b") and len(data) <= limits.BODY_BYTES:
             data = gzip.GzipFile(fileobj=BytesIO(data)).read(limits.BODY_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise PageError(getattr(error, "strerror", None) or str(error)) from None
-    if len(data) > limits.BODY_BYTES:
-        raise PageError(f"the page is larger than {limits.BODY_BYTES >> 20} MiB")
+    if len(data) > most:
+        raise PageError(f"the page is larger than {most >> 20} MiB")
     return data

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from crawler.frontier.values import FIRST, Offer
 from crawler.keeper.queries import rewind
+from crawler.model.entries import ATTACHMENT
 from crawler.model.records import page_id
 from crawler.model.visits import PAGES, Outcome, Visit
 from crawler.policy.revisits import Listed, is_due, is_owed
@@ -142,5 +143,7 @@ def _in_reach(run: ActiveRun, visit: Visit) -> bool:
         return False
     if run.cutoff and run.cutoff.excludes(visit.date):
         return False
+    if visit.type == ATTACHMENT:
+        return run.options.attachments and run.scope.refusal_of_attachment(visit.url, visit.source) is None
     by_follow = visit.type not in ("seed", "index", "next_page", "form") and not visit.via
     return run.scope.refusal(visit.url, visit.depth, by_follow=by_follow, source=visit.source) is None

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from crawler.config.login import Login, expand
 from crawler.engine.guards import GuardedGate
 from crawler.engine.pump import Turn
+from crawler.html.sniff import is_file
 from crawler.login import echoes, walls
 from crawler.login.http import authorization
 from crawler.login.pages import MAY_ASK, LoginPage, read_login_page
@@ -56,7 +57,7 @@ class Identity:
 
     def scrubbed(self, download: Download) -> Download:
         """The download without the password and the session's ids, where its page repeats them."""
-        if self.account is None:
+        if self.account is None or is_file(download.media_type):
             return download
         cookies = self.jar.cookies(host_of(download.url)) if self.jar else []
         latest = (f"{one.name}={one.value}{'; HttpOnly' * one.http_only}" for one in cookies)

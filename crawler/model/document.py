@@ -38,6 +38,7 @@ class Document:
     next_page: str | None = None
     parts: list[str] = field(default_factory=list)
     structured: list[dict[str, Any]] = field(default_factory=list)
+    attachments: list[dict[str, Any]] = field(default_factory=list)
 
     dateline: str | None = field(default=None, kw_only=True, repr=False)
     """Where `published` is None, a date that depends on the time of fetching, as written. It is not stored."""

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from crawler.model.urls import host_of, url_key
 
 # `index` is a sitemap file; `sitemap` and `feed` are the pages that such files list.
-TYPES = ("seed", "link", "sitemap", "feed", "next_page", "form", "index")
+TYPES = ("seed", "link", "sitemap", "feed", "next_page", "form", "index", "attachment")
+ATTACHMENT = "attachment"
 
 
 class Link(NamedTuple):

@@ -16,6 +16,7 @@ RECORD_FIELDS = (
     *("keywords", "summary", "category"),
     *("page_type", "source_type", "extractor", "warnings"),
     *("lead_image", "media", "related_links", "fields", "records", "next_page", "parts", "structured"),
+    *("attachments", "attached_to", "file_name"),
 )
 
 

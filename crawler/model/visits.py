@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from crawler.model.entries import Entry, Link
+from crawler.model.entries import ATTACHMENT, Entry, Link
 from crawler.model.urls import digest
 from crawler.util.compression import compress, decompress
 
@@ -153,6 +153,12 @@ class Visit:
     def leads_on(self) -> bool:
         """Whether the run goes on through the last answer's links."""
         return self.outcome not in (Outcome.DEFERRED, Outcome.SKIPPED)
+
+    @property
+    def awaits_a_page(self) -> bool:
+        """Whether it is a file that was passed over as a plain link, and would be stored as an attachment."""
+        is_file = self.content_type is not None and "html" not in self.content_type
+        return is_file and self.type != ATTACHMENT and self.outcome in (Outcome.FILE, Outcome.UNKEPT)
 
     def inherit(self, earlier: "Visit") -> None:
         for name in _ANSWER_FIELDS:

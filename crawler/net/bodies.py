@@ -16,18 +16,25 @@ class BodyKind(NamedTuple):
     max_bytes: int
 
 
-def kind_of_body(content_type: str | None, head: bytes, terms: Terms, url: str = "") -> BodyKind:
-    """Judges by the header and the first bytes alone, so a cached or foreign response is judged like our own."""
+def kind_of_body(
+    content_type: str | None, head: bytes, terms: Terms, url: str = "", name: str | None = None
+) -> BodyKind:
+    """Judges by the header and the first bytes alone, so a cached or foreign response is judged like our own.
+
+    `name` is the file's name in the Content-Disposition header.
+    """
     declared, wanted, head = sniff.declared_type(content_type), terms.content_types, head[: sniff.HEAD_BYTES]
     if wanted is not None and not sniff.needs_a_look(declared, wanted, url):
         return BodyKind(declared, False, 0)
-    media_type = sniff.media_type_of(declared, head)
+    media_type = sniff.media_type_of(declared, head, name or url.partition("?")[0], is_sent=bool(name))
     if wanted is not None and sniff.listing_kind(head):
         return BodyKind(media_type, True, max(limits.SITEMAP_BYTES, terms.max_bytes))
-    return BodyKind(media_type, wanted is None or sniff.is_wanted(media_type, wanted), terms.max_bytes)
+    most = terms.file_bytes if terms.file_bytes and sniff.is_file(media_type) else terms.max_bytes
+    return BodyKind(media_type, wanted is None or sniff.is_wanted(media_type, wanted), most)
 
 
-def too_large(max_bytes: int, when: str = "") -> DownloadError:
+def too_large(max_bytes: int, when: str = "", *, is_file: bool = False) -> DownloadError:
+    when += " (max_file_mb sets the limit)" if is_file else ""
     return DownloadError(Fault("too_large", f"the body is larger than {max_bytes / 2**20:g} MiB{when}"))
 
 

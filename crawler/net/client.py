@@ -118,11 +118,11 @@ class Client:
         stream = kept or await self._dialer.open(route, started + min(_CONNECT_SECONDS, terms.timeout))
         received, is_usable = stream.received, False
         try:
-            async with asyncio.timeout_at(started + terms.timeout):
+            async with asyncio.timeout_at(started + terms.timeout) as deadline:
                 stream.write(message)
                 if on_sent:
                     on_sent()
-                response, is_usable = await _receive(stream, route, request, terms)
+                response, is_usable = await _receive(stream, route, request, terms, deadline)
         except DownloadError:
             if kept and stream.received == received:
                 self._hangs_up[origin] = True
@@ -156,18 +156,27 @@ def _message(request: Request, route: Route) -> bytes:
     return request_head(request.method, target, headers) + (request.body or b"")
 
 
-async def _receive(stream: Stream, route: Route, request: Request, terms: Terms) -> tuple[Response, bool]:
+async def _receive(
+    stream: Stream, route: Route, request: Request, terms: Terms, deadline: asyncio.Timeout
+) -> tuple[Response, bool]:
     """The response, and whether its connection can take another request."""
     sent_at = time.monotonic()
     head = await read_head(stream)
     latency = time.monotonic() - sent_at
     if route.is_forwarded and is_login_refusal(head):
         raise refused_login(route.proxy, f"answered {head.status}")
-    download = Download(stream, head, request, terms)
+    download = Download(stream, head, request, terms, deadline)
     await download.run()
     headers = [header for header in head.headers if header[0].lower() != "content-encoding"]
     body = bytes(download.content)
     response = Response(
-        request.url, head.status, headers, body, latency, download.is_partial, download.warnings
+        request.url,
+        head.status,
+        headers,
+        body,
+        latency,
+        download.is_partial,
+        download.warnings,
+        download.spool,
     )
     return response, download.sent.leaves_connection_usable and not stream.buffer

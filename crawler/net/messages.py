@@ -6,6 +6,7 @@ from typing import Any
 
 from crawler import limits
 from crawler.policy.retries import Blame, Fault, fault_of_status
+from crawler.util.spool import Spool
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ class Terms:
     """Roots and intermediates besides the system's, as PEM."""
     spare_proxies: tuple[str, ...] = ()
     """In order, for when `proxy` does not work."""
+    file_bytes: int | None = None
+    """If set, it replaces `max_bytes` for a body that is no web page or text."""
+    spool_bytes: int = limits.BODY_BYTES
+    """Such a body goes to a temporary file if it is larger."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ class Response:
     """Whether the terms left some of the body unread."""
     warnings: tuple[str, ...] = ()
     """Why the body may not be whole, for the page's record."""
+    spool: Spool | None = None
+    """A large file's whole content. `body` then has only its first bytes."""
 
     def header_values(self, name: str) -> list[str]:
         name = name.lower()

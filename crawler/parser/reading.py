@@ -1,7 +1,9 @@
 """All that a crawl takes from one downloaded body, in one parse. It runs in a parser process, and does no I/O."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from crawler import limits
@@ -15,6 +17,7 @@ from crawler.html.script_links import find_script_links
 from crawler.html.shells import MOST_TEXT, is_shell
 from crawler.html.sitemaps import read_listing
 from crawler.html.sniff import HEAD_BYTES, listing_kind
+from crawler.html.sniff import is_file as is_file_type
 from crawler.html.soft404 import is_soft_404, says_nothing_else
 from crawler.model.document import Document
 from crawler.model.entries import Link
@@ -26,11 +29,13 @@ from crawler.policy.traps import without_dates
 from crawler.policy.walls import OPENING, known_wall
 from crawler.util.patterns import multiline
 from crawler.util.redact import one_line
+from crawler.util.spool import Spool
 
 if TYPE_CHECKING:
     from crawler.extraction.structured import Structure
 
 _REDIRECT_SECONDS = 10
+_LARGEST_READ = 300 * 2**20
 SOFT_404 = "soft_404", 'it says "not found" with status 200 (detect_soft_404=false stores it)'
 _HTML = ("text/html", "application/xhtml+xml")
 
@@ -50,6 +55,23 @@ class Download:
     """Of a body that a browser rendered: the URLs that clicks in it led to."""
     follows: str | None = None
     """The page whose pager led forward to this one."""
+    # These are left out of `repr`, from which the key of a body is made.
+    spool: Spool | None = field(default=None, repr=False)
+    """A large file's whole content. `body` then has only its first bytes."""
+    name: str | None = field(default=None, repr=False)
+    """What the server calls the file."""
+    is_attachment: bool = field(default=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        return self.spool.size if self.spool else len(self.body)
+
+    @cached_property
+    def sha256(self) -> str:
+        return self.spool.sha256 if self.spool else hashlib.sha256(self.body).hexdigest()
+
+    def whole(self) -> bytes:
+        return self.spool.path.read_bytes() if self.spool else self.body
 
 
 @dataclass(frozen=True)
@@ -68,6 +90,8 @@ class Rules:
     detect_soft_404: bool = True
     is_list: bool = False
     """Whether the user has named it as a list, which it then is however it looks."""
+    attachments: bool = True
+    images: bool = False
 
 
 @dataclass
@@ -107,10 +131,12 @@ class Reading:
 
 def page_of(download: Download, rules: Rules) -> Page:
     _, semicolon, parameters = (download.content_type or "").partition(";")
-    return Page(download.body, download.url, download.media_type + semicolon + parameters, rules.encoding)
+    return Page(download.whole(), download.url, download.media_type + semicolon + parameters, rules.encoding)
 
 
 def read(download: Download, rules: Rules, page: Page | None = None, *, with_list: bool = True) -> Reading:
+    if download.size > _LARGEST_READ:
+        return kept_unread(download, f"a file of over {_LARGEST_READ >> 20} MiB is not read")
     page = page or page_of(download, rules)
     try:
         if kind := listing_kind(download.body[:HEAD_BYTES]):
@@ -123,6 +149,20 @@ def read(download: Download, rules: Rules, page: Page | None = None, *, with_lis
         return Reading(Outcome.FAILED, "unreadable", one_line(error))
 
 
+def kept_unread(download: Download, why: str, media_type: str | None = None) -> Reading:
+    """A file whose bytes are wanted although they give no text."""
+    content = record_content(_unread(download.url, media_type or download.media_type, why), b"")
+    content["content_hash"] = digest(download.sha256)
+    return Reading(Outcome.STORED, links=pack_links([]), content=content, shows=content["content_hash"])
+
+
+def _unread(url: str | None, media_type: str, why: str) -> Document:
+    warnings = [f"kept without its text: {one_line(why)}"]
+    return Document(
+        url, content_type=media_type, page_type="multimedia", source_type="file", warnings=warnings
+    )
+
+
 def _listing(page: Page, kind: str, download: Download, rules: Rules) -> Reading:
     links, cut = read_listing(page, kind)
     if "nofollow" in find_directives(None, download.robots_headers, rules.agents):
@@ -132,6 +172,7 @@ def _listing(page: Page, kind: str, download: Download, rules: Rules) -> Reading
 
 
 def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> Reading:
+    from crawler.extraction.attachments import with_attachments
     from crawler.recipes.pages import Listing, as_list, list_on, results_of, rows_of, with_rows
 
     is_html = download.media_type in _HTML
@@ -166,6 +207,8 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     except Exception as error:
         # The links were read, so the crawl can go on past a page that defeats the extractor.
         detail = str(error) if isinstance(error, PageError) else f"extraction failed: {error!r}"
+        if download.is_attachment and not is_html:
+            return kept_unread(download, detail)
         return Reading(Outcome.FAILED, "unreadable", one_line(detail), pack_links(links))
     # A page that is there to be read before it moves on is a page; a short notice is a redirect.
     if refresh and refresh.seconds <= _REDIRECT_SECONDS and len(document.text) < 300:
@@ -175,6 +218,8 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     if is_html and not cut:
         links += _script_links(page, download, links, shell, "nofollow" in directives)
     links = with_rows(links, rows, listing.links, "nofollow" in directives)
+    if is_html:
+        links = with_attachments(links, document, rules.attachments, rules.images, "nofollow" in directives)
     if is_html and rules.is_logged_in:
         links = mark_logouts(page, links)
     # A script that draws a "not found" often leaves the shell's own title and first heading as they were.
@@ -191,7 +236,9 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     links = mark_paging(links, found.turns | listing.turns, "nofollow" in directives)
     if cut:
         document.warnings.append(f"links past the limit of {limits.LINKS_A_PAGE} a page were not followed")
-    content = record_content(document, download.body)
+    content = record_content(
+        document, page.body if download.spool and isinstance(page.body, bytes) else download.body
+    )
     media = [item["url"] for item in document.media]
     # A calendar's pages differ in their dates alone, and only a URL with a number can be one of them.
     dateless = (
@@ -219,7 +266,7 @@ def _wall(
     for pattern in rules.blocked_if:
         if multiline(pattern).search(f"{document.title or ''}\n{document.text}"):
             return "blocked_if", one_line(f"its text matches blocked_if '{pattern}'")
-    is_judged = rules.detect_walls and download.media_type in (*_HTML, "text/plain")
+    is_judged = rules.detect_walls and not download.name and download.media_type in (*_HTML, "text/plain")
     if is_judged and (kind := known_wall(titles, document.text, download.body, links)):
         return "wall", f"it is {kind} in place of the page (detect_walls=false stores it)"
     return None
@@ -250,9 +297,8 @@ def extract_document(page: Page, rules: Rules, follows: str | None = None) -> tu
     except PageError:
         if kind_of(page) != "other":
             raise
-    # Only `content_types` brings such a file here: its snapshot is what the user wants.
-    file = Document(page.url, content_type=page.media_type, page_type="multimedia", source_type="file")
-    return file, Structure()
+    # It is an attachment, or `content_types` asked for it: its snapshot is what the user wants.
+    return _unread(page.url, page.media_type, f"Siftnet reads no {page.media_type}"), Structure()
 
 
 def record_content(document: Document, body: bytes) -> dict[str, Any]:
@@ -260,14 +306,16 @@ def record_content(document: Document, body: bytes) -> dict[str, Any]:
     content = document.to_dict()
     if document.dateline:
         content["_dateline"] = document.dateline
-    is_file = document.source_type == "file"
+    is_file = document.source_type == "file" or (
+        is_file_type(document.content_type or "") and not document.text
+    )
     content["content_hash"] = digest(body.decode("latin-1")) if is_file else content_hash(document.text)
     # JSON inside a page can spell half a surrogate pair, which no store can encode.
     small = {
         name: value for name, value in content.items() if value and name not in ("markdown", "html", "text")
     }
     content |= json.loads(json.dumps(small, ensure_ascii=False, default=str).encode("utf-8", "replace"))
-    if len(body) > 200_000 or len(document.html) > 200_000:
+    if len(body) > 200_000 or len(document.text) > 200_000 or len(document.html) > 200_000:
         for name in ("html", "structured", "records", "related_links", "media", "markdown", "fields", "text"):
             if len(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) < limits.ROW_BYTES:
                 break

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from crawler import limits
 from crawler.config.options import Options, SiteOptions
 from crawler.config.sources import Source
+from crawler.model.entries import ATTACHMENT
 from crawler.model.sites import site_of, twinless
 from crawler.model.urls import host_of, split
 from crawler.policy.login_urls import is_logout
@@ -94,8 +95,9 @@ class Scope:
         path += "/"
         return any(path[: slash.end()] in folders for slash in re.finditer("/", path))
 
-    def keeps(self, url: str) -> bool:
-        return not self._keep or any(pattern.search(url) for pattern in self._keep)
+    def keeps(self, url: str, link_type: str = "link") -> bool:
+        """A stored page's attachment is kept with it."""
+        return not self._keep or link_type == ATTACHMENT or any(pattern.search(url) for pattern in self._keep)
 
     def ends_session(self, url: str) -> bool:
         return self._has_sessions and is_logout(url) and self._options.is_logged_in(host_of(url))
@@ -128,3 +130,7 @@ class Scope:
         if rules.depth is not None and depth > rules.depth:
             return "depth"
         return None
+
+    def refusal_of_attachment(self, url: str, source: str | None) -> str | None:
+        """Scope, depth and `follow` are for pages."""
+        return self.refusal(url, 0, scoped=False, by_follow=False, source=source)

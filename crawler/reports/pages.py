@@ -47,7 +47,7 @@ def is_html(row: Row) -> bool:
 def snapshot_of(store: Store, row: Row) -> Page | None:
     """The page as it was downloaded, if that was kept."""
     download = load_downloads(store, [row]).get(row["_id"])
-    return Page(download.body, download.url, download.media_type, row["encoding"]) if download else None
+    return Page(download.whole(), download.url, download.media_type, row["encoding"]) if download else None
 
 
 def list_duplicates(store: Store, page: Row, after: str, limit: int) -> list[dict[str, Any]]:

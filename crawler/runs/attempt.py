@@ -9,6 +9,7 @@ from crawler.model.entries import Entry
 from crawler.model.records import now, page_id
 from crawler.model.suspicion import Suspicion
 from crawler.model.visits import PAGES, Outcome, Visit
+from crawler.parser.reading import Download
 from crawler.policy.redirects import fault_of_redirect
 from crawler.policy.retries import Blame, Fault, next_try
 from crawler.runs.active import ActiveRun
@@ -26,7 +27,7 @@ class Visited:
     visit: Visit
     counted: bool | None = None
     """Whether the lease keeps its unit of budget. None leaves that to the visit's outcome."""
-    unreadable: bytes | None = None
+    unreadable: Download | None = None
     """A body that could not be read, to keep as a snapshot."""
     is_repeat: bool = False
     """Whether the site gave the same answer as last time."""
@@ -156,7 +157,9 @@ class Attempt:
         outcome = Outcome(self.earlier.answer)
         reason = self.run.leaves_out(self.earlier)
         if outcome in (Outcome.STORED, Outcome.UNKEPT) and not reason:
-            outcome = Outcome.STORED if self.run.scope.keeps(self.entry.url) else Outcome.UNKEPT
+            outcome = (
+                Outcome.STORED if self.run.scope.keeps(self.entry.url, self.entry.type) else Outcome.UNKEPT
+            )
         visit = self.unanswered(outcome, reason).visit
         visit.block = []
         if self.reply.body:

@@ -25,6 +25,8 @@ def rules_of(options: Options, host: str, config: Config, template: str | None) 
         is_logged_in=options.is_logged_in(host),
         is_private=_is_private(options, host),
         blocked_if=tuple(site.blocked_if),
+        attachments=options.attachments,
+        images=options.images,
         detect_walls=site.detect_walls,
         detect_soft_404=site.detect_soft_404,
     )

@@ -45,6 +45,10 @@ VISITS = Table(
 SKIPS = Table("skips", (("crawl", "run"),), large=True)
 """Links that a rule kept out of the frontier."""
 SNAPSHOTS = Table("snapshots", large=True)
+PIECES = Table("pieces", (("crawl",), ("snapshot",)), large=True)
+"""The bytes of the snapshots that are too large for one row."""
+ATTACHMENTS = Table("attachments", (("crawl",), ("page",), ("file",)), large=True)
+"""Which page links which file."""
 HASHES = Table("hashes", (), large=True)
 """The first page seen with each content hash and each fingerprint probe. Ids start with the crawl's prefix."""
 FINGERPRINTS = Table(
@@ -97,6 +101,8 @@ TABLES = (
     VISITS,
     SKIPS,
     SNAPSHOTS,
+    PIECES,
+    ATTACHMENTS,
     HASHES,
     FINGERPRINTS,
     VERSIONS,

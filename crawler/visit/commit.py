@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from crawler.archive.attachments import tie_files
 from crawler.archive.duplicates import doubt
 from crawler.archive.held import hold
 from crawler.archive.pages import keep_unchanged, mark_gone
 from crawler.archive.parts import wake_parts
 from crawler.archive.snapshots import write_snapshots
 from crawler.frontier.values import RunLostError
-from crawler.model.entries import Entry
+from crawler.model.entries import ATTACHMENT, Entry
 from crawler.model.sites import twinless
 from crawler.model.urls import host_of, name_of
 from crawler.model.visits import Outcome, Visit
@@ -70,6 +71,7 @@ class Committer:
         visits = [visit for visit, _ in ways]
         if run.plan.depth_limit is not None:
             self._take_best_depths([entry for _, entry in ways], visits)
+        tie_files(run, visits, {visit.id for visit, entry in ways if entry.type == ATTACHMENT})
         new_links = self._offerer.offer_links(visits)
         for visit in (result.visit for _, result in results if isinstance(result, Visited)):
             if visit.data is not None and visit.leads_on and visit.outcome != Outcome.SITEMAP:
@@ -101,7 +103,7 @@ def write_visits(run: ActiveRun, results: Sequence[tuple[Attempt, Visited]]) -> 
     visits = [result.visit for _, result in results]
     _follow_moved_seeds(run, visits)
     unread = [(result.visit, result.unreadable) for _, result in results if result.unreadable is not None]
-    snapshots = write_snapshots(run.store, run.crawl, [body for _, body in unread])
+    snapshots = write_snapshots(run.store, run.crawl, [download for _, download in unread])
     for (visit, _), snapshot in zip(unread, snapshots, strict=True):
         visit.snapshot = snapshot
     mark_gone(

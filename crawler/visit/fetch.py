@@ -10,6 +10,7 @@ from twisted.python.failure import Failure
 from crawler.browser.renderer import Renderer
 from crawler.engine.gate import TICKET, NotSentError, Ticket
 from crawler.engine.guards import GuardedGate
+from crawler.engine.handler import SPOOL
 from crawler.engine.messages import fault_of_error, plain_response
 from crawler.engine.pump import Turn
 from crawler.engine.scheduler import Scheduler
@@ -27,6 +28,7 @@ from crawler.runs.attempt import Attempt, Reply, Result, Visited
 from crawler.util.blocking import Blocking
 from crawler.visit.callbacks import Callbacks
 from crawler.visit.doubts import Brake, suspected
+from crawler.visit.files import terms_for_file
 from crawler.visit.lists import judge_step
 from crawler.visit.probes import Probes
 from crawler.visit.reader import Reader
@@ -58,6 +60,7 @@ class Fetcher:
         self._reader = Reader(
             run, blocking, parsers, self.renderer, self._logins, Probes(gate, blocking, parsers)
         )
+        self._has_cache = scheduler.crawler.settings.getbool("HTTPCACHE_ENABLED")
         self._brake = Brake(run, blocking)
         self._scraper = Scraper(scheduler, gate, stages, self._callbacks)
 
@@ -114,8 +117,9 @@ class Fetcher:
     def _request(self, attempt: Attempt, turn: Turn, robots: Robots) -> tuple[Request, Ticket]:
         entry, profile = attempt.entry, self._gate.profile
         plain, terms = messages.Request.of(entry.url, entry.request), profile.terms_for(entry.host)
+        terms = terms_for_file(attempt, terms, self._scraper.needs_bodies or self._has_cache)
         if "callback" in entry.request:
-            terms = replace(terms, content_types=None)
+            terms = replace(terms, content_types=None, file_bytes=None)
         elif entry.request.keys() & {"query", "detail"} or attempt.run.templates.reads_data(entry.url):
             terms = replace(terms, content_types=(*(terms.content_types or DOCUMENTS), *DATA))
         if "spider" in entry.request:
@@ -149,7 +153,8 @@ class Fetcher:
             result = attempt.knowing(Reply(answer.status)).answered(Outcome.CALLBACK)
         else:
             was_conditional = b"If-None-Match" in request.headers or b"If-Modified-Since" in request.headers
-            judged = judge(attempt, plain_response(answer, attempt.entry.url), ticket.terms, was_conditional)
+            response = replace(plain_response(answer, attempt.entry.url), spool=request.meta.pop(SPOOL, None))
+            judged = judge(attempt, response, ticket.terms, was_conditional)
             if is_guess(attempt.entry) and not (
                 isinstance(judged, Fresh) and listing_kind(answer.body[:HEAD_BYTES])
             ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from crawler.forms.steps import moved_key, next_step, redirected, step_refusal
 from crawler.frontier.values import FrontierFullError, Offer
-from crawler.model.entries import Entry, Link
+from crawler.model.entries import ATTACHMENT, Entry, Link
 from crawler.model.records import page_id
 from crawler.model.urls import host_of, origin_of
 from crawler.model.visits import USUAL_SITEMAP, Outcome, Visit
@@ -81,6 +81,8 @@ class Offerer:
                 if seed
                 else run.scope.refusal(visit.target, 0, scoped=scoped, by_follow=False, source=visit.source)
             )
+            if visit.type == ATTACHMENT:
+                reason = run.scope.refusal_of_attachment(visit.target, visit.source)
             if reason:
                 self._skip(skips, visit.target, reason, visit)
             else:
@@ -108,6 +110,8 @@ class Offerer:
                 if reason := unwanted[url]:
                     self._skip(skips, url, reason, visit)
                 continue
+            if link_type == ATTACHMENT and visit.answer != Outcome.STORED:
+                link_type = "link"
             if link_type == "next_page":
                 link_type, paged = turn_to(link, visit.paged, run.options.max_paging)
             depth = visit.depth + (link_type not in ("index", "robots", "next_page"))
@@ -127,7 +131,11 @@ class Offerer:
                 entry = entry.but(listing=visit.list_id)
             if detail := details.get(url):
                 entry = entry.but(**detail)
-            offers[url] = Offer(entry, run.rank_of(depth, _LAST if is_suspect(trail) else 0))
+            priority = _LAST if is_suspect(trail) else 0
+            if link_type == ATTACHMENT:
+                # It comes before the pages of its depth, so that a budget leaves no notice without its file.
+                entry, priority = entry.but(trail=[]), 1
+            offers[url] = Offer(entry, run.rank_of(depth, priority))
             yield offers[url]
 
     def _redirect(self, visit: Visit, target: str) -> Offer:
@@ -153,6 +161,8 @@ class Offerer:
         scope = self._run.scope
         if link_type == "logout" or self._skipped.get(url) == "logout":
             return "logout"
+        if link_type == ATTACHMENT:
+            return scope.refusal_of_attachment(url, visit.source)
         if link_type in ("index", "robots"):
             # A site may keep its sitemaps on another host; the pages in them still have to be in scope.
             scoped = link_type == "index" and host_of(url) != host_of(visit.url)

@@ -3,16 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from crawler.archive.attachments import as_attached, pages_of_files
 from crawler.archive.pages import Before, Capture, what_was_before
 from crawler.archive.versions import says_the_same
 from crawler.browser.renderer import Rendered, Renderer
 from crawler.engine.pump import Turn
+from crawler.html.sniff import is_file
 from crawler.login.logins import Identity, Logins
 from crawler.model.records import Record
 from crawler.model.urls import digest
 from crawler.model.visits import PAGES, Outcome
 from crawler.parser.pool import ParserError, ParserPool
-from crawler.parser.reading import SOFT_404, Download, Reading, read
+from crawler.parser.reading import SOFT_404, Download, Reading, kept_unread, read
 from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
 from crawler.recipes.steps import GOES_ON
@@ -55,6 +57,7 @@ class Reader:
         self._logins = logins
         self._forms = FormWatch(run, blocking, parsers)
         self._probes = probes
+        self._pages_of_files = Batcher(blocking, pages_of_files)
         self._before: Batcher[tuple[Attempt, Record], Before | None] = Batcher(blocking, what_was_before)
 
     async def read(self, fresh: Fresh, turn: Turn, robots: Robots, identity: Identity) -> Read:
@@ -90,15 +93,20 @@ class Reader:
                 return Read(walled)
         except ParserError as error:
             failed = attempt.failed(Fault(error.reason, str(error), Blame.PAGE), of_host=False)
-            body = identity.scrubbed(fresh.download).body
+            body = identity.scrubbed(fresh.download)
             return Read(replace(failed, unreadable=body) if isinstance(failed, Visited) else failed)
         if reading.outcome == Outcome.BLOCKED:
             return Read(attempt.blocked(reading.reason, reading.detail))
-        if reading.outcome in PAGES and await self._probes.has_session_id(attempt, robots, reading):
+        if (
+            reading.outcome in PAGES
+            and not download.spool
+            and await self._probes.has_session_id(attempt, robots, reading)
+        ):
             return Read(Requeued(attempt.entry))  # Triage gives it the key without that parameter.
         if reading.may_be_soft_404 and await self._probes.is_not_found_page(attempt, robots, reading):
             reading = Reading(Outcome.FAILED, *SOFT_404, reading.links)
         await self._forms.note(attempt.entry, download, reading)
+        file = await self._as_file(attempt, download, reading.content)
         is_known = attempt.earlier is not None and reading.outcome in PAGES
         before = await self._before((attempt, reading.content)) if is_known else None
         reads_as_before = await self._reads_as_before(attempt, before, reading.content)
@@ -109,7 +117,7 @@ class Reader:
         reading.content["warnings"] += fresh.warnings
         is_dated = bool(reading.content["published"])
         capture = Capture(
-            attempt.id, attempt.stamp, download, result.visit.reading, reads_as_before, is_dated
+            attempt.id, attempt.stamp, download, result.visit.reading, reads_as_before, is_dated, file
         )
         return Read(result, Page(capture, reading, suspicion is not None))
 
@@ -120,7 +128,23 @@ class Reader:
             from crawler.forms.answers import read_answer
 
             return await self._parsers.run(read_answer, download, rules, attempt.entry.request)
-        return await self._parsers.run(read, download, rules)
+        try:
+            return await self._parsers.run(read, download, rules)
+        except ParserError as error:
+            if not download.is_attachment:
+                raise
+            return kept_unread(download, str(error))
+
+    async def _as_file(self, attempt: Attempt, download: Download, content: Record) -> Record | None:
+        """Gives a file's content its name and its page. Returns what the file says itself, or None for a page."""
+        if not content or not (download.is_attachment or is_file(download.media_type)):
+            return None
+        own = {"name": download.name, "size": download.size}
+        own |= {"title": content["title"], "published": content["published"]}
+        content |= as_attached(
+            own, download.url, content["content_type"], *await self._pages_of_files(attempt)
+        )
+        return own
 
     async def _reads_as_before(self, attempt: Attempt, before: Before | None, content: Record) -> bool:
         """Another extractor, template or release is no change of the page's: the old body is read the new way."""
@@ -147,7 +171,7 @@ def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
     run, url = attempt.run, attempt.entry.url
     if reading.outcome == Outcome.REDIRECT:
         return attempt.redirected(reading.target)
-    is_unkept = reading.outcome == Outcome.STORED and not run.scope.keeps(url)
+    is_unkept = reading.outcome == Outcome.STORED and not run.scope.keeps(url, attempt.entry.type)
     visit = attempt.answered(
         Outcome.UNKEPT if is_unkept else reading.outcome, reading.reason, reading.detail
     ).visit
@@ -163,6 +187,6 @@ def _visited(attempt: Attempt, download: Download, reading: Reading) -> Visited:
         visit.barren, visit.shows = run.traps.is_barren(url, reading.shows), reading.shows
     return Visited(
         visit,
-        unreadable=download.body if visit.outcome == Outcome.FAILED and visit.reason not in GONE else None,
+        unreadable=download if visit.outcome == Outcome.FAILED and visit.reason not in GONE else None,
         is_article=reading.content.get("page_type", "navigation") != "navigation",
     )

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from crawler.archive.snapshots import body_key
+from crawler.html.file_names import name_in_header
+from crawler.html.sniff import WEB_PAGES
+from crawler.model.entries import ATTACHMENT
 from crawler.model.visits import Outcome
 from crawler.net.bodies import kind_of_body, too_large
 from crawler.net.messages import Response, Terms
@@ -11,6 +14,7 @@ from crawler.parser.reading import Download
 from crawler.policy.walls import challenge_header
 from crawler.runs.attempt import Attempt, Reply, Result
 from crawler.util.redact import one_line
+from crawler.visit.files import as_plain_link
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,15 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
             else attempt.failed(response.fault)
         )
     content_type = response.header("Content-Type")
-    media_type, is_wanted, max_bytes = kind_of_body(content_type, response.body, terms, attempt.entry.url)
+    name = name_in_header(response.header("Content-Disposition"))
+    media_type, is_wanted, max_bytes = kind_of_body(
+        content_type, response.body, terms, attempt.entry.url, name
+    )
+    if attempt.entry.type == ATTACHMENT and media_type in WEB_PAGES:
+        plain = as_plain_link(attempt.knowing(Reply(response.status, media_type)))
+        if not isinstance(plain, Attempt):
+            return plain
+        attempt = plain
     if not is_wanted:
         size = response.header("Content-Length")
         detail = f"it is {media_type}{f' of {size} bytes' if size else ''}, which content_types leaves out"
@@ -67,7 +79,7 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
             Outcome.FILE, detail=one_line(detail)
         )
     if len(response.body) > max_bytes:
-        return attempt.failed(too_large(max_bytes).fault)
+        return attempt.failed(too_large(max_bytes, is_file=max_bytes == terms.file_bytes).fault)
     download = Download(
         attempt.entry.url,
         response.body,
@@ -76,6 +88,9 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
         tuple(response.header_values("X-Robots-Tag")),
         response.header("Refresh"),
         response.header("Set-Cookie") is not None and not attempt.entry.via,
+        spool=response.spool,
+        name=name,
+        is_attachment=attempt.entry.type == ATTACHMENT,
     )
     etag, last_modified = (_sendable(response.header(name)) for name in ("ETag", "Last-Modified"))
     attempt = attempt.knowing(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from crawler.frontier.values import OVER_BUDGET, Lease
+from crawler.model.entries import ATTACHMENT
 from crawler.model.records import page_id
 from crawler.model.visits import BLOCKING, Outcome, Visit
 from crawler.policy.retries import MAX_EXPIRIES
@@ -42,6 +43,8 @@ def _judge(
         return Attempt(run, lease), Requeued(settled)
     may_repeat = True
     is_second_chance = visit and not entry.shallower and was_passed_over(visit, listed)
+    if visit and visit.awaits_a_page and entry.type == ATTACHMENT and not entry.shallower:
+        visit = None
     if visit and visit.run >= run.number and not is_second_chance:
         # A chain of redirects may come back to a URL, with a cookie that it lacked the first time.
         if not (visit.outcome == Outcome.REDIRECT and len(entry.via) > len(visit.via)):
@@ -62,7 +65,7 @@ def _can_repeat(run: ActiveRun, lease: Lease, earlier: Visit | None, page: Row) 
         return False
     has_record = page.get("change", "gone") != "gone" or bool(earlier.series)
     is_whole = has_record if earlier.answer == Outcome.STORED else earlier.answer != Outcome.UNKEPT
-    return is_whole or bool(run.leaves_out(earlier)) or not run.scope.keeps(lease.entry.url)
+    return is_whole or bool(run.leaves_out(earlier)) or not run.scope.keeps(lease.entry.url, lease.entry.type)
 
 
 def _taken_over(attempt: Attempt, wrote_page: bool) -> Result:

@@ -87,9 +87,9 @@ def test_a_truncated_file_is_a_page_error(file):
 @pytest.mark.parametrize(
     ("file", "module"), [(pdf(LINES), "pypdfium2"), (word_file(), "docx")], ids=["pdf", "docx"]
 )
-def test_a_missing_extra_is_named(file, module, monkeypatch):
+def test_a_missing_reader_is_named(file, module, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(PageError, match="'documents' extra"):
+    with pytest.raises(PageError, match=f"needs the module {module}"):
         extract(file)
 
 

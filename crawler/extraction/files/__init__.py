@@ -1,1 +1,1 @@
-"""Documents that are not web pages: plain text, PDF and DOCX."""
+"""Documents that are not web pages: plain text, PDF, office files and zips."""

@@ -1,20 +1,17 @@
 """Word documents, by way of HTML, so that headings, lists, tables and links come out as a web page's do."""
 
 import re
-import zipfile
 from collections.abc import Iterator
 from html import escape
-from io import BytesIO
 from itertools import groupby
 from typing import Any
 
-from crawler.errors import PageError, missing_extra
-from crawler.extraction.body import render_body
+from crawler.extraction.files.packages import unpacked
+from crawler.extraction.files.parts import from_html
 from crawler.html.page import Element, Page
 from crawler.model.document import Document
 
 XML_BYTES = 20 * 2**20
-PARTS = 5000
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _LINK_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _OLD_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -23,57 +20,18 @@ _HEADING = re.compile(r"heading ([1-6])")
 
 
 def parse_docx(data: bytes) -> Document:
-    try:
-        import docx
-    except ImportError:
-        raise PageError(str(missing_extra("Reading a DOCX file", "documents"))) from None
+    import docx
 
-    try:
-        word = docx.Document(_unpacked(data))
-        writer = _Writer(word)
-        html = writer.blocks(word.element.body)
-        # Asking for absent properties would make them up.
-        has_properties = any(r.reltype.endswith("/core-properties") for r in word.part.package.rels.values())
-        properties = word.core_properties if has_properties else None
-        title = writer.title or (properties.title.strip() if properties else None) or writer.opening_heading
-        author = properties.author.strip() if properties else None
-    except PageError:
-        raise
-    except Exception:  # zipfile, zlib, lxml and python-docx each have their own errors for a broken file
-        raise PageError("the DOCX file cannot be read: it is damaged, encrypted or not a DOCX file") from None
-    page = Page(f"<body>{html}")
-    body = render_body(page, page.tree.findall("body"), title, "docx")
-    return Document(
-        title=title,
-        text=body.text,
-        markdown=body.markdown,
-        html=body.html,
-        author=author or None,
-        source_type="docx",
-        extractor="docx",
-        related_links=body.links,
-    )
-
-
-def _unpacked(data: bytes) -> BytesIO:
-    """The archive with its XML inflated under a limit and its other parts emptied: stated sizes can lie."""
-    copy = BytesIO()
-    room = XML_BYTES
-    with zipfile.ZipFile(BytesIO(data)) as source, zipfile.ZipFile(copy, "w") as target:
-        parts = {part.filename: part for part in source.infolist()}
-        if len(parts) > PARTS:
-            raise PageError(f"the DOCX file has more than {PARTS} parts")
-        for name, part in parts.items():
-            content = b""
-            if name.endswith((".xml", ".rels")):
-                if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise zipfile.BadZipFile
-                with source.open(part) as stream:
-                    content = stream.read(room + 1)
-                if (room := room - len(content)) < 0:
-                    raise PageError(f"the DOCX file unpacks to more than {XML_BYTES // 2**20} MiB of XML")
-            target.writestr(name, content)
-    return copy
+    word = docx.Document(unpacked(data, "docx", XML_BYTES))
+    writer = _Writer(word)
+    html = writer.blocks(word.element.body)
+    # Asking for absent properties would make them up.
+    has_properties = any(r.reltype.endswith("/core-properties") for r in word.part.package.rels.values())
+    properties = word.core_properties if has_properties else None
+    title = writer.title or (properties.title.strip() if properties else None) or writer.opening_heading
+    document = from_html("docx", Page(f"<body>{html}"), title)
+    document.author = (properties.author.strip() if properties else None) or None
+    return document
 
 
 class _Writer:
@@ -97,8 +55,7 @@ class _Writer:
     def _block(self, element: Element) -> tuple[str, str]:
         """The list tag that the block belongs in, if any, and its HTML."""
         if element.tag == f"{_W}tbl":
-            rows = [[self.blocks(cell) for cell in _within(row, "tc")] for row in _within(element, "tr")]
-            cells = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+            cells = ("".join(map(self._cell, _within(row, "tc"))) for row in _within(element, "tr"))
             return "", f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
         content = self._inline(element)
         if not content.strip():
@@ -115,6 +72,9 @@ class _Writer:
         if list_id not in ("", "0") or style.startswith(("list bullet", "list number")):
             return "ol" if list_id in self._numbered or "number" in style else "ul", f"<li>{content}</li>"
         return "blockquote" if "quote" in style else "", f"<p>{content}</p>"
+
+    def _cell(self, cell: Element) -> str:
+        return f'<td colspan="{escape(_value(cell, "tcPr", "gridSpan") or "1")}">{self.blocks(cell)}</td>'
 
     def _inline(self, parent: Element) -> str:
         html = []

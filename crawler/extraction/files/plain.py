@@ -4,11 +4,13 @@ import re
 from html import escape
 
 from crawler.extraction.markup import escape_line_starts, escape_text, heading
+from crawler.extraction.metadata.language import CJK
 from crawler.html.page import Page
 from crawler.html.strings import squeeze
 from crawler.model.document import Document
 
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
+_CJK_END = re.compile(f"[{CJK}，、；。]")
 _TITLE_LENGTH = 120
 
 
@@ -21,6 +23,12 @@ def tidy(text: str) -> str:
     """Text with one kind of line end, no control or colour codes, and at most one empty line in a row."""
     text = "\n".join(line.rstrip() for line in _UNPRINTABLE.sub("", text).replace("\xa0", " ").splitlines())
     return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def join_lines(lines: list[str]) -> str:
+    """One paragraph. Chinese and Japanese have no space where a line ended."""
+    parts = [line + ("" if _CJK_END.match(line[-1]) else " ") for line in map(str.strip, lines) if line]
+    return "".join(parts).rstrip()
 
 
 def split_title(text: str) -> tuple[str | None, str]:
