@@ -199,7 +199,7 @@ def _adopt(run: ActiveRun, page: Row, item: Item, file: Row) -> Item:
 
 def final_visits(store: Store, id_of: Callable[[str], str], ids: Collection[str]) -> dict[str, Visit]:
     """By the id of a link, the visit at the end of its redirects."""
-    found, ahead = {}, {key: key for key in ids}
+    found, ahead = dict[str, Visit](), {key: key for key in ids}
     for _ in range(limits.REDIRECT_HOPS):
         rows = store.get(VISITS, set(ahead.values()))
         visits = {key: Visit.from_stored(rows[at]) for key, at in ahead.items() if at in rows}

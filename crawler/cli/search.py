@@ -149,6 +149,8 @@ def _hits(hits: Sequence["Hit"], offset: int = 0) -> Iterator[str]:
         about = [hit.url, (hit.published or "")[:10], f"+{hit.duplicates} alike" * bool(hit.duplicates)]
         yield f"{number}. {_marked(hit.title, hit.title_spans) or '(no title)'}"
         yield "   " + typer.style(printable("  ".join(filter(None, about))), fg="green")
+        if hit.attached_to:
+            yield printable(f"   {hit.file_name}, attached to {hit.attached_to}")
         yield f"   {_marked(hit.snippet, hit.snippet_spans)}\n" if hit.snippet else ""
 
 

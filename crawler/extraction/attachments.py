@@ -157,7 +157,7 @@ def _candidates(page: Page) -> Iterator[_Candidate]:
         if names := element.keys():
             if "onclick" in names:
                 yield from _clicked(page, element)
-            for name in names:
+            for name in map(str, names):
                 if name in _ATTRIBUTES and _FILE.search(href := element.get(name, "")):
                     yield _Candidate(element, href, is_embedded=True)
 

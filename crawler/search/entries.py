@@ -26,6 +26,7 @@ _MOST_LIFT = 1.2
 
 def digest(record: Record) -> int:
     indexed = [record.get(name) for name in _INDEXED.split()]
+    indexed += filter(None, [record.get("file_name")])
     return _number(json.dumps([*indexed, _lift(record)], ensure_ascii=False, default=str, sort_keys=True))
 
 
@@ -60,7 +61,7 @@ def make_entry(record: Record, maker: TermMaker) -> Entry:
     zones = {
         "title": record.get("title") or "",
         "text": record.get("text") or "",
-        "keywords": "\n".join(record.get("keywords") or ()),
+        "keywords": "\n".join(filter(None, [*(record.get("keywords") or ()), record.get("file_name")])),
         "fields": "\n".join(fields.values()),
     }
     lang = stem_language(record.get("lang"))

@@ -96,4 +96,6 @@ def make_hit(entry: Ranked, record: Record, marks: Marks, maker: TermMaker) -> H
         page_type=record.get("page_type"),
         category=record.get("category"),
         duplicates=entry.duplicates,
+        attached_to=record.get("attached_to"),
+        file_name=record.get("file_name"),
     )

@@ -25,6 +25,8 @@ class Hit:
     page_type: str | None
     category: str | None
     duplicates: int  # copies collapsed into this hit
+    attached_to: str | None = None  # for a file, its page
+    file_name: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

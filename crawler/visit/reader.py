@@ -161,8 +161,9 @@ def _left_out(attempt: Attempt, reading: Reading) -> list[str]:
     """As `Visit.left_out`."""
     content, cutoff = reading.content, attempt.run.cutoff
     is_list = content["page_type"] in ("navigation", "forum")
-    # A row's or a feed's date has let it in, and a page may well quote an earlier one.
-    if cutoff and not (is_list or attempt.entry.date) and cutoff.excludes(content["published"]):
+    # A row's, a feed's or its page's date has let it in, and a page may well quote an earlier one.
+    is_let_in = attempt.entry.date or content.get("attached_to")
+    if cutoff and not (is_list or is_let_in) and cutoff.excludes(content["published"]):
         return ["newer_than", content["published"]]
     return []
 

@@ -1,7 +1,9 @@
 """Microsoft Office's files, and those that WPS writes in the same formats. office-oxide reads them as HTML."""
 
 import re
+import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date, datetime, time
 from io import BytesIO
 from typing import Any
@@ -21,12 +23,14 @@ from crawler.extraction.files.parts import (
     table,
     table_of,
 )
+from crawler.extraction.files.plain import tidy
 from crawler.html.nodes import text_of
 from crawler.html.page import Page
 from crawler.model.document import Document
 
 XML_BYTES = 100 * 2**20
 _HTML_CHARACTERS = 20 * 2**20
+_TXO, _CONTINUE = 0x01B6, 0x003C
 _CUT_SHEET = re.compile(r"<p>\[\d+ of \d+ rows not shown")
 
 
@@ -42,6 +46,8 @@ def parse_office(data: bytes, kind: str) -> Document:
     except office_oxide.OfficeOxideError as error:
         if "password" in str(error):
             raise PageError(f"the {kind.upper()} file cannot be read: it needs a password") from None
+        if kind == "doc":
+            return _plain_word(data)
         if not is_workbook:
             raise
         return _whole_workbook(data, kind)
@@ -52,14 +58,48 @@ def parse_office(data: bytes, kind: str) -> Document:
     page = Page(f"<body>{html}")
     # A picture's caption here is its description for screen readers, which is mostly a path.
     etree.strip_elements(page.tree, "figure", "img", with_tail=False)
-    return document_of(kind, None, list(_sheets(page))) if is_workbook else from_html(kind, page)
+    if is_workbook:
+        return document_of(kind, None, [*_sheets(page), *(_text_boxes(data) if kind == "xls" else ())])
+    for heading in list(page.tree.iter("h1", "h2")):
+        if kind.startswith("ppt") and re.fullmatch(r"Slide \d+", heading.text or ""):
+            heading.clear(keep_tail=True)  # The converter numbers the slides that have no title.
+    return from_html(kind, page)
+
+
+def _plain_word(data: bytes) -> Document:
+    """A second reader, which needs less of the file to be in order, and gives only paragraphs."""
+    from legacy_doc import extract_text
+
+    return document_of(
+        "doc", None, [paragraph(line.strip()) for line in tidy(extract_text(data).text).splitlines()]
+    )
+
+
+def _text_boxes(data: bytes) -> Iterator[Part]:
+    """Neither library reads those of a .xls file. In [MS-XLS], a TxO record's text is in the Continue records after it."""
+    import olefile
+
+    with suppress(OSError), olefile.OleFileIO(BytesIO(data)) as file:
+        stream, at, missing, text = file.openstream("Workbook").read(), 0, 0, ""
+        while at + 4 <= len(stream):
+            record, size = struct.unpack_from("<HH", stream, at)
+            body, at = stream[at + 4 : at + 4 + size], at + 4 + size
+            if record == _CONTINUE and len(text) < missing and body:
+                text += body[1:].decode("utf-16-le" if body[0] & 1 else "latin-1", "replace")
+                continue
+            if text:
+                yield paragraph(" ".join(tidy(text).split()))
+            missing, text = int.from_bytes(body[10:12], "little") if record == _TXO else 0, ""
 
 
 def _sheets(page: Page) -> Iterator[Part]:
     name: list[Part] = []
+    names = {text_of(heading) for heading in page.tree.iterfind("body/h2")}
     for element in page.tree.iterfind("body/*"):
         if element.tag == "h2":
             name = [headline(2, text_of(element))]
+        elif element.tag != "table" and ((text := text_of(element)) in names or "&[" in text):
+            continue  # a printed page's header or footer
         elif text_of(element, 9):
             yield from [
                 *name,

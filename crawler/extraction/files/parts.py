@@ -80,7 +80,7 @@ def document_of(kind: str, title: str | None, parts: Sequence[Part]) -> Document
 
 def from_html(kind: str, page: Page, title: str | None = None) -> Document:
     """All of a converter's HTML. Without a `title`, a heading at the very start is one."""
-    roots = page.tree.findall("body")
+    roots, opening = page.tree.findall("body"), ""
     for element in list(page.tree.iter("table")):
         if element.tag == "table":
             _as_data(element)
@@ -94,11 +94,13 @@ def from_html(kind: str, page: Page, title: str | None = None) -> Document:
         and len(text_of(first)) <= _LONGEST_TITLE
     ):
         title = text_of(first)
+        # It may be a label such as "Annex 1", which the page's title replaces, so the text keeps it.
+        opening = title
     # As for a template, nothing is taken for a web page's view counter.
     body = render_body(page, roots, title, "template")
     return Document(
         title=title,
-        text=body.text,
+        text=f"{opening}\n\n{body.text}".strip(),
         markdown=body.markdown,
         html=body.html,
         source_type=kind,

@@ -147,14 +147,17 @@ def _parts(pages: list[list[_Line]]) -> list[Part]:
         heights[round(line.height, 1)] += len(line.text)
     usual = max(heights, key=heights.__getitem__, default=0.0)
     blocks = [block for lines in pages for block in _blocks(lines)]
-    sizes = sorted({round(block[0].height) for block in blocks if _is_heading(block, usual)}, reverse=True)
+    # The first block is mostly the title.
+    sizes = sorted(
+        {round(block[0].height) for block in blocks[1:] if _is_heading(block, usual)}, reverse=True
+    )
     parts = []
     for block in blocks:
         text = join_lines([line.text for line in block])
         if block[0].table:
             parts += block[0].table
         elif _is_heading(block, usual):
-            parts.append(headline(min(sizes.index(round(block[0].height)) + 2, 5), text))
+            parts.append(headline(min(sum(size > round(block[0].height) for size in sizes) + 2, 5), text))
         else:
             parts.append(paragraph(text))
     return [part for part in parts if part.text]

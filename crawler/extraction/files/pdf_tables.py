@@ -30,7 +30,10 @@ def shown(x: float, y: float, rotation: int) -> tuple[float, float]:
 
 class Grid:
     def __init__(self, level: list[Rule], upright: list[Rule]) -> None:
-        self._level, self._upright = defaultdict(list), defaultdict(list)
+        self._level, self._upright = (
+            defaultdict[float, list[Rule]](list),
+            defaultdict[float, list[Rule]](list),
+        )
         for rules, by_place in ((level, self._level), (upright, self._upright)):
             for rule in rules:
                 by_place[rule.at].append(rule)

@@ -70,7 +70,7 @@ def parse_saved_text(page: Page, kind: str) -> Document:
     if head.lstrip().lower().startswith(b"mime-version:"):
         message = email.message_from_bytes(page.body.lstrip(), policy=email.policy.default)
         part = next(part for part in message.walk() if part.get_content_type() == "text/html")
-        return from_html(kind, Page(bytes(part.get_payload(decode=True)), page.url, part["Content-Type"]))  # type: ignore[arg-type]
+        return from_html(kind, Page(bytes(part.get_payload(decode=True)), page.url, part["Content-Type"]))
     if "<" in page.text[:200]:
         # The table is changed for writing, so this is a tree of its own.
         return from_html(kind, Page(page.text, page.url))
