@@ -76,7 +76,7 @@ def _plain_word(data: bytes) -> Document:
 
 
 def _text_boxes(data: bytes) -> Iterator[Part]:
-    """Neither library reads those of a .xls file. In [MS-XLS], a TxO record's text is in the Continue records after it."""
+    """Neither library reads those of a .xls file. A TxO record's text is in the Continue records after it."""
     import olefile
 
     with suppress(OSError), olefile.OleFileIO(BytesIO(data)) as file:
