@@ -60,7 +60,7 @@ def test_a_deleted_wechat_article_is_thin():
         (pdf(["a"]), "text/html", "pdf"),
         (b"\r\n" + pdf(["a"]), "application/octet-stream", "pdf"),
         (word_file(), "application/octet-stream", "docx"),
-        (b"PK\x03\x04rest", None, "other"),
+        (b"PK\x03\x04rest", None, "zip"),
         (b"\x89PNG\r\n\x1a\n", "text/html", "other"),
         (b"{}", "application/json", "other"),
     ],
