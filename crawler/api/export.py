@@ -90,9 +90,15 @@ class Export:
             with flattened(split, own, sql.MOST_COLUMNS) as flat:
                 yield flat
             return
-        names = names_in(self.columns, RECORD_COLUMNS)
-        others = self._checked_fields([name for name in names if name not in RECORD_COLUMNS], RECORD_COLUMNS)
-        columns = {name: RECORD_COLUMNS.get(name, "") for name in names}
+        known = RECORD_COLUMNS | {"watches": "texts"}
+        names = names_in(self.columns, known)
+        others = self._checked_fields([name for name in names if name not in known], known)
+        columns = {name: known.get(name, "") for name in names}
+        if "watches" in names:
+            from crawler.watch.matches import categoriser
+
+            watches_of = categoriser(self.crawl._backends.store, self.crawl.name)
+            records = ({**record, "watches": watches_of(record)} for record in records)
         rows = (record | {name: value_of(record, name) for name in others} for record in records)
         if not others or ending not in (".parquet", _DATABASE):
             yield rows, columns

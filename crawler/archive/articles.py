@@ -78,6 +78,9 @@ def _join_series(run: ActiveRun, series: str, keep_lock: Callable[[], object], f
         keep_lock()
         others = [twin for row in article for twin in twins.pop(row["shows"], [])]
         is_kept = any(run.scope.keeps(row["url"]) for row in article)
+        # Its first part dates it, and any part can put it on the topic.
+        left_out = [run.leaves_out(visits[row["page"]]) for row in article]
+        is_kept = is_kept and left_out[0] != "newer_than" and not all(left_out)
         if is_kept:
             _write_article(run, series, article, others, visits, stamp)
         url = article[0]["url"] if is_kept else None

@@ -11,6 +11,7 @@ from crawler import __version__
 from crawler.cli import (
     control,
     crawl,
+    discover,
     export,
     extract,
     forms,
@@ -51,6 +52,7 @@ for command in (
     search.index,
     forms.forms,
     forms.ask,
+    discover.discover,
     serve.serve,
     init.init,
 ):

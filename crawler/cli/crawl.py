@@ -54,6 +54,9 @@ def crawl(
     newer_than: Annotated[
         str | None, _option("Leave out what is dated earlier, such as 7d or 2025-03-01.", "WHEN")
     ] = None,
+    topic: Annotated[
+        str | None, _option("Store only the pages that match, and follow their links first.", "QUERY")
+    ] = None,
     revisit_interval: Annotated[
         str | None, _option("A page's first interval under --revisit due (default: 1d).", "TIME")
     ] = None,

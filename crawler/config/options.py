@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from crawler import limits
 from crawler.config.durations import seconds_in
@@ -81,6 +81,7 @@ class Options(SiteOptions):
     revisit: Annotated[Literal["all", "due", "new", "none"], Word] = "all"
     revisit_interval: Duration = "1d"
     newer_than: Age = None
+    topic: Annotated[str, StringConstraints(strip_whitespace=True)] | None = None
     changes: Annotated[Literal["text", "content"], Word] = "text"
     believe_after: SpanOrNow = "3d"
     extractor: Annotated[Literal["auto", "trafilatura"], Word] = "auto"

@@ -88,6 +88,8 @@ class Rules:
     blocked_if: tuple[str, ...] = ()
     detect_walls: bool = True
     detect_soft_404: bool = True
+    topic: str | None = None
+    """The worker applies it. It is here so that another topic has the page read again."""
     is_list: bool = False
     """Whether the user has named it as a list, which it then is however it looks."""
     attachments: bool = True

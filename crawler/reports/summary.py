@@ -97,6 +97,8 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         notes.append(f"follow {patterns} matched nothing among {_counted(skipped['follow'], 'link')}.")
     if outcomes[Outcome.UNKEPT] and not outcomes[Outcome.STORED] and run.options.get("keep"):
         notes.append(f"keep matched nothing among {_counted(outcomes[Outcome.UNKEPT], 'page')}.")
+    if unkept["topic"] and not outcomes[Outcome.STORED]:
+        notes.append(f"topic matched none of {_counted(unkept['topic'], 'page')}.")
     if left:
         notes.append(f"Reached max_pages with {_counted(left, 'URL')} still queued.")
     # Pages that were left alone show nothing of a site that blocks the others.

@@ -87,7 +87,7 @@ class ActiveRun:
         """The option that kept the visit's page from being stored, if it still would."""
         option, value = visit.left_out or ("", "")
         is_old = option == "newer_than" and self.cutoff and self.cutoff.excludes(value)
-        return option if is_old else None
+        return option if is_old or (option, value) == ("topic", self.options.topic) else None
 
     def pull_cookies(self, hosts: Iterable[str]) -> None:
         if self.cookies:

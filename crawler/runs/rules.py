@@ -29,6 +29,7 @@ def rules_of(options: Options, host: str, config: Config, template: str | None) 
         images=options.images,
         detect_walls=site.detect_walls,
         detect_soft_404=site.detect_soft_404,
+        topic=options.topic or None,
     )
 
 

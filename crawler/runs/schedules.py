@@ -20,7 +20,7 @@ from crawler.model.entries import Entry
 from crawler.policy.timetable import Timetable, read_timetable
 from crawler.runs.backends import Backends
 from crawler.runs.run import load_run
-from crawler.runs.submit import start_tick
+from crawler.runs.submit import check_topic, start_tick
 from crawler.runs.words import write_words
 from crawler.store.base import Row, Store
 from crawler.store.schema import SCHEDULES
@@ -48,6 +48,7 @@ def add_schedule(
     if order.restart:
         raise BadInputError("a schedule cannot restart: it waits for the unfinished run")
     check_storable(given)
+    check_topic(order.options)
     name = _name(name or order.crawl)
     row: Row = {
         "_id": f"{order.crawl} {name}",

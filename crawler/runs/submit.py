@@ -37,6 +37,7 @@ def submit(
     `check` is shown the unfinished run, and may raise to keep the seeds out of it.
     """
     store = backends.store
+    check_topic(order.options)
     if not order.restart:
         check_store(backends, order.crawl)
     while True:
@@ -65,6 +66,13 @@ def submit(
                 store.update(CRAWLS, {run.crawl: {"is_loading": True}}, {"run_id": run.run_id})
             if add_seeds(store, run, order.seeds):
                 return run, False
+
+
+def check_topic(options: Options) -> None:
+    if options.topic:
+        from crawler.search.matcher import saved_query
+
+        saved_query(options.topic)
 
 
 def start_tick(backends: Backends, order: Order, schedule: str, tick: float) -> bool:

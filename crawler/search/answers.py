@@ -10,6 +10,7 @@ from crawler.search.clauses import Bool, Clause, Everything, Term, any_of
 from crawler.search.entries import group_label, url_label
 from crawler.search.filters import filter_clause
 from crawler.search.index import FACETS, LABELS
+from crawler.search.matcher import whole_words
 from crawler.search.planner import Planner
 from crawler.search.ranking import Ranked, Records, collapsed, make_hit, reranked
 from crawler.search.results import Cluster, Hit, Reranker, Results
@@ -58,7 +59,9 @@ class Answers:
         return self._suggest(query, parse(query, self.vocabulary.has_field))
 
     def matching(self, query: str) -> list[str]:
-        return self._index.every(self._plan(query, ())[2])
+        """Nothing ranks these, so a plain word has to be there whole."""
+        node = whole_words(parse(query, self.vocabulary.has_field).node)
+        return self._index.every(Planner(self.vocabulary, self._abbreviations, guess=False).plan(node))
 
     def similar(self, page: str, limit: int) -> list[Hit]:
         records = Records(self._source)

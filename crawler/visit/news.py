@@ -7,7 +7,7 @@ finished with nothing left in its queue. So the run after an interrupted one pag
 from collections.abc import Sequence
 
 from crawler.model.urls import digest, url_key
-from crawler.model.visits import ANSWERED, Outcome, Visit
+from crawler.model.visits import ANSWERED, PAGES, Outcome, Visit
 from crawler.policy.news import rows_in, stop_after
 from crawler.recipes.steps import GOES_ON
 from crawler.runs.active import ActiveRun
@@ -49,7 +49,7 @@ def _stop(run: ActiveRun, visit: Visit, has_news: bool) -> str | None:
 def _is_break(visit: Visit, earlier: Visit | None) -> bool:
     """Whether rows may lie on or behind this page that the run does not get to see."""
     if visit.outcome in ANSWERED:
-        is_bare = not (visit.target or visit.results or visit.outcome in (Outcome.SITEMAP, Outcome.QUERY))
+        is_bare = not (visit.target or visit.results.keys() & {"rows", "next"}) and visit.outcome in PAGES
         return visit.is_held or visit.reason == GOES_ON or (is_bare and visit.type == "seed")
     # Some pagers offer one page more than there is.
     was_never_there = visit.reason in GONE and not (earlier and rows_in(earlier))

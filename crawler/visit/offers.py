@@ -17,6 +17,7 @@ from crawler.store.base import Row
 from crawler.store.schema import SKIPS, VISITS
 from crawler.util.recent import Recent
 from crawler.visit.link_rules import left_out
+from crawler.visit.topics import Focus
 
 _CACHED_LINKS = 100_000
 _LAST = -10_000
@@ -34,6 +35,7 @@ class Offerer:
         self._run = run
         self._offered: Recent[str, int] = Recent(_CACHED_LINKS)
         self._skipped: Recent[str, str] = Recent(_CACHED_LINKS // 2)
+        self._focus = Focus(run)
         self.spilled_because: str | None = None
         """Set if the last call found the frontier full."""
 
@@ -50,7 +52,7 @@ class Offerer:
             self._skipped[url] = skip["reason"]
         try:
             keyed = [offer._replace(entry=self._run.keys.keyed(offer.entry)) for offer in offers.values()]
-            self._run.frontier.offer(self._run.plan, keyed)
+            self._run.frontier.offer(self._run.plan, self._focus.still_wanted(keyed))
         except FrontierFullError as error:
             self._run.store.update(
                 VISITS, {visit.id: {"spilled": True} for visit in visits if new_links[visit.id]}
@@ -104,6 +106,7 @@ class Offerer:
                 yield offers[f"{visit.id} {number}"]
         details = dict(visit.results.get("details", ()))
         unwanted = left_out(run, visit, links)
+        raised = self._focus.raised(visit, [link.url for link in links if link.url not in unwanted])
         for link in links:
             url, link_type, date, paged = link.url, link.type, link.date, 0
             if url in unwanted:
@@ -116,7 +119,7 @@ class Offerer:
                 link_type, paged = turn_to(link, visit.paged, run.options.max_paging)
             depth = visit.depth + (link_type not in ("index", "robots", "next_page"))
             before = offers[url].entry.depth if url in offers else self._offered.get(url)
-            if before is not None and (before <= depth or not exact_depth):
+            if before is not None and (before <= depth or not exact_depth) and url not in raised:
                 continue
             if reason := self._refusal(url, link_type, depth, visit):
                 is_capped = abs(paged) > run.options.max_paging and reason in ("depth", "follow")
@@ -135,7 +138,7 @@ class Offerer:
             if link_type == ATTACHMENT:
                 # It comes before the pages of its depth, so that a budget leaves no notice without its file.
                 entry, priority = entry.but(trail=[]), 1
-            offers[url] = Offer(entry, run.rank_of(depth, priority))
+            offers[url] = Offer(entry, run.rank_of(depth, priority + raised.get(url, 0)), url in raised)
             yield offers[url]
 
     def _redirect(self, visit: Visit, target: str) -> Offer:

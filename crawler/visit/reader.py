@@ -14,7 +14,7 @@ from crawler.model.records import Record
 from crawler.model.urls import digest
 from crawler.model.visits import PAGES, Outcome
 from crawler.parser.pool import ParserError, ParserPool
-from crawler.parser.reading import SOFT_404, Download, Reading, kept_unread, read
+from crawler.parser.reading import SOFT_404, Download, Reading, kept_unread, page_of, read
 from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
 from crawler.recipes.steps import GOES_ON
@@ -25,6 +25,7 @@ from crawler.visit.doubts import suspicion_of_page
 from crawler.visit.forms import FormWatch
 from crawler.visit.probes import Probes
 from crawler.visit.responses import Fresh
+from crawler.visit.topics import judge_topic
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Reader:
             )
             if walled := await self._logins.judge_page(attempt, identity, download, rendered.met_wall):
                 return Read(walled)
+            await self._note_topic(attempt, download, reading)
         except ParserError as error:
             failed = attempt.failed(Fault(error.reason, str(error), Blame.PAGE), of_host=False)
             body = identity.scrubbed(fresh.download)
@@ -146,6 +148,14 @@ class Reader:
         )
         return own
 
+    async def _note_topic(self, attempt: Attempt, download: Download, reading: Reading) -> None:
+        rules, entry = self._run.rules_for(attempt.entry)[0], attempt.entry
+        # An attachment is on the topic of its page.
+        if rules.topic and reading.content and not download.is_attachment:
+            record = reading.content | {"url": entry.page_url, "source": entry.source, "html": ""}
+            page = page_of(download, rules) if "html" in download.media_type else None
+            reading.results["topic"] = await self._parsers.run(judge_topic, rules.topic, record, page)
+
     async def _reads_as_before(self, attempt: Attempt, before: Before | None, content: Record) -> bool:
         """Another extractor, template or release is no change of the page's: the old body is read the new way."""
         if not (content and before and before.download):
@@ -165,6 +175,8 @@ def _left_out(attempt: Attempt, reading: Reading) -> list[str]:
     is_let_in = attempt.entry.date or content.get("attached_to")
     if cutoff and not (is_list or is_let_in) and cutoff.excludes(content["published"]):
         return ["newer_than", content["published"]]
+    if not reading.results.get("topic", {}).get("matches", True):
+        return ["topic", attempt.run.options.topic or ""]
     return []
 
 

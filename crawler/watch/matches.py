@@ -6,7 +6,6 @@ id is made of its watch and its page, so noting it again changes nothing.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from crawler.model.records import Record, now
 from crawler.model.urls import digest
@@ -140,7 +139,7 @@ def stored_matches(store: Store, watch: Row, most: int) -> tuple[int, list[Recor
 def categoriser(store: Store, crawl: str) -> Callable[[Record], list[str]]:
     """Gives a function from a record to the names of the crawl's watches whose queries it matches."""
     rows = store.scan(WATCHES, {"crawl": crawl})
-    matchers: dict[str, Any] = {row["name"]: Matcher(row["query"]) for row in rows if row["query"]}
+    matchers = {row["name"]: Matcher(row["query"]) for row in rows if row["query"]}
 
     def names(record: Record) -> list[str]:
         text = Text(record)

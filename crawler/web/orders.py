@@ -18,7 +18,7 @@ OPEN_OPTIONS = frozenset(
         *("order", "max_pages", "max_pages_per_host", "max_paging", "revisit", "revisit_interval"),
         *("extractor", "content_types", "render", "forms", "max_queries", "allow_forms", "generators"),
         *("delay", "host_concurrency", "user_agent", "headers", "proxy", "timeout", "encoding"),
-        *("sources", "newer_than"),
+        *("sources", "newer_than", "topic"),
         *("verify_certificates", "ca_certificates", "allow_private", "allow_networks"),
         *("blocked_if", "detect_walls", "detect_soft_404", "keep_params", "drop_params", "believe_after"),
         "changes",

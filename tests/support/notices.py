@@ -44,7 +44,7 @@ class Board:
 
     @property
     def notices_read(self):
-        return sorted(int(path[3:]) for path in self.site.fetched.elements() if path.startswith("/n/"))
+        return sorted(int(path[3:]) for path in self.site.fetched.elements() if path[3:].isdecimal())
 
     def _notice(self, hit):
         number = int(hit.path[3:])
