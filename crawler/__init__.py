@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from crawler.api.crawl import Crawl
     from crawler.api.fetching import afetch, fetch
     from crawler.api.pages import Template, find_forms, find_next_page, find_records
+    from crawler.api.stream import acrawl, crawl
     from crawler.errors import CrawlerError
     from crawler.extraction import Parser, extract
     from crawler.model.document import Document
@@ -28,7 +29,9 @@ __all__ = [
     "Parser",
     "SiteSpider",
     "Template",
+    "acrawl",
     "afetch",
+    "crawl",
     "extract",
     "fetch",
     "find_forms",
@@ -57,7 +60,9 @@ _HOMES = {
     "Parser": "extraction",
     "SiteSpider": "worker.spider",
     "Template": "api.pages",
+    "acrawl": "api.stream",
     "afetch": "api.fetching",
+    "crawl": "api.stream",
     "extract": "extraction",
     "fetch": "api.fetching",
     "find_forms": "api.pages",

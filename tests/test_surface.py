@@ -122,7 +122,14 @@ def test_the_docs_list_exactly_the_commands_with_their_flags():
         name = re.match(r"crawler(?: [a-z]+)*", synopsis)[0]
         listed[name] = set(re.findall(r"(?<=[ \[/])-[\w-]+", synopsis))
         listed[name] |= OPTION_FLAGS if "[OPTIONS]" in synopsis else set()
-        if name not in ("crawler", "crawler extract", "crawler serve", "crawler init"):
+        if name not in (
+            "crawler",
+            "crawler extract",
+            "crawler serve",
+            "crawler init",
+            "crawler map",
+            "crawler mcp",
+        ):
             listed[name].add("--crawl")
     listed["crawler schedule add"].remove("--restart")
     assert actual == listed

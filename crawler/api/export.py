@@ -117,8 +117,8 @@ class Export:
                 missing.pop(name, None)
             if not missing:
                 break
-        if missing := [*missing, *(name for name in names if name.startswith("_"))]:
-            raise no_such_column(missing[0], known)
+        if slips := [*missing, *(name for name in names if name.startswith("_"))]:
+            raise no_such_column(slips[0], known)
         return names
 
     def _withdrawn(self) -> Iterator[Record]:

@@ -62,8 +62,13 @@ class Selection:
         return takes
 
 
-def select(store: Store, run: Run, selection: Selection, search: Search | None = None) -> Iterator[Row]:
-    """Bad input is refused by this call, and not by the first read. A query needs `search`."""
+def select(
+    store: Store, run: Run, selection: Selection, search: Search | None = None, after: str = ""
+) -> Iterator[Row]:
+    """Bad input is refused by this call, and not by the first read. A query needs `search`.
+
+    Without a query or `changes`, the rows come in order of id, from `after` on.
+    """
     mark, takes = selection.mark(run), selection.url_test()
     rows: Iterable[Row]
     if selection.query is not None and search:
@@ -72,7 +77,7 @@ def select(store: Store, run: Run, selection: Selection, search: Search | None =
         last_run = {"crawl": run.crawl, "_run": run.number}
         rows = (row for change in _CHANGES for row in store.scan(PAGES, last_run | {"change": change}, 100))
     else:
-        rows = store.scan(PAGES, {"crawl": run.crawl}, 100)
+        rows = store.scan(PAGES, {"crawl": run.crawl}, 100, after=after)
     rows = (row for row in rows if takes(row["url"]))
     if selection.is_of_changes:
         return (

@@ -17,9 +17,11 @@ from crawler.cli import (
     forms,
     history,
     init,
+    mcp,
     schedule,
     search,
     serve,
+    site_map,
     status,
     template,
     text,
@@ -54,9 +56,11 @@ for command in (
     forms.ask,
     discover.discover,
     serve.serve,
+    mcp.mcp,
     init.init,
 ):
     app.command()(command)
+app.command("map")(site_map.site_map)
 app.add_typer(schedule.app, name="schedule")
 app.add_typer(watch.app, name="watch")
 app.add_typer(template.app, name="template")

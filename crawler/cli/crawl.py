@@ -116,6 +116,9 @@ def crawl(
     allow_private: Annotated[
         bool | None, typer.Option("--allow-private", help="Follow links to hosts with private addresses.")
     ] = None,
+    private_seeds: Annotated[
+        bool | None, typer.Option(help="Let seeds have private addresses. On by default.", show_default=False)
+    ] = None,
     restart: Annotated[
         bool | None, typer.Option("--restart", help="Discard the unfinished run, and start anew.")
     ] = None,

@@ -9,7 +9,7 @@ from crawler.cli import exit_after
 from crawler.cli.crawl import run_site_spider
 
 
-def _stop_with_parent() -> None:
+def stop_with_parent() -> None:
     """The supervisor holds the other end of standard input, so it closes however the supervisor ends."""
     os.read(0, 1)
     # A service manager may signal every process. Scrapy then changes its handler, and takes a second signal as "kill".
@@ -18,5 +18,5 @@ def _stop_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    threading.Thread(target=stop_with_parent, daemon=True).start()
     exit_after(lambda: run_site_spider([*sys.argv[1:], "--set=SIFTNET_WORKER_STAYS=1"]))

@@ -77,6 +77,7 @@ class Options(SiteOptions):
     order: Annotated[Literal["bfs", "dfs"], Word] = "bfs"
     max_pages: Budget = None
     max_pages_per_host: Budget = None
+    private_seeds: bool = True
     max_paging: Annotated[int, Field(ge=0, le=10**6)] = 100
     revisit: Annotated[Literal["all", "due", "new", "none"], Word] = "all"
     revisit_interval: Duration = "1d"

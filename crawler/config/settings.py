@@ -80,6 +80,9 @@ class Config:
             {key: value for key, value in values.items() if key not in inherited or value != inherited[key]}
         )
 
+    def but(self, values: Mapping[str, Any]) -> "Config":
+        return Config({**self._values, **values})
+
     def get(self, name: str) -> Any:
         if name in self._values:
             return self._values[name]

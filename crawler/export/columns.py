@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from crawler.errors import BadInputError
@@ -51,3 +51,12 @@ def no_such_column(name: str, known: Iterable[str]) -> BadInputError:
 def value_of(record: Record, name: str) -> Any:
     """A record's field, or else one of its `fields`, which may also be written `fields.NAME`."""
     return record[name] if name in record else (record.get("fields") or {}).get(name.removeprefix("fields."))
+
+
+def picker(typed: str) -> Callable[[Record], Record]:
+    """Leaves the typed columns of a record, or all if there are none. Those of its `fields` are `fields.NAME`."""
+    names = names_in(typed, RECORD_FIELDS) if typed.strip() else []
+    for name in names:
+        if name not in RECORD_FIELDS and not name.startswith("fields."):
+            raise no_such_column(name, RECORD_FIELDS)
+    return lambda record: {name: value_of(record, name) for name in names} if names else record

@@ -76,7 +76,7 @@ class Scope:
 
     def may_be_private(self, host: str) -> bool:
         """A seed's own host, or another port of it that the seed redirects to."""
-        return self._hosts.get(twinless(host), 0) >= _MAY_BE_PRIVATE
+        return self._options.private_seeds and self._hosts.get(twinless(host), 0) >= _MAY_BE_PRIVATE
 
     def trusts(self, host: str) -> bool:
         """Whether this is a seed's own host, which is sent the crawl's headers."""

@@ -15,7 +15,7 @@ from crawler.util.redact import one_line
 
 def history_of(store: Store, crawl: str, typed: str, text: bool = False) -> list[dict[str, Any]]:
     """Each time that the page was found new, changed or gone, oldest first, as far as it is kept."""
-    page = _page(store, crawl, typed)
+    page = stored_page(store, crawl, typed)
     return [_event(row, text) for row in (*versions_of(store, page), page)]
 
 
@@ -35,7 +35,7 @@ def diff_of(store: Store, crawl: str, typed: str, old: int | None, new: int | No
     """`new` is the last version by default, and `old` the one before it, or None if none is kept."""
     from crawler.text.differences import differences
 
-    page = _page(store, crawl, typed)
+    page = stored_page(store, crawl, typed)
     # A version that went and came back is there several times; the first tells when it was made.
     versions = {row["version"]: row for row in reversed([*versions_of(store, page), page])}
     for number in (old, new):
@@ -71,7 +71,7 @@ def _shown(row: Row) -> str:
     return "\n".join([content["title"] or "", content["text"], *fields])
 
 
-def _page(store: Store, crawl: str, typed: str) -> Row:
+def stored_page(store: Store, crawl: str, typed: str) -> Row:
     """The page at this URL, or else the one that it redirects to."""
     urls = urls_meant(typed)
     url = urls[0]

@@ -30,6 +30,7 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
     outcomes, failed, skipped = Counter[str](), Counter[str](), Counter[str]()
     deferred: dict[str, list[Any]] = {}
     traps: dict[str, list[Any]] = {}
+    fruitless: dict[str, list[Any]] = {}
     notes: list[str] = []
     cause, followed = None, False
     unkept = Counter[str]()
@@ -57,6 +58,8 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
             walls.setdefault(host_of(url), [0, url, visit["detail"], reason])[0] += 1
         elif reason == "trap":
             traps.setdefault(host_of(url), [0, url])[0] += 1
+        elif reason == "fruitless":
+            fruitless.setdefault(host_of(url), [0, url])[0] += 1
         elif reason == "cut_short" and len(notes) < _EXAMPLES:
             notes.append(f"The sitemap {url} {visit['detail']}.")
         if outcome not in (*ANSWERED, Outcome.KNOWN) and (cause is None or visit["type"] == "seed"):
@@ -85,6 +88,11 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         notes.append(
             f"Stopped a trap on {host}: cut a chain of pages with no new text at {_counted(count, 'URL')} "
             f"such as {url}. Whatever lies beyond was not fetched (traps=follow goes on)."
+        )
+    for host, (count, url) in sorted(fruitless.items(), key=lambda item: -item[1][0])[:_EXAMPLES]:
+        notes.append(
+            f"Skipped {_counted(count, 'URL')} of {host} such as {url}, since the others of their shapes all say "
+            "noindex and lead nowhere new (traps=follow fetches them)."
         )
     for why, _ in unrendered.most_common(1):
         notes.append(

@@ -14,6 +14,7 @@ from crawler.model.visits import Visit
 from crawler.net.jar import Jar
 from crawler.net.shared_cookies import SharedCookies
 from crawler.parser.reading import Rules
+from crawler.policy.fruitless import Fruitless
 from crawler.policy.scope import Scope
 from crawler.policy.traps import Traps
 from crawler.runs.backends import Backends
@@ -49,6 +50,7 @@ class ActiveRun:
         self.cutoff = cutoff_of(options.newer_than, started) if options.newer_than else None
         self.keys = Keys(self.store, run.crawl, options)
         self.traps = Traps()
+        self.fruitless = Fruitless()
         self.templates = CrawlTemplates(self.store, run.crawl)
         self.notes = notes_of(self.frontier, run.run_id)
         config = backends.config

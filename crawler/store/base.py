@@ -94,10 +94,14 @@ class Store(ABC):
     def close(self) -> None: ...
 
     def batches(
-        self, table: Table, where: Where, size: int = 500, fields: Sequence[str] | None = None
+        self,
+        table: Table,
+        where: Where,
+        size: int = 500,
+        fields: Sequence[str] | None = None,
+        after: str = "",
     ) -> Iterator[list[Row]]:
         """All matching rows. No cursor stays open, so the caller may be slow, and may write."""
-        after = ""
         while rows := self.find(table, where, size, after, fields):
             after = rows[-1]["_id"]
             yield rows
@@ -105,7 +109,12 @@ class Store(ABC):
                 return
 
     def scan(
-        self, table: Table, where: Where, size: int = 500, fields: Sequence[str] | None = None
+        self,
+        table: Table,
+        where: Where,
+        size: int = 500,
+        fields: Sequence[str] | None = None,
+        after: str = "",
     ) -> Iterator[Row]:
-        for rows in self.batches(table, where, size, fields):
+        for rows in self.batches(table, where, size, fields, after):
             yield from rows

@@ -18,7 +18,7 @@ from crawler.frontier.values import RunLostError
 from crawler.model.entries import ATTACHMENT, Entry
 from crawler.model.sites import twinless
 from crawler.model.urls import host_of, name_of
-from crawler.model.visits import Outcome, Visit
+from crawler.model.visits import ANSWERED, Outcome, Visit
 from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import GONE, Attempt, Requeued, Result, Visited
 from crawler.runs.seeds import add_seeds
@@ -77,6 +77,12 @@ class Committer:
             if visit.data is not None and visit.leads_on and visit.outcome != Outcome.SITEMAP:
                 run.traps.is_barren(visit.url, visit.shows)
                 run.traps.observe(visit.url, visit.trail, visit.barren, new_links[visit.id])
+            if visit.outcome == Outcome.NOINDEX:
+                leads_on = not all(run.fruitless.is_suspect(url) for url, _ in new_links[visit.id])
+                has_links = any(link.type != "nofollow" for link in visit.links)
+                run.fruitless.observe(visit.url, visit.found_on, leads_on, has_links)
+            elif visit.answer in ANSWERED and visit.answer != Outcome.NOINDEX:
+                run.fruitless.observe(visit.url, visit.found_on, has_yielded=True)
 
     def _take_best_depths(self, entries: Sequence[Entry], visits: Sequence[Visit]) -> None:
         """Runs after the visits are written, so either it sees a shallower sighting, or that one sees the visit."""

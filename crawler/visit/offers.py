@@ -21,7 +21,7 @@ from crawler.visit.topics import Focus
 
 _CACHED_LINKS = 100_000
 _LAST = -10_000
-"""The priority of a link that may lead into a trap."""
+"""The priority of a link that may lead into a trap, or to nothing."""
 
 
 class Offerer:
@@ -134,7 +134,8 @@ class Offerer:
                 entry = entry.but(listing=visit.list_id)
             if detail := details.get(url):
                 entry = entry.but(**detail)
-            priority = _LAST if is_suspect(trail) else 0
+            is_last = is_suspect(trail) or (link_type == "link" and run.fruitless.is_suspect(url))
+            priority = _LAST if is_last else 0
             if link_type == ATTACHMENT:
                 # It comes before the pages of its depth, so that a budget leaves no notice without its file.
                 entry, priority = entry.but(trail=[]), 1

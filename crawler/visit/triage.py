@@ -82,6 +82,10 @@ def _ruled_out(attempt: Attempt, listed: Listed | None) -> Result | None:
     if run.options.traps == "stop" and not is_stored and (count := run.traps.cut_after(entry.trail)):
         detail = f"its URL keeps growing or counting, and the {count} pages before it had no new text"
         return attempt.unanswered(Outcome.SKIPPED, "trap", f"{detail} (traps=follow goes on)")
+    is_plain_link = entry.type == "link" and not (entry.request or entry.source or entry.via or is_stored)
+    if run.options.traps == "stop" and is_plain_link and run.fruitless.skips(entry.url):
+        detail = "the site's other URLs of this shape all say noindex and lead nowhere new (traps=follow fetches it)"
+        return attempt.unanswered(Outcome.SKIPPED, "fruitless", detail)
     if earlier and attempt.is_conditional and not is_due(entry, earlier, run.options, time.time(), listed):
         detail = f"last fetched in an earlier run, and revisit is {run.options.revisit}"
         return attempt.unanswered(Outcome.KNOWN, detail=detail)

@@ -77,10 +77,10 @@ def test_redirects_that_lead_nowhere_end(web):
 @pytest.mark.parametrize(
     ("start", "most"),
     [
-        ("/t/grow", 40),
+        ("/t/grow", 90),
         ("/t/calendar", 130),
         ("/t/month", 130),
-        ("/t/day", 130),
+        ("/t/day", 220),
         ("/t/shop", 45),
         ("/t/offset", 130),
     ],

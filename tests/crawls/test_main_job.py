@@ -77,9 +77,9 @@ def test_a_site_becomes_records_feeds_and_exports(project, serve):
     assert all(
         part in summary for part in ("robots 1", "deny 1", "scope 1", "keep 1", project.status()["store"])
     )
-    assert sorted(project.read_jsonl("feed.jsonl"), key=lambda r: r["id"]) == sorted(
-        pages.values(), key=lambda r: r.id
-    )
+    # Which twin is the original is settled only when the run ends.
+    feed = {record["id"]: record | {"duplicate_of": None} for record in project.read_jsonl("feed.jsonl")}
+    assert feed == {record.id: record | {"duplicate_of": None} for record in pages.values()}
 
     store = project.backends().store
     snapshot = store.get(PAGES, [pages["/zh"].id])[pages["/zh"].id]["_snapshot"]

@@ -14,7 +14,7 @@ from crawler.errors import BadInputError, PageError
 from crawler.extraction import check_options, extract, is_thin
 from crawler.model.document import Document
 
-__all__ = ["Fetched", "afetch", "fetch"]
+__all__ = ["Fetched", "afetch", "fetch", "fetch_public"]
 
 
 @dataclass(slots=True)
@@ -62,6 +62,13 @@ async def afetch(
     check_options(extractor, encoding, parsers)
     response = await adownload(_request(url, timeout, user_agent), client)
     return await asyncio.to_thread(_document, response, id, encoding, extractor, parsers)
+
+
+def fetch_public(url: str, networks: tuple[str, ...] | None) -> Fetched:
+    """`fetch` under the private-address rule, which `networks` are exempt from. None lifts it."""
+    request = _request(url, limits.TIMEOUT_SECONDS, None)
+    request.networks = networks
+    return _document(download(request, None), None, None, "auto", ())
 
 
 def _request(url: str, timeout: float, user_agent: str | None) -> Request:

@@ -92,7 +92,9 @@ async def _with_own_client(request: Request, _: None) -> Response:
 
     async def send(hop: messages.Request) -> messages.Response:
         headers = {"User-Agent": request.headers({})["User-Agent"], **hop.headers}
-        terms = messages.Terms(request.seconds_left(), may_be_private=True)
+        terms = messages.Terms(
+            request.seconds_left(), may_be_private=request.networks is None, networks=request.networks or ()
+        )
         return await jar.send(lambda sent: client.send(sent, terms), replace(hop, headers=headers))
 
     async with Client() as client:

@@ -35,6 +35,8 @@ class Request:
             raise BadInputError(f"{shown(url.rpartition('@')[2])!r} is not an http or https URL")
         self.url = resolved
         self.timeout = timeout
+        self.networks: tuple[str, ...] | None = None
+        """If set, our own client reaches only public addresses and these ranges."""
         self._user_agent = user_agent
         self._refreshes = 0
         self._deadline = time.monotonic() + timeout

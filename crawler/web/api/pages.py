@@ -1,17 +1,20 @@
 """A crawl's stored pages."""
 
+from itertools import islice
 from operator import itemgetter
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field, create_model
 
+from crawler.archive.selection import Selection, select
+from crawler.export.columns import picker
 from crawler.html.page import Page
 from crawler.model.records import RECORD_FIELDS, Record, record_of
 from crawler.reports import pages
 from crawler.reports.history import diff_of, history_of
 from crawler.store.base import Row
-from crawler.web.api.shapes import After, Answer, Limit, Listing, listing
+from crawler.web.api.shapes import After, Answer, Limit, Listing, PickedColumns, listing
 from crawler.web.download import attachment
 from crawler.web.problems import NotFoundError
 from crawler.web.service import Current, Served, Service
@@ -19,7 +22,7 @@ from crawler.web.service import Current, Served, Service
 router = APIRouter(prefix="/crawls/{crawl}/pages", tags=["pages"])
 
 Change = Literal["new", "changed", "unchanged", "gone"]
-_FIELDS: dict[str, Any] = dict.fromkeys(RECORD_FIELDS, (Any, ...))
+_FIELDS: dict[str, Any] = dict.fromkeys(RECORD_FIELDS, (Any, None))
 PageRecord = create_model("Record", __base__=Answer, __doc__="The record, as exports have it.", **_FIELDS)
 
 
@@ -71,7 +74,7 @@ def snapshot_of(service: Service, row: Row) -> Page:
     raise NotFoundError(f"no snapshot of {row['url']} was kept")
 
 
-@router.get("", response_model=Listing[PageRecord])  # type: ignore[valid-type]
+@router.get("", response_model=Listing[PageRecord], response_model_exclude_unset=True)  # type: ignore[valid-type]
 def list_pages(
     service: Served,
     run: Current,
@@ -79,14 +82,23 @@ def list_pages(
     url: Annotated[str | None, Query(description="Only the page with this URL.")] = None,
     after: After = "",
     limit: Limit = 50,
+    since: Annotated[str, Query(description="Only the changes after this run or time.")] = "",
+    columns: PickedColumns = "",
 ) -> dict[str, Any]:
     """Records in order of id, those that are gone included."""
-    if url is None:
+    pick = picker(columns)
+    if since.strip():
+        rows = select(service.store, run, Selection(since=since), after=after)
+        wanted = url and (pages.id_of(service.store, run.crawl, url) or "")
+        found = (row for row in rows if change in (None, row["change"]) and wanted in (None, row["_id"]))
+        records = [record_of(row) for row in islice(found, limit + 1)]
+    elif url is None:
         records = pages.list_pages(service.store, run, change, after, limit + 1)
     else:
-        rows = pages.page_rows(service.store, run.crawl, [pages.id_of(service.store, run.crawl, url) or ""])
-        records = [record_of(row) for row in rows if change in (None, row["change"])]
-    return listing(records, limit, itemgetter("id"))
+        own = pages.page_rows(service.store, run.crawl, [pages.id_of(service.store, run.crawl, url) or ""])
+        records = [record_of(row) for row in own if change in (None, row["change"])]
+    answer = listing(records, limit, itemgetter("id"))
+    return answer | {"items": list(map(pick, answer["items"]))}
 
 
 @router.get("/{page}", response_model=PageRecord)

@@ -4,15 +4,31 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
-from fastapi import Query
+from fastapi import Query, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from crawler.errors import BadInputError
+from crawler.util.redact import one_line
 
 T = TypeVar("T")
 
 Limit = Annotated[int, Query(ge=1, le=200, description="The most items to give.")]
 After = Annotated[str, Query(max_length=200, description="The `next` of the answer before.")]
 
+PickedColumns = Annotated[str, Query(max_length=2000, description="Only these fields, with commas between.")]
+
 _DEEPEST = 8
+
+
+def refuse_unknown(request: Request) -> None:
+    """A dependency. The routes of the first release ignore a misspelt parameter, and have to go on doing so."""
+    waiting, known = [request.scope["route"].dependant], []
+    while waiting:
+        known += [parameter.alias for parameter in waiting[-1].query_params]
+        waiting[-1:] = waiting[-1].dependencies
+    if names := sorted(request.query_params.keys() - {*known}):
+        takes = ", ".join(known) or "none"
+        raise BadInputError(f"unknown parameter '{one_line(names[0], 60)}': this route takes {takes}")
 
 
 class Listing(BaseModel, Generic[T]):

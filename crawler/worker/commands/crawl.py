@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import json
 import logging
 import sys
 from collections import defaultdict
@@ -60,6 +61,8 @@ class Command(crawl.Command):
         if any(kind.__name__ == "SiteSpider" for kind in crawler.spidercls.__mro__):
             # Scrapy would keep only the last of each.
             opts.spargs |= self._repeated
+            # `crawler.crawl` gives lists and tables, which `-a` cannot.
+            opts.spargs |= json.loads(opts.spargs.pop("_json", "{}"))
         crawling: Any = process.crawl(crawler, **opts.spargs)
         failures: list[BaseException] = []
 

@@ -1,0 +1,14 @@
+"""Keeps an index of a manual's chunks in step with the manual: python chunk_index.py https://example.org/docs/"""
+
+import shelve
+import sys
+
+import crawler
+
+print(sum(page.change != "unchanged" for page in crawler.crawl(sys.argv[1], crawl="manual")), "pages changed")
+with crawler.Crawl.open("manual") as manual, shelve.open("index") as index:
+    for chunk in manual.chunks(1500, since=index.get("run", 0), unique=True):
+        index.pop(chunk.id, None)
+        if chunk.change == "new":
+            index[chunk.id] = dict(chunk)
+    index["run"] = manual.status()["run"]
