@@ -48,23 +48,26 @@ _UNREAD_CLASSES = """
     sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only headerlink copiable-link
     linenos lineno line-numbers-rows pre-numbering mw-editsection material-icons line-numbers-wrapper linenodiv
     cm-gutters CodeMirror-gutter-wrapper code-snippet__line-index hljs-button crayon-toolbar mw-jump-link mw-jump
-    mw-cite-backlink footnote-backref footnote-back reversefootnote
+    mw-cite-backlink footnote-backref footnote-back reversefootnote ace_gutter enlighter-default ltx_tag_listingline
+    ltx_note_mark ltx_tag_note ltx_note_type
 """
 _CLASSES = {
     SKIP: _UNREAD_CLASSES,
     FORMULA: """katex katex-display mwe-math-element math math-inline math-display MathJax MathJax_Preview
-        MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML MathJax_MathML MJXc-display""",
+        MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML MathJax_MathML MJXc-display
+        ql-formula latex-rendered mjx-math katex-eq""",
     ADDRESS: "__cf_email__",
-    SIDENOTE: "sidenote marginnote footnoteContent footnote-content footnote-text footnote mfn-note",
+    SIDENOTE: """sidenote marginnote footnoteContent footnote-content footnote-text footnote mfn-note ltx_note
+        modern-footnotes-footnote__note""",
     TABS: "tabbed-labels nav-tabs tabs tab-list tabs-nav",
     LISTING: "code-block codeblock code_block code sourceCode programlisting",
-    # Doxygen and CodeMirror set code as one <div> a line.
-    EDITOR: "fragment cm-content CodeMirror-code",
+    # Doxygen, LaTeXML and editors set code as one <div> a line.
+    EDITOR: "fragment cm-content CodeMirror-code view-lines ace_text-layer ltx_listing notion-code-block",
     LINE: "line code-line token-line cm-line ec-line highlight-line giallo-l",
     COUNTER: """views hits post-views post-views-count view-count views-count viewcount pageviews page-views read-count
         read-num click-count like-count fa-eye icon-eye bi-eye glyphicon-eye-open mdi-eye el-icon-view icon-view
         layui-icon-eye""",
-    OWN_LINE: "block d-block",
+    OWN_LINE: "block d-block table-row",
     COPY: "copy copy-button copy-btn copy-code copy-code-btn copy-code-button btn-copy code-copy copybtn",
 }
 _CLASS_KINDS = {name: kind for kind, names in _CLASSES.items() for name in names.split()}

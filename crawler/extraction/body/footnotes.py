@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -14,6 +15,8 @@ LABEL = re.compile(
     r"\s*[\[(（〔]?\s*(\d{1,3}|[a-z]|[*†‡]{1,3}|(?:note|nb|注|註) ?\d{1,3})\s*[\])）〕]?[.:]?\s*"
 )
 _NOTE_NAME = re.compile(r"(?<![a-z])(?:fn|ftn|edn|en\d)|foot|note|cite", re.I)
+_MARK_ID = re.compile(r"(footnote|fn)[-_]?ref([-_:]?\d+)")
+_NOTES_HEADING = re.compile(r"(?:(?:foot|end) ?notes|notes|references|注释|註釋|脚注|参考文献)[:：]?", re.I)
 _MOST_BLOCKS = 20  # a link to more leads to a section
 # What stands before an exponent: a number, a variable or a unit.
 _BASE = re.compile(r"(?:\d|(?<![^\W\d])(?:[A-Za-zα-ω]|[ckmdµn]m|ft|in|mi|sin|cos))$")
@@ -35,7 +38,14 @@ def mark_text(link: Element, href: str, is_raised: bool) -> str | None:
         return None
     names = f"{href.partition('#')[2]} {link.get('class', '')} {link.get('role', '')}"
     is_mark = is_raised or "[" in text or _NOTE_NAME.search(names) or link.find("sup") is not None
-    return text if is_mark else None
+    is_bracketed = text.isdecimal() and (link.tail or "").startswith("]")
+    return text if is_mark or is_bracketed else None
+
+
+def scripted_target(link: Element) -> str | None:
+    """A mark that scrolls by script is named after its note: `footnoteref-1` leads to `#footnote-1`."""
+    found = _MARK_ID.fullmatch(link.get("id", ""))
+    return found and f"#{found[1]}{found[2]}"
 
 
 def with_footnotes(layout: Layout, blocks: list[Block]) -> tuple[list[Block], dict[int, str]]:
@@ -71,10 +81,37 @@ def with_footnotes(layout: Layout, blocks: list[Block]) -> tuple[list[Block], di
             chosen.setdefault(before.start, before)
         last = note.places[-1]
         for run in marks:
+            _drop_brackets(layout.runs, run)
             layout.styles[run] = NOTE | len(layout.elements) << LINK_SHIFT
             layout.labels[len(layout.elements)] = label
             layout.elements.append(layout.elements[0])
     return [chosen[start] for start in sorted(chosen)], labels
+
+
+def _drop_brackets(runs: list[str], mark: int) -> None:
+    """Those that stand around a mark's link."""
+    if 0 < mark < len(runs) - 1 and runs[mark - 1].endswith("[") and runs[mark + 1].startswith("]"):
+        runs[mark - 1], runs[mark + 1] = runs[mark - 1][:-1], runs[mark + 1][1:]
+
+
+def _listed_notes(layout: Layout, after: int) -> Iterator[tuple[str, range]]:
+    """The items of a numbered list under a heading such as "Notes", with their numbers."""
+    blocks, boxes = layout.blocks, layout.boxes
+    for place in range(after, len(blocks) - 1):
+        if boxes[blocks[place].box].tag in HEADINGS and _NOTES_HEADING.fullmatch(blocks[place].text):
+            at, number = place + 1, 1
+            while at < len(blocks):
+                item = blocks[at].box
+                item = item if boxes[item].tag == "li" else boxes[item].parent
+                holder = boxes[boxes[item].parent]
+                if boxes[item].tag != "li" or holder.tag != "ol" or holder.start != place + 1:
+                    break
+                if holder.element.get("start", "1") != "1":
+                    break
+                yield str(number), range(at, layout.ends[item])
+                at, number = layout.ends[item], number + 1
+            if number > 1:
+                return
 
 
 def _notes(layout: Layout, starts: list[int]) -> list[Note]:
@@ -103,6 +140,10 @@ def _notes(layout: Layout, starts: list[int]) -> list[Note]:
                 if marks and is_set_off and layout.boxes[block.box].tag in ("p", "div", "li", "aside"):
                     notes[place] = Note(found[1], range(place, place + 1), marks)
                     del loose[found[1]]
+    if "1" in loose:
+        for label, places in _listed_notes(layout, bisect_right(starts, loose["1"][0])):
+            if marks := [mark for mark in loose.get(label, ()) if mark < starts[places[0]]]:
+                notes.setdefault(places[0], Note(label, places, marks))
     return [notes[place] for place in sorted(notes)]
 
 
@@ -121,7 +162,9 @@ def _extent(layout: Layout, starts: list[int], target: int, label: str) -> range
         return range(0)
     block = layout.blocks[place]
     lead = "".join(layout.runs[block.start : target]).strip()
-    if (lead and not LABEL.fullmatch(lead)) or layout.boxes[block.box].tag in (*HEADINGS, "pre"):
+    tag = layout.boxes[block.box].tag
+    is_heading = tag in HEADINGS and block.text != f"({label})"  # Texinfo sets a note's number as one
+    if (lead not in ("", "[") and not LABEL.fullmatch(lead)) or is_heading or tag == "pre":
         return range(0)
     end, number = place + 1, block.box
     while number and (box := layout.boxes[number]).start == place and box.tag not in ("ol", "ul", "dl"):

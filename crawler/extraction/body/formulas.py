@@ -1,7 +1,9 @@
 """Formulas as TeX between dollar signs, from the markup of KaTeX, MathJax, MathML and MediaWiki, or from text."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from urllib.parse import unquote
 
@@ -65,7 +67,9 @@ def read_formula(element: Element) -> str | None:
             delimited(shown, tag == "div") if len("".join(map(str, element.itertext())).strip()) < 8 else None
         )
     text = "" if len(element) else (element.text or "").strip()
-    is_tex = _DELIMITED.fullmatch(text) or tag == "d-math" or re.search("inline|display|MathJax", classes)
+    is_tex = (
+        _DELIMITED.fullmatch(text) or tag == "d-math" or re.search("inline|display|MathJax|katex", classes)
+    )
     return delimited(text, is_display) if text and is_tex else None
 
 
@@ -73,8 +77,10 @@ def image_formula(image: Element, classes: str) -> str | None:
     """The formula that an image shows, where its description or its address is TeX."""
     alt = image.get("alt", "")
     is_classed = bool(classes) and _IMAGE_CLASS.search(classes) is not None
-    if is_classed or image.get("eeimg"):
-        found = _IMAGE_SOURCE.search(image.get("src", ""))
+    source = image.get("src", "")
+    found = _IMAGE_SOURCE.search(source) if "?" in source else None
+    # A parameter named "formula" or "math" may as well choose a photograph.
+    if is_classed or image.get("eeimg") or (found and (found[2] or re.search(r"\\|%5C|\^|%5E", found[1]))):
         if found and (not alt or not alt.isascii() or "LaTeX" in alt):
             alt = unquote((found[1] or "").replace("+", " ") or found[2]).replace("&space;", " ")
         elif re.search(r"[A-Za-z]{4} [A-Za-z]{2}", alt) and "\\" not in alt:
@@ -115,7 +121,16 @@ def delimited(tex: str, is_display: bool) -> str:
 
 
 def _stated(element: Element) -> str | None:
-    return next(filter(None, map(element.get, TEX_ATTRIBUTES)), None)
+    classes = element.get("class", "").split()
+    if "latex-rendered" in classes:  # Substack
+        with suppress(ValueError, TypeError, LookupError, RecursionError):
+            return (
+                str(json.loads(element.get("data-attrs", ""))["persistentExpression"])
+                .encode(errors="ignore")
+                .decode()
+            )
+    own = ("data-value",) if "ql-formula" in classes else ("aria-label",) if "mjx-math" in classes else ()
+    return next(filter(None, map(element.get, (*TEX_ATTRIBUTES, *own))), None)
 
 
 def _of_math(math: Element) -> str:

@@ -1,17 +1,19 @@
 """Code as highlighters mark it up: their gutters, their lines, and the name of the language."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
+from crawler.html.nodes import text_of
 from crawler.html.page import Element
 
 _GUTTER = re.compile(
-    r"gutter|line-?_?n(?:o|um|r)|blob-num|ln-num|-nums|listing_lines|select-none|user-select:\s*none"
+    r"gutter|line-?_?n(?:o|um|r)|blob-num|ln-num|-nums|listing_lines|table-cell|select-none|user-select:\s*none"
     r"|(?<![\w-])(?:lnt?|lntd|lnum|gl)(?![\w-])",
     re.I,
 )
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _PREFORMATTED = re.compile(r"white-space:\s*pre|display:\s*block|(?<![\w-])(?:block|whitespace-pre)(?![\w-])")
+_KEEPS_LINES = re.compile(r"white-space:\s*pre(?!-)")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang[-:]|highlight-source-|highlight-|brush:\s?|src-|code-snippet__)([\w+#]{1,20})"
 )
@@ -94,6 +96,30 @@ def is_listing(element: Element) -> bool:
     if element.tag != "code" and len(element):
         return False
     return "\n" in "".join(map(str, islice(element.itertext(), 200))).strip()
+
+
+def is_styled_as_code(box: Element) -> bool:
+    """Code pasted from an editor is a box in a fixed-width font that keeps its spaces; GeSHi's is a list of lines."""
+    style = box.get("style", "")
+    if "mono" not in style or next(box.iter("p", "pre", "table", "h1", "h2", "img"), None) is not None:
+        return False
+    return _KEEPS_LINES.search(style) is not None or box.find("ol/li[@class='li1']") is not None
+
+
+def frame_of(pre: Element) -> list[Element]:
+    """What stands in a <pre> and is no code: a bar that names the language, or Cnblogs' unmarked line numbers."""
+    if not len(pre):
+        return []
+    parent = pre.getparent()
+    if parent is not None and "cnblogs_code" in parent.get("class", ""):
+        numbers = [span for span in pre if "#008080" in span.get("style", "")]
+        return [span for span in numbers if (span.text or "").strip().isdecimal()]
+    codes = list(islice(pre.iter("code"), 2)) if pre[0].tag == "div" else []
+    if len(codes) != 1 or not (_LANGUAGE.search(names := codes[0].get("class", "")) or "hljs" in names):
+        return []
+    way = [codes[0], *takewhile(lambda above: above is not pre, codes[0].iterancestors())]
+    bars = (bar for element in way for bar in element.itersiblings("div", preceding=True))
+    return [bar for bar in bars if len(text_of(bar, 80)) < 60]
 
 
 def has_code_for_lines(pre: Element) -> bool:

@@ -15,9 +15,16 @@ from crawler.extraction.body.elements import (
     is_menu,
     kind_by_class,
 )
-from crawler.extraction.body.footnotes import LABEL, mark_text
+from crawler.extraction.body.footnotes import LABEL, mark_text, scripted_target
 from crawler.extraction.body.formulas import image_formula
-from crawler.extraction.body.listings import gutter_cells, has_code_for_lines, is_line_number, is_listing
+from crawler.extraction.body.listings import (
+    frame_of,
+    gutter_cells,
+    has_code_for_lines,
+    is_line_number,
+    is_listing,
+    is_styled_as_code,
+)
 from crawler.extraction.body.structures import ATTRIBUTES, Structures
 from crawler.html.page import Element
 from crawler.html.visibility import HEADINGS, is_hidden
@@ -119,6 +126,8 @@ class _Walk(Cutter):
                             name = f"{name} {element.get(key, '')[:_NAME_LENGTH]}"
                     if hidden or own_id in self.controlled:
                         hidden = not self.structures.opens(self, element, name) and hidden
+                    if tag == "div" and "style" in keys and is_styled_as_code(element):
+                        tag, kind, guess = "pre", _PRE, 0
                 elif hidden:
                     kind, guess = _SKIP, guess if guess == elements.SIDENOTE else 0
                 elif kind == _INLINE and "style" in keys and "display" in element.get("style", ""):
@@ -154,6 +163,7 @@ class _Walk(Cutter):
             tag, kind = "pre", _PRE
         if kind == _PRE:
             self.code_is_line = has_code_for_lines(element)
+            self.left_out.update(frame_of(element))
         if self.tab_labels and element in self.tab_labels:
             self.structures.add_label(self, element)
             hidden = False
@@ -195,6 +205,8 @@ class _Walk(Cutter):
         href = element.get("href")
         if href is None:
             return True
+        if href.startswith("javascript:"):
+            href = scripted_target(element) or href
         if "#" in href:
             if element.text in _PERMALINKS:
                 return False
