@@ -18,6 +18,8 @@ LINK_BYTES = 12 * 2**20
 """Of all the URLs on one page or in one sitemap."""
 ROW_BYTES = 15 * 2**20
 """Of what one stored row holds; a MongoDB document ends at 16 MiB."""
+UNREACHED_URLS = 10_000
+"""How many of the URLs that are still queued at a run's end are noted."""
 URL_LENGTH = 4096
 REDIRECT_HOPS = 20
 PARTS_AN_ARTICLE = 500

@@ -132,6 +132,7 @@ def test_the_docs_list_exactly_the_commands_with_their_flags():
         ):
             listed[name].add("--crawl")
     listed["crawler schedule add"].remove("--restart")
+    listed["crawler retry"] -= {"--restart", "--seeds", "--sources"}
     assert actual == listed
     assert {name for row in rows_of(page("options.md")) for name in row[0]} >= OPTIONS
 

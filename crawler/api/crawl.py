@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from crawler.archive.deletion import delete_crawl
+from crawler.archive.deletion import delete_crawl, delete_pages, renew_identity
 from crawler.archive.retention import Retention, clean_up
 from crawler.archive.selection import Selection, Since, select, with_snapshots
 from crawler.config.options import crawl_name
@@ -154,9 +154,12 @@ class Crawl:
         """Removes what the retention settings, or these, do not keep. Returns the counts."""
         keep = Retention.of(self._backends.config, keep_versions, keep_days)
         finished_run(self._backends, self.name)
-        return clean_up(
+        removed = clean_up(
             self._backends.store, self.name, keep, lambda: finished_run(self._backends, self.name)
         )
+        if any(removed.values()):
+            self._backends.store.compact()
+        return removed
 
     def search(
         self,
@@ -185,12 +188,40 @@ class Crawl:
         check_type("url", url, str, "text")
         return explain(self._backends, self._run, url)
 
-    def delete(self) -> None:
-        """Stops the crawl's workers and removes all its data."""
-        # First, so that a failure leaves a crawl to delete again; and last, in case a follower refilled it.
-        self._searcher.drop()
-        delete_crawl(self._backends, self.name)
-        self._searcher.drop()
+    def cancel(self) -> None:
+        """Ends the unfinished run, and keeps its pages. It returns when the run has ended."""
+        from crawler.keeper.cancel import cancel_run
+
+        cancel_run(self._backends, self.name)
+
+    def delete(self, *, site: str | None = None, match: str | None = None) -> int | None:
+        """Stops the crawl's workers and removes all its data, and gives the disk space back.
+
+        With `site` or `match`, which select as in `pages`, it removes only those pages, and returns their number.
+        """
+        count = None
+        if site is None and match is None:
+            # First, so that a failure leaves a crawl to delete again; and last, in case a follower refilled it.
+            self._searcher.drop()
+            delete_crawl(self._backends, self.name)
+            self._searcher.drop()
+            self._backends.frontier.compact()
+        else:
+            selection = Selection(site=site, match=match)
+            if any(typed is not None and not typed.strip() for typed in (site, match)):
+                raise BadInputError("an empty site or match would delete every page")
+            takes = selection.url_test()
+            self._forget_index()
+            count = delete_pages(self._backends, self.name, takes)
+            self._forget_index()
+        self._backends.store.compact()
+        return count
+
+    def _forget_index(self) -> None:
+        finished_run(self._backends, self.name)
+        self._searcher.drop(keep_log=True)
+        self._close_searcher()
+        renew_identity(self._backends, self.name)
 
 
 class CrawlSource:

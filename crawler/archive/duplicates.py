@@ -127,7 +127,7 @@ def release_claims(store: Store, rows: Sequence[Row]) -> None:
 
 def delete_claims(store: Store, crawl: str) -> None:
     """They have no index by crawl, which would double the cost of writing them."""
-    prefix = _prefix(crawl)
+    prefix = claims_prefix(crawl)
     while ids := [
         row["_id"] for row in store.find(HASHES, {}, 2000, prefix, ()) if row["_id"].startswith(prefix)
     ]:
@@ -202,13 +202,13 @@ def _give_way(store: Store, rows: Sequence[Row], winners: dict[str, str], twins:
 
 def _keys(row: Row) -> list[str]:
     """The ids of the claims that the row may hold, its content hash's first."""
-    prefix = _prefix(row["crawl"])
+    prefix = claims_prefix(row["crawl"])
     probes = _unpack(row["data"]).probes if row.get("data") else ()
     return [f"{prefix}={row['hash']}{row.get('tag', '')}", *[f"{prefix}{probe:x}" for probe in probes]]
 
 
 @lru_cache(64)
-def _prefix(crawl: str) -> str:
+def claims_prefix(crawl: str) -> str:
     return digest(crawl)[:12]
 
 

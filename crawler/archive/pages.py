@@ -6,6 +6,7 @@ Beside the record's fields, a stored page has:
     _first_run               the run that first stored it
     _changed_run, _change    the last run that found it new, changed or gone, and which of those
     _snapshot, _header       its body, and the Content-Type that came with it
+    _headers                 that response's headers, without cookies
     _file                    as `Capture.file`
     _reading                 what it was extracted with
     _series, _source         if it was made of parts: their series, and a hash of their snapshots
@@ -203,7 +204,9 @@ def write_pages(run: ActiveRun, pages: Sequence[tuple[Capture, Record]]) -> list
         _note_change(record, old, is_same, replay=old.get("_run") == run.number)
         written.append(Written(_is_charged(run, capture.stamp, old), record["change"] != "unchanged"))
         row = record | {"_id": capture.id, "_run": run.number, "_stamp": capture.stamp}
-        row |= {name: old.get(name) for name in ("_snapshot", "_header", "_change", "_changed_run")}
+        row |= {
+            name: old.get(name) for name in ("_snapshot", "_header", "_headers", "_change", "_changed_run")
+        }
         row |= {"_reading": how_read(capture.rules), "_first_run": old.get("_first_run", run.number)}
         if turn := turn_of(old, record["duplicate_of"], run.number):
             row["_turn"] = turn

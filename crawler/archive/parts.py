@@ -71,7 +71,7 @@ def write_parts(run: ActiveRun, parts: Sequence[PartWrite]) -> list[Written]:
         if old and (
             capture.reads_as_before or (says_the_same(record, old) and shows_the_same(record, unpacked(old)))
         ):
-            row |= {name: old[name] for name in ("_snapshot", "_header")}
+            row |= {name: old.get(name) for name in ("_snapshot", "_header", "_headers")}
             written.append(Written())
         else:
             unsaved.append((capture.download, row))

@@ -154,16 +154,23 @@ def _ago(typed: str) -> datetime:
 
 
 def with_snapshots(store: Store, rows: Iterator[Row]) -> Iterator[Record]:
-    """Each record with `snapshot`, its body or None, and `snapshot_type`, that body's Content-Type.
+    """Each record with `snapshot`, its body or None, and that response's `snapshot_type` and `snapshot_headers`.
 
-    `later_parts` has the same two, and the `url`, for each part of an article after its first.
+    `later_parts` has the same three, and the `url`, for each part of an article after its first.
     """
     while batch := list(islice(rows, 20)):
         downloads = load_downloads(store, batch)
         for row in batch:
             body = downloads[row["_id"]].whole() if row["_id"] in downloads else None
             own = {"snapshot": body, "snapshot_type": row["_header"], "later_parts": _later_parts(store, row)}
-            yield record_of(row) | own
+            yield record_of(row) | own | {"snapshot_headers": _header_pairs(row.get("_headers"))}
+
+
+def _header_pairs(lines: str | None) -> list[tuple[str, str]]:
+    return [
+        (name, value)
+        for name, _, value in (line.partition(": ") for line in (lines or "").split("\n") if line)
+    ]
 
 
 def _later_parts(store: Store, row: Row) -> list[Record]:
@@ -171,10 +178,15 @@ def _later_parts(store: Store, row: Row) -> list[Record]:
         return []
     keys = Keys.load(store, row["crawl"])
     ids = [digest(row["_series"], keys.id_of(url)) for url in row["parts"][1:]]
-    parts = store.get(PARTS, ids, ["url", "content_type", "_snapshot", "_header"])
+    parts = store.get(PARTS, ids, ["url", "content_type", "_snapshot", "_header", "_headers"])
     downloads = load_downloads(store, parts.values())
     return [
-        {"url": part.url, "snapshot": part.body, "snapshot_type": part.content_type}
+        {
+            "url": part.url,
+            "snapshot": part.body,
+            "snapshot_type": part.content_type,
+            "snapshot_headers": _header_pairs(part.headers),
+        }
         for key in ids
         if (part := downloads.get(key))
     ]

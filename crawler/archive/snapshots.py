@@ -71,7 +71,7 @@ def attach_snapshots(store: Store, crawl: str, rows: Sequence[tuple[Download, Ro
     """Stores each download's body, and names it in the row beside it."""
     snapshots = write_snapshots(store, crawl, [download for download, _ in rows])
     for (download, row), snapshot in zip(rows, snapshots, strict=True):
-        row |= {"_snapshot": snapshot, "_header": download.content_type}
+        row |= {"_snapshot": snapshot, "_header": download.content_type, "_headers": download.headers}
 
 
 def load_downloads(store: Store, rows: Collection[Row]) -> dict[str, Download]:
@@ -91,4 +91,12 @@ def _download(store: Store, row: Row, snapshot: Row) -> Download:
             spool.write(piece)
     body, media_type = decompress(snapshot["data"]), row["content_type"] or "text/html"
     is_attachment = bool(row.get("attached_to"))
-    return Download(row["url"], body, row["_header"], media_type, spool=spool, is_attachment=is_attachment)
+    return Download(
+        row["url"],
+        body,
+        row["_header"],
+        media_type,
+        spool=spool,
+        is_attachment=is_attachment,
+        headers=row.get("_headers"),
+    )

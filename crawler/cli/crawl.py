@@ -87,7 +87,7 @@ def crawl(
         bool | None, typer.Option(help="Fetch stored pages' files. On by default.", show_default=False)
     ] = None,
     images: Annotated[
-        bool | None, typer.Option(help="Also download the content's images.", show_default=False)
+        bool | None, typer.Option("--images", help="Also download the content's images.")
     ] = None,
     max_file_mb: Annotated[str | None, _option("The largest file, in MiB (default: 100).", "N")] = None,
     forms: Annotated[str | None, _option("search: harvest through the search forms found.", "WHICH")] = None,
@@ -145,11 +145,11 @@ def crawl(
     run_site_spider([*flags, "--set=SIFTNET_WHOLE_FEEDS=1"])
 
 
-def run_site_spider(flags: list[str]) -> None:
+def run_site_spider(flags: list[str], spider: str = "site") -> None:
     """With the settings of the Siftnet project around the working folder, if there is one. It exits."""
     from scrapy.cmdline import execute
 
     from crawler.config.settings import project_settings_module
 
     os.environ["SCRAPY_SETTINGS_MODULE"] = project_settings_module() or "crawler.settings"
-    execute(["scrapy", "crawl", "site", *flags])
+    execute(["scrapy", "crawl", spider, *flags])

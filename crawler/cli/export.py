@@ -10,7 +10,7 @@ from crawler.cli.shared import CrawlName
 
 def export(
     output: Annotated[
-        str,
+        str | None,
         typer.Option(
             "-o",
             "--output",
@@ -18,7 +18,7 @@ def export(
             help="A .jsonl, .csv, .xlsx, .parquet or .warc.gz file, or a folder for Markdown, also under s3://; "
             "or a .sqlite file, postgresql://... or mysql://...",
         ),
-    ] = "-",
+    ] = None,
     crawl: CrawlName = "default",
     changes: Annotated[
         bool, typer.Option("--changes", help="Only the last run's new, changed and gone pages.")
@@ -46,15 +46,29 @@ def export(
         str | None,
         typer.Option(metavar="fields|records", help="A flat table of templates' values, or of lists' rows."),
     ] = None,
+    files: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Save the pages' attachments and images in this folder.")
+    ] = None,
 ) -> None:
     """Write a crawl's records to a file, or as JSON lines to standard output."""
     from crawler.api.crawl import Crawl
     from crawler.api.export import Export
+    from crawler.api.file_export import FileExport
     from crawler.archive.selection import Selection
     from crawler.export.remote import shown
 
     with Crawl.open(crawl) as opened:
         job = Export(opened, Selection(changes, since, unique, site, match, query), table, chunks, columns)
-        count = job.write(output)
-    if output != "-":
+        if files is None:
+            count = job.write(output or "-")
+        else:
+            count = (saved := FileExport(job, files)).write(output)
+            missing = (
+                f"; {len(saved.missing)} more are not stored (see `crawler urls`)" if saved.missing else ""
+            )
+            print(
+                f"Saved {saved.count} file{'' if saved.count == 1 else 's'} to {files}{missing}",
+                file=sys.stderr,
+            )
+    if output and output != "-":
         print(f"Wrote {count} {job.unit}{'' if count == 1 else 's'} to {shown(output)}", file=sys.stderr)

@@ -1,11 +1,11 @@
-"""`crawler reprocess` and `clean`."""
+"""`crawler reprocess`, `clean` and `migrate`."""
 
 import sys
 from typing import Annotated
 
 import typer
 
-from crawler.cli.shared import CrawlName
+from crawler.cli.shared import CrawlName, open_backends
 
 
 def reprocess(
@@ -48,3 +48,30 @@ def clean(
     with Crawl.open(crawl) as opened:
         removed = opened.clean(keep_versions, keep_days)
     print("Removed {versions} versions, {gone_pages} gone pages and {snapshots} snapshots.".format(**removed))
+
+
+def migrate(
+    source: Annotated[
+        str,
+        typer.Option(
+            "--from", metavar="FOLDER_OR_URI", help="The data folder or MongoDB that has the crawl."
+        ),
+    ],
+    crawl: CrawlName = "default",
+) -> None:
+    """Copy a crawl into the store that the settings name. If it is interrupted, run it again."""
+    from crawler.archive.migration import migrate
+    from crawler.config.options import crawl_name
+
+    def show(table: str, rows: int) -> None:
+        if sys.stderr.isatty():
+            print(f"{table}: {rows}".ljust(40), end="\r", file=sys.stderr)
+
+    with open_backends() as backends:
+        pages = migrate(backends, source, crawl_name(crawl), show)
+        print(
+            f"Copied the crawl '{crawl}', with {pages} page{'' if pages == 1 else 's'}, to {backends.store.location}."
+        )
+    print(
+        "The original is still there. Delete it before its workers start again, or its schedules run twice."
+    )

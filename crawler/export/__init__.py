@@ -97,7 +97,7 @@ def export(
             if ending == FOLDER:
                 write_markdown(counted(), path, columns, removed)
             else:
-                with _replacing(path) as file:
+                with replacing(path) as file:
                     WRITERS[ending](counted(), file, columns)
         except OSError as error:
             raise BadInputError(f"cannot write {target}: {error.strerror or error}") from None
@@ -105,10 +105,10 @@ def export(
 
 
 @contextlib.contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """An export that fails leaves the earlier file as it was."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    draft = path.with_name(f".{path.name[:50]}.{os.getpid()}.partial")
     try:
         with draft.open("wb") as file:
             yield file

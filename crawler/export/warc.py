@@ -1,10 +1,12 @@
-"""Snapshots as a WARC 1.1 file. Of the HTTP headers only Content-Type was kept, so the rest are made up to fit."""
+"""Snapshots as a WARC 1.1 file."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from http.client import responses
 from io import BytesIO
 from typing import IO
+from urllib.parse import quote
 
 from crawler import __version__
 from crawler.errors import missing_extra
@@ -30,7 +32,10 @@ def write_warc(records: Iterable[Record], file: IO[bytes], gzip: bool) -> None:
             kind, details = "metadata", {"warc_content_type": "application/json"}
         else:
             content_type = one_line(record["snapshot_type"] or record["content_type"] or "text/html")
-            headers = [("Content-Type", content_type), ("Content-Length", str(len(body)))]
+            # A rendered page is kept in UTF-8, whatever its response said.
+            sent = [pair for pair in record.get("snapshot_headers", ()) if pair[0].lower() != "content-type"]
+            headers = [(name, _ascii(value)) for name, value in (("Content-Type", content_type), *sent)]
+            headers.append(("Content-Length", str(len(body))))
             line = f"{status} {responses.get(status, 'OK')}"
             kind, details = "response", {"http_headers": StatusAndHeaders(line, headers, "HTTP/1.1")}
         date = {"WARC-Date": record["changed_at"].replace("+00:00", "Z")}
@@ -39,6 +44,11 @@ def write_warc(records: Iterable[Record], file: IO[bytes], gzip: bool) -> None:
                 record["url"], kind, BytesIO(body), len(body), warc_headers_dict=date, **details
             )
         )
+
+
+def _ascii(value: str) -> str:
+    """Each character stands for one byte. warcio writes only ASCII, and browsers read a file's name either way."""
+    return re.sub(r"[^ -~]", lambda found: quote(found[0], encoding="latin-1", errors="replace"), value)
 
 
 def _with_parts(records: Iterable[Record]) -> Iterator[Record]:

@@ -116,5 +116,8 @@ class Frontier(ABC):
     def set_aside(self, plan: Plan, reasons: Mapping[str, str]) -> None:
         """From now on, these hosts' entries are leased at once, without a turn and marked `closed`."""
 
+    def compact(self) -> None:  # noqa: B027
+        """Gives the disk space of dropped runs back, if the back end does not do so itself."""
+
     @abstractmethod
     def close(self) -> None: ...

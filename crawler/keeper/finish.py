@@ -11,6 +11,7 @@ from crawler.archive.retention import Retention, clean_up
 from crawler.frontier.values import Progress
 from crawler.keeper.drift import note_drift
 from crawler.keeper.sources import note_sources
+from crawler.keeper.unreached import note_unreached
 from crawler.model.records import now
 from crawler.model.visits import Outcome, Visit
 from crawler.reports.status import bloom_of
@@ -41,6 +42,7 @@ def finish(
     announce_gone()
     if run.number > 1:
         _clean_up(run, seen, keep_lock)
+    if run.number > 1 and not (seen.retry_revision or seen.is_cancelled):
         # A link that is still left out has been noted again by this run.
         store.delete(SKIPS, {"crawl": run.crawl, "run": AnyOf(range(max(run.number - 1000, 1), run.number))})
     store.delete(HELD, {"crawl": run.crawl})
@@ -48,6 +50,7 @@ def finish(
     summary: dict[str, Any] = summarise(store, seen, progress.pending, keep_lock) | {
         "bloom": bloom_of(progress, run.plan.error_rate)
     }
+    note_unreached(run, "cancelled" if seen.is_cancelled else "max_pages", progress.pending, keep_lock)
     note_drift(run, summary)
     summary["notes"] += note_sources(run, keep_lock)
     if store.find(WATCHES, {"crawl": run.crawl}, 1, fields=()):

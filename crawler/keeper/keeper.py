@@ -59,12 +59,31 @@ class Keeper:
                 self._alone(self._rebuild)
                 return
             self._note_movement(progress)
-            if self._is_drained(progress):
+            if run.run.is_cancelled:
+                if progress.leased == 0:
+                    self._alone(self.end_cancelled)
+            elif self._is_drained(progress):
                 self._alone(self._refill_or_finish)
             elif run.run.revision != self._revision or time.monotonic() - self._chores_at > _CHORES_SECONDS:
                 self._chores(progress)
         except (RunLostError, _LockLostError):
             pass  # The next tick starts from what is there then.
+
+    def end_cancelled(self) -> None:
+        """Held answers are not judged: their pages stay as they were, and the next run fetches them again."""
+        run = self._run
+        run.refresh()
+        try:
+            progress = run.frontier.progress(run.plan)
+        except RunLostError:
+            progress = Progress()
+        try:
+            if not run.ended:
+                self._join_articles(final=True)
+                finish(run, run.run, progress, self._keep_lock, self._announce_gone)
+        except _LockLostError:
+            time.sleep(0.1)  # A worker is ending it, or has died with the lock.
+        run.refresh()
 
     def _sweep(self) -> Progress | None:
         """None if the frontier cannot be trusted to hold the run."""
@@ -181,7 +200,8 @@ class Keeper:
                 if self._sweep() != first:
                     return
             try:
-                refill.offer_unlinked(run, self._keep_lock)
+                if not seen.retry_revision:
+                    refill.offer_unlinked(run, self._keep_lock)
             except UnavailableError:
                 if self._sweep() == first:
                     raise

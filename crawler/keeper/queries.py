@@ -14,7 +14,8 @@ class Queries:
     def __init__(self, run: ActiveRun) -> None:
         self._run = run
         self._harvester: Harvester | None = None
-        self.wanted = bool(run.options.generators) or run.options.forms == "search"
+        has_queries = bool(run.options.generators) or run.options.forms == "search"
+        self.wanted = has_queries and not run.run.retry_revision
 
     def feed(self, pending: int, keep_lock: Callable[[], None]) -> None:
         """`pending` is the number of entries in the frontier. At 0, a run may end only if this admits nothing."""

@@ -7,7 +7,7 @@ from crawler.frontier.values import FIRST, Offer
 from crawler.keeper.queries import rewind
 from crawler.model.entries import ATTACHMENT
 from crawler.model.records import page_id
-from crawler.model.visits import PAGES, Outcome, Visit
+from crawler.model.visits import FAILURES, PAGES, Outcome, Visit
 from crawler.policy.revisits import Listed, is_due, is_owed
 from crawler.runs.active import ActiveRun
 from crawler.runs.seeds import seed_of
@@ -35,14 +35,14 @@ def rebuild(run: ActiveRun, keep_lock: KeepLock) -> None:
     for rows in store.batches(SEEDS, {"run_id": run.run.run_id}, 5000):
         keep_lock()
         _offer_seeds(run, rows, skip_visited=True)
-    for rows in store.batches(
-        VISITS, {"crawl": run.crawl, "outcome": AnyOf([Outcome.DEFERRED, Outcome.BLOCKED])}
-    ):
+    is_retry = bool(run.run.retry_revision)
+    outcomes = FAILURES if is_retry else (Outcome.DEFERRED, Outcome.BLOCKED)
+    for rows in store.batches(VISITS, {"crawl": run.crawl, "outcome": AnyOf(outcomes)}):
         keep_lock()
         deferred = [
             visit
             for visit in map(Visit.from_stored, rows)
-            if visit.run < run.number and is_owed(visit) and _in_reach(run, visit)
+            if visit.run < run.number and (is_retry or is_owed(visit)) and _in_reach(run, visit)
         ]
         deferred = [visit for visit in deferred if not frontier.has_seen(run.plan, visit.entry)]
         frontier.offer(run.plan, [Offer(visit.entry, FIRST, force=True) for visit in deferred])
@@ -59,7 +59,11 @@ def _offer_seeds(run: ActiveRun, rows: Sequence[Row], skip_visited: bool) -> Non
     rows = [row for row in rows if not row["moved"] and row["batch"] <= run.run.revision]
     seeds = {
         page_id(run.crawl, seed.key): seed
-        for seed in map(seed_of, sorted(rows, key=lambda row: row["position"]))
+        for seed in (
+            seed_of(row)
+            for row in sorted(rows, key=lambda row: row["position"])
+            if row["batch"] > run.run.retry_revision
+        )
     }
     visited = run.store.get(VISITS, seeds, ["run"]) if skip_visited else {}
     offers = [

@@ -40,6 +40,8 @@ class Outcome(StrEnum):
 PAGES = frozenset({Outcome.STORED, Outcome.UNKEPT, Outcome.NOINDEX})
 """The outcomes that budgets count."""
 ANSWERED = PAGES | {Outcome.REDIRECT, Outcome.SITEMAP, Outcome.FILE, Outcome.QUERY, Outcome.CALLBACK}
+FAILURES = (Outcome.FAILED, Outcome.BLOCKED, Outcome.DEFERRED)
+"""The outcomes that a retry fetches again."""
 RENDERED, NOT_RENDERED = "rendered in a browser", "a script draws this page, and it was not rendered"
 """How a visit's `detail` starts."""
 ODD_RESPONSE = "odd response: "

@@ -61,6 +61,8 @@ class Download:
     name: str | None = field(default=None, repr=False)
     """What the server calls the file."""
     is_attachment: bool = field(default=False, repr=False)
+    headers: str | None = field(default=None, repr=False)
+    """The response's, a line each, as they are kept with its snapshot."""
 
     @property
     def size(self) -> int:

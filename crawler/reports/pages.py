@@ -10,9 +10,7 @@ from crawler.model.urls import resolve, url_key
 from crawler.runs.keys import Keys
 from crawler.runs.run import Run
 from crawler.store.base import Row, Store
-from crawler.store.schema import FINGERPRINTS, PAGES, VISITS
-
-_VISIT_FIELDS = ("url", "outcome", "reason", "detail", "status", "found_on", "run", "at")
+from crawler.store.schema import FINGERPRINTS, PAGES
 
 
 def id_of(store: Store, crawl: str, url: str) -> str | None:
@@ -32,12 +30,6 @@ def list_pages(store: Store, run: Run, change: str | None, after: str, limit: in
     """In order of id. With `change`, only the pages to which the current run gave it."""
     where = {"crawl": run.crawl} | ({"_run": run.number, "change": change} if change else {})
     return [record_of(row) for row in store.find(PAGES, where, limit, after)]
-
-
-def list_visits(store: Store, crawl: str, outcome: str, after: str, limit: int) -> list[dict[str, Any]]:
-    """The URLs whose last visit ended so, in order of id."""
-    rows = store.find(VISITS, {"crawl": crawl, "outcome": outcome}, limit, after, _VISIT_FIELDS)
-    return [{"id": row["_id"]} | {name: row.get(name) for name in _VISIT_FIELDS} for row in rows]
 
 
 def is_html(row: Row) -> bool:

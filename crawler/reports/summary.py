@@ -107,11 +107,13 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         notes.append(f"keep matched nothing among {_counted(outcomes[Outcome.UNKEPT], 'page')}.")
     if unkept["topic"] and not outcomes[Outcome.STORED]:
         notes.append(f"topic matched none of {_counted(unkept['topic'], 'page')}.")
-    if left:
+    if run.is_cancelled:
+        notes.append(f"Cancelled with {_counted(left, 'URL')} still queued.")
+    elif left:
         notes.append(f"Reached max_pages with {_counted(left, 'URL')} still queued.")
     # Pages that were left alone show nothing of a site that blocks the others.
     successes = (ANSWERED - {Outcome.REDIRECT}) | (set() if blocked else {Outcome.KNOWN})
-    fetched = any(outcomes[outcome] for outcome in successes)
+    fetched = run.is_cancelled or any(outcomes[outcome] for outcome in successes)
     by_proxy = [why for _, why in deferred.values() if why.startswith(PROXY_TROUBLE)]
     # One count of a very large run would outlast the store's timeout, and the run could never end.
     changes = {
@@ -126,6 +128,7 @@ def summarise(store: Store, run: Run, left: int, keep_lock: Callable[[], None]) 
         "skipped": dict(skipped.most_common()),
         **({"unkept": dict(unkept)} if unkept else {}),
         "left": left,
+        **({"cancelled": True} if run.is_cancelled else {}),
         **({"proxy_failed": by_proxy[0]} if by_proxy else {}),
         "notes": [one_line(note, 500) for note in notes],
         "nothing_fetched": None if fetched else one_line(cause or "every seed redirects to another", 500),
@@ -178,4 +181,5 @@ def summary_line(run: Run, location: str) -> str:
         skipped[option] = skipped.get(option, 0) + count
     if total := sum(skipped.values()):
         parts.append(_with_parts(f"{total} skipped", skipped))
-    return f"Crawl '{run.crawl}' finished in {seconds:.0f} s: {', '.join(parts)}. Data: {location}"
+    ending = "was cancelled after" if run.is_cancelled else "finished in"
+    return f"Crawl '{run.crawl}' {ending} {seconds:.0f} s: {', '.join(parts)}. Data: {location}"

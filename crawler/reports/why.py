@@ -36,6 +36,8 @@ _RULES = {
     "sources": "a source leads only to its rows and its pager",
     "newer_than": "it, or the page of its list before it, is dated before newer_than={newer_than}",
     "nothing_new": "the page of its list before it had nothing new, and revisit is new",
+    "max_pages": "the run had reached max_pages={max_pages}",
+    "cancelled": "it was still queued when the run was cancelled",
     "logout": "it would end the login's session",
     "nofollow": "the link to it, or the page that holds it, says nofollow",
     "url_length": f"it is longer than {limits.URL_LENGTH} characters",
@@ -96,9 +98,10 @@ def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
     if row:
         return _visited(store, Visit.from_stored(row), url)
     found_on = _found_on(store, run, url)
+    ending = "cancelled" if run.is_cancelled else "max_pages"
     if found_on and run.summary and run.summary["left"]:
-        text = f"skipped by max_pages: the run had reached max_pages={options.max_pages}"
-        return {"url": url, "state": "skipped", "reason": "max_pages", "text": text, "found_on": found_on}
+        text = f"skipped by {ending}: {_rule(ending, options, url)}"
+        return {"url": url, "state": "skipped", "reason": ending, "text": text, "found_on": found_on}
     if found_on and run.running:
         return {"url": url, "state": "queued", "text": "queued", "found_on": found_on}
     scope = Scope(options)
@@ -106,13 +109,15 @@ def _explain(backends: Backends, run: Run, url: str) -> dict[str, Any]:
         scope.add_seed(seed_of(seed).url, widens=not seed.get("of_source"))
     text = "never seen: no page that was fetched links to it"
     if run.summary and run.summary["left"]:
-        text += ", and the run stopped at max_pages"
+        text += ", and the run was cancelled" if run.is_cancelled else ", and the run stopped at max_pages"
     if reason := scope.refusal(url, 0):
         text += f"; a link would be skipped, since {_rule(reason, options, url)}"
     return {"url": url, "state": "unseen", "text": text, "found_on": found_on}
 
 
 def _source_of(store: Store, run: Run, skip: Row) -> str | None:
+    if not skip["found_on"]:
+        return None
     key = Keys.load(store, run.crawl).id_of(skip["found_on"])
     return store.get(VISITS, [key], ["source"]).get(key, {}).get("source")
 
@@ -120,7 +125,7 @@ def _source_of(store: Store, run: Run, skip: Row) -> str | None:
 def _rule(reason: str, options: Options, url: str, source: str | None = None) -> str:
     rules = Scope(options).rules_of(url, source)
     patterns = {name: " or ".join(f"'{p}'" for p in getattr(rules, name)) for name in ("deny", "follow")}
-    values = {name: getattr(options, name) for name in ("scope", "max_paging", "newer_than")}
+    values = {name: getattr(options, name) for name in ("scope", "max_pages", "max_paging", "newer_than")}
     return _RULES.get(reason, reason).format(depth=rules.depth, **values, **patterns)
 
 

@@ -2,7 +2,7 @@
 
 from crawler.errors import BadInputError
 from crawler.runs.backends import Backends
-from crawler.runs.run import Run, list_runs, load_run
+from crawler.runs.run import Run, half_migrated, list_runs, load_run
 from crawler.store.schema import CRAWLS
 
 
@@ -23,12 +23,18 @@ def finished_run(backends: Backends, crawl: str) -> Run:
     """For work that cannot go on beside a run."""
     run = existing_run(backends, crawl)
     if run.running:
-        raise BadInputError(f"the crawl '{crawl}' has an unfinished run: let it finish, and try again")
+        raise BadInputError(
+            f"the crawl '{crawl}' has an unfinished run: let it finish, or cancel it, and try again"
+        )
+    if run.state == "migrating":
+        raise half_migrated(run)
     return run
 
 
 def set_paused(backends: Backends, crawl: str, paused: bool) -> None:
     """Workers finish what they hold, and then wait."""
-    existing_run(backends, crawl)
+    run = existing_run(backends, crawl)
+    if run.running and run.is_cancelled:
+        raise BadInputError(f"the run of the crawl '{crawl}' has been cancelled, and is ending")
     if not backends.store.update(CRAWLS, {crawl: {"paused": paused}}, {"state": "running"}):
         raise BadInputError(f"the crawl '{crawl}' has no unfinished run")

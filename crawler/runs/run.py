@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from crawler.config.options import Options
 from crawler.config.settings import Config
+from crawler.errors import BadInputError
 from crawler.frontier.base import Frontier
 from crawler.frontier.notes import RunNotes
 from crawler.frontier.values import Plan
@@ -21,7 +22,7 @@ class Run:
     """Rises when a run starts, gains seeds or ends. Each of those is a compare-and-set on it."""
     run_id: str = ""
     number: int = 0
-    state: Literal["running", "finished", "deleted"] = "finished"
+    state: Literal["running", "finished", "deleted", "migrating"] = "finished"
     paused: bool = False
     options: dict[str, Any] = field(default_factory=dict)
     """As given, with literal secrets masked. The board holds those while the run lasts."""
@@ -40,6 +41,9 @@ class Run:
     spider: str = "site"
     arguments: str = "{}"
     """The spider's own, as JSON, with secrets masked."""
+    is_cancelled: bool = False
+    retry_revision: int = 0
+    """If the run is a retry: the revision that started it. Its seeds up to that one only give it its scope."""
 
     @property
     def running(self) -> bool:
@@ -60,6 +64,10 @@ class Run:
             error_rate=config.number("BLOOM_ERROR_RATE"),
             high_water=int(config.number("FRONTIER_HIGH_WATER")),
         )
+
+
+def half_migrated(run: Run) -> BadInputError:
+    return BadInputError(f"the crawl '{run.crawl}' is half copied: run `crawler migrate` again, or delete it")
 
 
 def _run_of(row: Row) -> Run:

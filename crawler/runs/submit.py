@@ -14,7 +14,7 @@ from crawler.model.sites import twinless
 from crawler.runs.arguments import check_spider, masked_arguments, share_arguments
 from crawler.runs.backends import Backends
 from crawler.runs.heartbeats import HEARTBEAT_SECONDS, forget_dead_workers, is_this_worker, live_workers
-from crawler.runs.run import Run, advance, load_run, notes_of
+from crawler.runs.run import Run, advance, half_migrated, load_run, notes_of
 from crawler.runs.seeds import add_seeds, seed_rows, write_seeds
 from crawler.runs.templates import adopt_config
 from crawler.runs.words import write_words
@@ -48,6 +48,8 @@ def submit(
             raise BadInputError(
                 f"the crawl '{run.crawl}' is half deleted: run `crawler delete --crawl {run.crawl}` again"
             )
+        elif run.state == "migrating":
+            raise half_migrated(run)
         elif not run.running or order.restart:
             adopt_config(store, order.crawl, order.templates)
             if started := _start(backends, run, order):
@@ -86,6 +88,12 @@ def start_tick(backends: Backends, order: Order, schedule: str, tick: float) -> 
     return _start(backends, run, order, ticks=run.ticks | {schedule: tick}) is not None
 
 
+def start_retry(backends: Backends, last: Run, order: Order) -> Run | None:
+    """Returns None if the crawl has moved on since `last` was read."""
+    check_store(backends, order.crawl)
+    return _start(backends, last, order, retry_revision=last.revision + 1)
+
+
 def _create(backends: Backends, crawl: str) -> None:
     backends.store.add(
         CRAWLS, [{"_id": crawl, "identity": secrets.token_hex(8), "revision": 0, "state": "finished"}]
@@ -99,6 +107,8 @@ def _start(backends: Backends, last: Run, order: Order, **more: object) -> Run |
         "number": last.number + 1,
         "state": "running",
         "paused": False,
+        "is_cancelled": False,
+        "retry_revision": 0,
         "options": masked(given),
         "is_loading": order.more_seeds is not None,
         "spider": order.spider,

@@ -111,11 +111,12 @@ class Searcher:
         """Index changes as they are stored, until `stop` is set."""
         self._indexer.follow(stop or threading.Event())
 
-    def drop(self) -> None:
+    def drop(self, *, keep_log: bool = False) -> None:
         """Delete the index and the query log. The user's dictionary, lexicon and abbreviations stay."""
         self._indexer.drop()
         shutil.rmtree(self._folder.index, ignore_errors=True)  # one from before SEARCH_URL was set
-        delete_log(self._folder.log)
+        if not keep_log:
+            delete_log(self._folder.log)
 
     def close(self) -> None:
         self._latest = None

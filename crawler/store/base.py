@@ -91,6 +91,10 @@ class Store(ABC):
         """Rows written since the cursor, the next cursor, and whether more are waiting. A row may come twice."""
 
     @abstractmethod
+    def compact(self) -> None:
+        """Gives the space of deleted rows back to the system, as far as the back end allows it now."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def batches(

@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from typing import Any
 
@@ -264,6 +264,12 @@ class MongoStore(Store):
             start = max(start, min(reached[0]["_seq"], settled))
         delivered = {row_id: seq for row_id, seq in delivered.items() if seq >= start}
         return [rows[s["_id"]] for s in fresh if s["_id"] in rows], json.dumps([start, delivered]), more
+
+    def compact(self) -> None:
+        # A user may lack the right to it, and mongos has no such command. The server then reuses the space.
+        with suppress(PyMongoError):
+            for name in (table.name for table in TABLES if table.large):
+                self._database.command("compact", name, force=True)
 
     def close(self) -> None:
         self._client.close()

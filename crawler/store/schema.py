@@ -17,6 +17,8 @@ class Table:
     """Each write stamps the row with `_seq`, for `Store.changes`."""
     rare: tuple[str, ...] = ()
     """Indexed fields that most rows lack. An index that ends in one leaves those rows out."""
+    local: tuple[str, ...] = ()
+    """Fields that mean nothing in another store, such as a cursor of `Store.changes`. Migration empties them."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -83,7 +85,7 @@ LIST_ROWS = Table("list_rows", large=True)
 """The run in which a list first showed each of its rows."""
 SOURCES = Table("sources")
 """How each source has fared."""
-WATCHES = Table("watches")
+WATCHES = Table("watches", local=("cursor",))
 MATCHES = Table(
     "matches", (("crawl",), ("watch", "run"), ("watch", "event"), ("watch", "is_waiting")), large=True
 )

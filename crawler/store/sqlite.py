@@ -192,5 +192,8 @@ class SqliteStore(Store):
         rows = self._select(table, where, None, f"ORDER BY _seq LIMIT {int(limit)}")
         return rows, str(rows[-1]["_seq"]) if rows else cursor or "0", len(rows) == limit
 
+    def compact(self) -> None:
+        self._database.compact()
+
     def close(self) -> None:
         self._database.close()

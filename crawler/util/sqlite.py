@@ -4,13 +4,15 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
 from crawler.errors import BadInputError, CrawlerError, UnavailableError
 
 _BUSY_SECONDS = 5.0
+_REWRITTEN_BYTES = 256 * 2**20
+_INCREMENTAL, _FREED_AT_ONCE = 2, 5000
 _OLDEST_SQLITE = (3, 24, 0)
 """The first with upserts."""
 
@@ -42,6 +44,9 @@ class Database:
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
+                if not self._number("page_count"):
+                    # It can be chosen only before the first page is written.
+                    self._connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
                 self._connection.execute("PRAGMA journal_mode=WAL")
                 return
             except sqlite3.OperationalError as error:
@@ -69,6 +74,24 @@ class Database:
             finally:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
+
+    def _number(self, pragma: str) -> int:
+        return int(self._connection.execute(f"PRAGMA {pragma}").fetchone()[0])
+
+    def compact(self) -> None:
+        """If the file is busy, or there is no room to rewrite it, its free pages stay for later rows."""
+        with suppress(UnavailableError), self.reading() as sql:
+            total, free = self._number("page_count"), self._number("freelist_count")
+            is_small = (total - free) * self._number("page_size") < _REWRITTEN_BYTES
+            can_shrink = self._number("auto_vacuum") == _INCREMENTAL
+            if is_small or (not can_shrink and free > total / 4):
+                # Rewriting keeps writers out, but also packs the pages that are half empty.
+                sql.execute("PRAGMA auto_vacuum=INCREMENTAL")
+                sql.execute("VACUUM")
+            elif can_shrink:
+                for _ in range(0, free, _FREED_AT_ONCE):
+                    sql.executescript(f"PRAGMA incremental_vacuum({_FREED_AT_ONCE})")
+            sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def _failure(self, error: sqlite3.DatabaseError) -> CrawlerError:
         if isinstance(error, sqlite3.OperationalError):

@@ -1,7 +1,9 @@
 """Judges a response by its status, its headers and its first bytes, before anything parses its body."""
 
+import re
 from dataclasses import dataclass
 
+from crawler import limits
 from crawler.archive.snapshots import body_key
 from crawler.html.file_names import name_in_header
 from crawler.html.sniff import WEB_PAGES
@@ -15,6 +17,13 @@ from crawler.policy.walls import challenge_header
 from crawler.runs.attempt import Attempt, Reply, Result
 from crawler.util.redact import one_line
 from crawler.visit.files import as_plain_link
+
+_NOT_KEPT = re.compile(
+    r"cookie|token|auth|sess|secret|api-?key|[cx]srf|jwt"
+    r"|^(?:connection|keep-alive|transfer-encoding|content-encoding|content-length|content-md5|trailer)$",
+    re.I,
+)
+_LONGEST_HEADER = 8192
 
 
 @dataclass(frozen=True)
@@ -90,6 +99,7 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
         response.header("Set-Cookie") is not None and not attempt.entry.via,
         spool=response.spool,
         name=name,
+        headers=_kept_headers(response),
         is_attachment=attempt.entry.type == ATTACHMENT,
     )
     etag, last_modified = (_sendable(response.header(name)) for name in ("ETag", "Last-Modified"))
@@ -99,6 +109,12 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
     if attempt.earlier and attempt.earlier.body == attempt.reply.body and _may_repeat(attempt):
         return attempt.repeated()
     return Fresh(attempt, download, response.warnings)
+
+
+def _kept_headers(response: Response) -> str:
+    """Without those that may hold a secret, and those of the transfer, which the stored body no longer fits."""
+    lines = (f"{name}: {value}" for name, value in response.headers if not _NOT_KEPT.search(name))
+    return "\n".join(line for line in lines if len(line) <= _LONGEST_HEADER)[: limits.HEADER_BYTES]
 
 
 def _sendable(validator: str | None) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from crawler.frontier.values import OVER_BUDGET, Lease
 from crawler.model.entries import ATTACHMENT
 from crawler.model.records import page_id
-from crawler.model.visits import BLOCKING, Outcome, Visit
+from crawler.model.visits import BLOCKING, FAILURES, Outcome, Visit
 from crawler.policy.retries import MAX_EXPIRIES
 from crawler.policy.revisits import Listed, is_due
 from crawler.runs.active import ActiveRun
@@ -54,6 +54,14 @@ def _judge(
     if entry.shallower:
         # The URL's own entry is still to come, and its commit looks up the best depth.
         return attempt, Settled()
+    if (
+        run.run.retry_revision
+        and visit
+        and visit.run < run.number
+        and visit.outcome not in FAILURES
+        and entry.type != "seed"
+    ):
+        return attempt, Settled()
     if lease.expired:
         return attempt, _taken_over(attempt, wrote_page=page.get("_stamp") == attempt.stamp)
     return attempt, _ruled_out(attempt, listed)
@@ -86,7 +94,8 @@ def _ruled_out(attempt: Attempt, listed: Listed | None) -> Result | None:
     if run.options.traps == "stop" and is_plain_link and run.fruitless.skips(entry.url):
         detail = "the site's other URLs of this shape all say noindex and lead nowhere new (traps=follow fetches it)"
         return attempt.unanswered(Outcome.SKIPPED, "fruitless", detail)
-    if earlier and attempt.is_conditional and not is_due(entry, earlier, run.options, time.time(), listed):
+    may_wait = attempt.is_conditional and not run.run.retry_revision
+    if earlier and may_wait and not is_due(entry, earlier, run.options, time.time(), listed):
         detail = f"last fetched in an earlier run, and revisit is {run.options.revisit}"
         return attempt.unanswered(Outcome.KNOWN, detail=detail)
     if closed == OVER_BUDGET:

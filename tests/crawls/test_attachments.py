@@ -1,8 +1,10 @@
 """A notice site whose content is in its files, crawled twice in each mode."""
 
 import random
-from urllib.parse import quote
+import re
+from urllib.parse import quote, unquote
 
+from crawler.store.schema import PIECES
 from tests.extraction.samples import pdf
 from tests.support.commands import printed_by
 from tests.support.files import excel, word, zipped
@@ -106,6 +108,17 @@ def test_attachments_are_fetched_read_tied_kept_and_handed_over(project, serve):
     for query, number in {"己内酰胺": 1, "戊二醛": 1, "磷酸铁锂": 1, "soundings": 2, "pontoon": 3}.items():
         assert site.url(f"/n/{number}") in printed_by(project, "search", f"{query} after:2026-01-01")
 
+    printed_by(project, "export", "--files", "saved", "-o", "notes/")
+    saved = list((project.folder / "saved").glob("*/*"))
+    assert {path.name: path.read_bytes() for path in saved} == {name: FILES[name] for name in files}
+    assert {path.parent.name[:19] for path in saved} == {f"2026-03-0{n} Notice {n}" for n in (1, 2, 3)}
+    linked = {
+        (note.parent / unquote(path)).resolve()
+        for note in (project.folder / "notes").glob("*/n-[123]-*.md")
+        for path in re.findall(r"\]\((\.\./[^)]+)\)", note.read_text("utf-8"))
+    }
+    assert linked == set(saved)
+
     site.pages["/f/P020.pdf"] = Reply(
         pdf(["The dredging plan"], info="/Subject (2)"), content_type="application/pdf"
     )
@@ -115,6 +128,12 @@ def test_attachments_are_fetched_read_tied_kept_and_handed_over(project, serve):
         ("plan.pdf", "changed")
     ]
     assert len(project.records()) == len(records)
+
+    assert "Deleted 4 pages" in printed_by(project, "delete", "--match", "/n/2$")
+    with project.open() as crawl:
+        assert not crawl.search("soundings") and crawl.search("pontoon")
+        assert not crawl._backends.store.count(PIECES, {"crawl": "default"})
+    assert sum(path.stat().st_size for path in project.folder.glob("crawl-data/store.*")) < 2**21
 
 
 def test_a_file_that_nothing_announced_joins_its_page(embedded, serve):

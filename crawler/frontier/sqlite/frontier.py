@@ -201,5 +201,8 @@ class SqliteFrontier(Frontier):
                     "UPDATE run_hosts SET closed = ? WHERE run = ? AND host = ?", (reason, plan.run, host)
                 )
 
+    def compact(self) -> None:
+        self._database.compact()
+
     def close(self) -> None:
         self._database.close()

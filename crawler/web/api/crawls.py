@@ -1,6 +1,8 @@
 """Starting, watching and controlling crawls."""
 
+from contextlib import closing
 from datetime import UTC, datetime
+from itertools import islice
 from operator import attrgetter, itemgetter
 from typing import Annotated, Any
 
@@ -9,12 +11,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from crawler.errors import BadInputError
 from crawler.inputs.order import Order
+from crawler.keeper.cancel import cancel_run
 from crawler.model.visits import Outcome
-from crawler.reports.pages import list_visits
 from crawler.reports.status import status_of
+from crawler.reports.urls import urls_of
 from crawler.reports.why import explain
+from crawler.runs.backends import Backends
 from crawler.runs.control import set_paused
 from crawler.runs.last_order import last_order
+from crawler.runs.retry import retry_failed
 from crawler.runs.run import list_runs
 from crawler.runs.submit import submit
 from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing, listing_of_all
@@ -84,7 +89,7 @@ class VisitedUrl(BaseModel):
     status: int | None
     found_on: str | None
     run: int
-    at: str
+    at: str | None
 
 
 class Rate(BaseModel):
@@ -150,6 +155,24 @@ def resume_crawl(service: Served, run: Current) -> dict[str, Any]:
     return get_crawl(service, service.run(run.crawl))
 
 
+@router.post("/{crawl}/cancel", response_model=Status)
+def cancel_crawl(service: Served, run: Current) -> dict[str, Any]:
+    """Ends the run once the pages in hand are done, and keeps all that it has stored."""
+    # On connections of its own, so that other views are answered meanwhile.
+    with closing(Backends(service.backends.config)) as backends:
+        return status_of(backends, cancel_run(backends, run.crawl))
+
+
+@router.post("/{crawl}/retry", response_model=Status, status_code=201, responses={200: {"model": Status}})
+def retry_crawl(service: Served, run: Current, response: Response) -> dict[str, Any]:
+    """Starts a run that fetches the failed, blocked and deferred URLs again (201), if there are any (else 200)."""
+    if started := retry_failed(service.backends, run.crawl):
+        service.throughput.begin(started)
+    else:
+        response.status_code = 200
+    return status_of(service.backends, started or run)
+
+
 @router.get("/{crawl}/throughput")
 def get_throughput(service: Served, run: Current) -> Listing[Rate]:
     """The current run's speed over time, as far as this server has watched it."""
@@ -170,7 +193,7 @@ def explain_url(service: Served, run: Current, url: Annotated[str, Query(min_len
 def list_urls(
     service: Served, run: Current, outcome: Outcome = Outcome.FAILED, after: After = "", limit: Limit = 50
 ) -> dict[str, Any]:
-    """The URLs whose last visit had this outcome."""
+    """The URLs whose last visit had this outcome. `skipped` also has the links that were never queued."""
     return listing(
-        list_visits(service.store, run.crawl, outcome.value, after, limit + 1), limit, itemgetter("id")
+        list(islice(urls_of(service.store, run, outcome.value, after), limit + 1)), limit, itemgetter("id")
     )
