@@ -62,7 +62,7 @@ def parse_office(data: bytes, kind: str) -> Document:
         return document_of(kind, None, [*_sheets(page), *(_text_boxes(data) if kind == "xls" else ())])
     for heading in list(page.tree.iter("h1", "h2")):
         if kind.startswith("ppt") and re.fullmatch(r"Slide \d+", heading.text or ""):
-            heading.clear(keep_tail=True)  # The converter numbers the slides that have no title.
+            heading.text = ""  # The converter numbers the slides that have no title.
     return from_html(kind, page)
 
 
