@@ -102,7 +102,7 @@ class FileExport:
             if item["url"] in files
         }
         names = {key: name for key, name in names.items() if name}
-        paths = dict(zip(names, distinct_names(names.values()), strict=True))
+        paths = dict(zip(names, distinct_names(map(str, names.values())), strict=True))
         folder = self._folder / folder_name(page)
         return {
             url: (file, folder / paths[file["_id"]]) for url, file in files.items() if file["_id"] in paths
