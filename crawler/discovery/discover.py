@@ -78,9 +78,8 @@ def _without_repeats(candidates: list[Candidate]) -> list[Candidate]:
     """A list under two addresses, or beside its own feed, is given once."""
     kept: list[Candidate] = []
     for one in candidates:
-        if not any(
-            one.url == other.url if one.kind == "form" else {*one.rows} <= {*other.rows} for other in kept
-        ):
+        repeats = ({*one.rows} <= {*other.rows} if one.rows else one == other for other in kept)
+        if not any(repeats):
             kept.append(one)
     return kept
 
@@ -95,6 +94,6 @@ def sources_file(candidates: Sequence[Candidate]) -> str:
         name = one_line(one.name).lstrip("=+-@# ").replace("://", " ") or host_of(one.url)
         names[name] += 1
         name += f" {names[name]}" * (names[name] > 1)
-        facts = [] if one.kind == "form" else [one.fit, len(one.rows), one.matching, one.newest]
+        facts = [one.fit, len(one.rows), one.matching, one.newest] if one.rows else [one.fit or ""]
         writer.writerow([name if one.fit else f"# {name}", one.url, one.kind, *facts])
     return file.getvalue()

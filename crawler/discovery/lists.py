@@ -14,9 +14,10 @@ from crawler.html.forms import Submission
 from crawler.html.page import Page
 from crawler.html.sitemaps import feed_titles
 from crawler.inputs.seeds import parse_seed
+from crawler.lists.dated_links import dated_links
 from crawler.model.urls import take_credentials
 from crawler.model.visits import Outcome, unpack_links
-from crawler.parser.reading import Download, Rules, read
+from crawler.parser.reading import Download, Reading, Rules, read
 from crawler.runs.backends import Backends
 from crawler.runs.run import Run
 from crawler.runs.submit import release
@@ -35,7 +36,8 @@ class Listed:
     rows: list[dict[str, str | None]] = field(default_factory=list)
     has_more: bool = False
     note: str | None = None
-    is_later_page: bool = False
+    turns: dict[str, int] = field(default_factory=dict)
+    """Its pager's links: how many pages ahead each leads, or behind."""
     moved_to: str | None = None
 
 
@@ -66,6 +68,8 @@ def listed_on(page: Page, is_list: bool) -> Listed:
     assert page.url and isinstance(page.body, bytes)
     download = Download(page.url, page.body, page.content_type, page.media_type or "text/html")
     reading = read(download, Rules(is_list=is_list), page)
+    if not is_list and reading.content and "rows" not in reading.results and _is_short_list(page, reading):
+        reading = read(download, Rules(is_list=True), page)
     if reading.outcome in (Outcome.FAILED, Outcome.BLOCKED):
         raise PageError(reading.detail or "it cannot be read")
     links = unpack_links(reading.links)
@@ -74,18 +78,24 @@ def listed_on(page: Page, is_list: bool) -> Listed:
         entries = [{"url": link.url, "title": titles.get(link.url), "date": link.date} for link in links]
         return Listed(page.url, title, "feed", entries)
     rows = [dict(zip(("url", "title", "date"), row, strict=True)) for row in reading.results.get("rows", ())]
-    turns = [link.turn for link in links if link.type == "next_page"]
+    turns = {link.url: link.turn for link in links if link.type == "next_page"}
     needs_browser = reading.list_sign or (reading.is_shell and "a page that a script draws")
     return Listed(
         page.url,
         reading.opening[0] or None,
         "list" if rows else "page",
         rows,
-        has_more="next" in reading.results or any(turn > 0 for turn in turns),
+        has_more="next" in reading.results or any(turn > 0 for turn in turns.values()),
         note=f"it has {needs_browser}: a run reads that with a browser" if needs_browser else None,
-        is_later_page=any(turn < 0 for turn in turns),
+        turns=turns,
         moved_to=reading.target,
     )
+
+
+def _is_short_list(page: Page, reading: Reading) -> bool:
+    """The extractor takes a list of a few rows for an article."""
+    rows = dated_links(page) if "html" in (reading.content["content_type"] or "") else []
+    return len(rows) >= 3 and 2 * sum(len(row.text) for row in rows) >= len(reading.content["text"])
 
 
 def preview_list(backends: Backends, typed: str) -> dict[str, Any]:

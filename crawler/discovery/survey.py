@@ -29,6 +29,7 @@ _FEED = re.compile(r"rss|atom|feed\+json")
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|zip|rar|gz|jpe?g|png|gif|mp[34])$", re.IGNORECASE)
 _LEAST_ROWS, _HITS_A_HOST, _LINKS_A_PAGE = 3, 2, 500
 _HALF_LIFE_DAYS = 180
+_UNREAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Candidate:
     name: str
     url: str
     kind: str
-    """`list`, `feed` or `form`."""
+    """`list`, `feed`, `scripted` or `form`."""
     fit: float = 0.0
     """From 0 to 1."""
     rows: tuple[str, ...] = ()
@@ -66,7 +67,10 @@ async def survey(client: Client, hits: Sequence[str], matcher: Matcher, pages: i
         seen.add(url_key(listed.url))
         if split(listed.url)[2] == "/":
             site = listed.title or ""
-        if (candidate := _candidate(listed, label, matcher)) and not listed.is_later_page:
+        seen.update(url_key(target) for target, turn in listed.turns.items() if turn > 0)
+        if (first := min(listed.turns, key=listed.turns.__getitem__, default="")) and listed.turns[first] < 0:
+            heapq.heappush(waiting, (-9, next(order), first, label))
+        elif candidate := _candidate(listed, label, matcher):
             found.append(candidate)
             rows.update(candidate.rows if candidate.newest else ())
         if listed.kind != "feed" and "html" in (page.media_type or "html"):
@@ -99,7 +103,9 @@ def _onward(page: Page, matcher: Matcher) -> Iterator[tuple[int, str, str]]:
 def _candidate(listed: Listed, label: str, matcher: Matcher) -> Candidate | None:
     rows, today = listed.rows, date.today().isoformat()
     if len(rows) < (1 if listed.kind == "feed" else _LEAST_ROWS):
-        return None
+        # Its rows need a browser, so only its name speaks for it.
+        fit = _UNREAD * matcher.is_hinted_by(f"{listed.title or ''} {label}")
+        return Candidate(listed.title or label, listed.url, "scripted", fit) if listed.note else None
     days = [day[:10] for row in rows if len(day := row["date"] or "") >= 10 and day[:10] <= today]
     matching = sum(matcher.is_hinted_by(row["title"] or "") for row in rows)
     name = listed.title or label

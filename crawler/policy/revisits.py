@@ -65,6 +65,8 @@ def is_due(entry: Entry, earlier: Visit, options: Options, now: float, listed: L
         return True
     if options.revisit == "new":
         is_list = earlier.answer == Outcome.SITEMAP or "rows" in earlier.results or "next" in earlier.results
+        # The first release noted no rows.
+        is_list = is_list or (not earlier.series and any(link.type == "next_page" for link in earlier.links))
         # A list may show a row before its page is there.
         is_missing = bool(entry.source) and earlier.answer == Outcome.FAILED
         return bool(entry.listing) or is_missing or (is_list and not entry.source)

@@ -114,6 +114,6 @@ class ActiveRun:
         fields = None if by_path else ["host", "moved", "may_be_private", "of_source"]
         for row in self.store.scan(SEEDS, {"run_id": self.run.run_id, **where}, 5000, fields):
             url = seed_of(row).url if by_path else f"http://{row['host']}/"
-            self.scope.add_seed(
-                url, moved=row["moved"], may_be_private=row["may_be_private"], widens=not row.get("of_source")
-            )
+            # What a harvest finds through a source's search form belongs to no source.
+            widens = not row.get("of_source") or self.options.forms == "search"
+            self.scope.add_seed(url, moved=row["moved"], may_be_private=row["may_be_private"], widens=widens)

@@ -18,7 +18,9 @@ from crawler.store.schema import VISITS
 from crawler.util.recent import Recent
 
 # Far above any depth. A link's own words say more than the page that it stands on.
-_OF_A_MATCH, _HINTED = 1000, 2000
+_OF_A_MATCH, _OF_A_TITLE, _HINTED = 1000, 1000, 3000
+_MOST_DILUTION = 500
+"""A page that matches says less of each of its links the more it has."""
 
 
 @lru_cache(16)
@@ -29,7 +31,7 @@ def _matcher(topic: str) -> Any:
 
 
 def judge_topic(topic: str, record: Record, page: Page | None) -> dict[str, Any]:
-    """As `Visit.results["topic"]`: whether it `matches`, and the links whose words are `hinted`."""
+    """As `Visit.results["topic"]`: whether it `matches`, `is_titled` so, and the links whose words are `hinted`."""
     from crawler.search.matcher import Text
 
     matcher, hinted = _matcher(topic), dict[str, None]()
@@ -38,7 +40,8 @@ def judge_topic(topic: str, record: Record, page: Page | None) -> dict[str, Any]
             words = f"{text_of(link, 200, ' ')} {link.get('title', '')[:200]} {unquote(split(url)[2])}"
             if matcher.is_hinted_by(words, record.get("lang")):
                 hinted[url] = None
-    return {"matches": matcher.matches(Text(record)), "hinted": list(hinted)}
+    is_titled = matcher.is_hinted_by(record.get("title") or "", record.get("lang"))
+    return {"matches": matcher.matches(Text(record)), "is_titled": is_titled, "hinted": list(hinted)}
 
 
 class Focus:
@@ -52,7 +55,10 @@ class Focus:
         """The priorities of those links that rank higher from here than from any page before."""
         if not (self._run.options.topic and (judged := visit.results.get("topic"))):
             return {}
-        hinted, base = set(judged["hinted"]), _OF_A_MATCH * judged["matches"]
+        hinted = set(judged["hinted"])
+        # In steps, so that no link is queued again for every small gain.
+        dilution = min(50 * len(urls).bit_length(), _MOST_DILUTION)
+        base = (_OF_A_MATCH + _OF_A_TITLE * judged["is_titled"] - dilution) * judged["matches"]
         priorities = ((url, base + _HINTED * (url in hinted)) for url in urls)
         raised = {url: priority for url, priority in priorities if priority > (self._best.get(url) or 0)}
         for url, priority in raised.items():

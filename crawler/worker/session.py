@@ -39,6 +39,8 @@ logger = logging.getLogger(__name__)
 
 _BACKLOG = 128
 """Downloaded pages that may wait for the parsers and the store before the worker stops leasing."""
+_FOCUSED_BACKLOG = 4
+"""A focused crawl that ran far ahead of its parsers would spend its budget before it knew the better links."""
 _PLENTY = 500  # URLs in the frontier
 _BUSY_TICK, _IDLE_TICK = 1.0, 0.1
 
@@ -58,6 +60,7 @@ class Session:
         self._loop = asyncio.get_running_loop()
         self.keeper = Keeper(run, self._announce_from_thread)
         self.gate = gate_for(run, scheduler.crawler, blocking, parser_types)
+        has_budget = run.options.max_pages or run.options.max_pages_per_host
         self.runner = LeaseRunner(
             scheduler,
             self.gate,
@@ -66,7 +69,7 @@ class Session:
             blocking,
             work=self._visit,
             commit=Committer(run).commit,
-            backlog=_BACKLOG,
+            backlog=_FOCUSED_BACKLOG if run.options.topic and has_budget else _BACKLOG,
             budget=run.options.max_pages,
         )
         self.runner.is_paused = run.run.paused
