@@ -13,6 +13,7 @@ from tests.support.project import Project
 from tests.support.web import Reply, Site
 
 TOPICS = ("vacuum", "replication", "json OR jsonb", "collation", "trigger", "ssl")
+TOPICS += ("partition", "cursor", "locale", "deadlock")
 
 
 def main():

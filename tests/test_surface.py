@@ -124,6 +124,7 @@ def test_the_docs_list_exactly_the_commands_with_their_flags():
         listed[name] |= OPTION_FLAGS if "[OPTIONS]" in synopsis else set()
         if name not in (
             "crawler",
+            "crawler discover",
             "crawler extract",
             "crawler serve",
             "crawler init",

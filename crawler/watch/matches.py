@@ -24,7 +24,8 @@ def note_news(store: Store, crawl: str, run: int, summary: Row, keep_lock: Calla
     watches = list(store.scan(WATCHES, {"crawl": crawl}))
     by_cursor: dict[str | None, list[Row]] = defaultdict(list)
     for watch in (watch for watch in watches if watch["query"]):
-        by_cursor[watch["cursor"]].append(watch)
+        # A cursor means nothing in the store that its crawl has been moved to.
+        by_cursor[watch["cursor"] if watch.get("store") == store.identity else None].append(watch)
     for cursor, group in by_cursor.items():
         _follow_changes(store, crawl, run, cursor, group, keep_lock)
     for watch in watches:
@@ -55,7 +56,9 @@ def _follow_changes(
                     found.append(_match(watch, run, "pages", key, item))
         store.add(MATCHES, found)
     for watch in watches:
-        store.update(WATCHES, {watch["_id"]: {"cursor": cursor}}, {"token": watch["token"]})
+        store.update(
+            WATCHES, {watch["_id"]: {"cursor": cursor, "store": store.identity}}, {"token": watch["token"]}
+        )
 
 
 class _Notices:
