@@ -6,10 +6,9 @@ After editing such a module, run `python hatch_build.py`. After editing this fil
 import os
 import runpy
 import shutil
-import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -23,28 +22,49 @@ FLAGS = ["-ffp-contract=off", "-g0"]
 DIRECTIVES = {"language_level": 3, "annotation_typing": False, "infer_types": True, "auto_pickle": False}
 
 
-def compile_module(source: Path) -> None:
+def translate(package: Path, scratch: str) -> list:
+    """The package's modules as C extensions."""
     from Cython.Build import cythonize
-    from setuptools import Distribution, Extension
+    from setuptools import Extension
 
-    package = ".".join(source.parent.parts)
-    files = [] if source.name == RUNTIME else [str(source)]
-    shared = f"{package}.{RUNTIME}" if source.parent / RUNTIME in modules_in(source.parent) else None
-    # Only the twins gain from what makes -O3 three times as slow to compile.
-    flags = [] if os.name == "nt" else [*FLAGS, "-O3" if source.suffix == ".pyx" else "-O1"]
-    extension = Extension(f"{package}.{source.stem}", files, extra_compile_args=flags)
-    with tempfile.TemporaryDirectory() as scratch:
-        translated = cythonize(
-            [extension],
-            build_dir=scratch,
-            compiler_directives=DIRECTIVES,
-            shared_utility_qualified_name=shared,
+    name, sources = ".".join(package.parts), modules_in(package)
+    extensions = [
+        Extension(
+            f"{name}.{source.stem}",
+            [] if source.name == RUNTIME else [str(source)],
+            # Only the twins gain from what makes -O3 three times as slow to compile.
+            extra_compile_args=[]
+            if os.name == "nt"
+            else [*FLAGS, "-O3" if source.suffix == ".pyx" else "-O1"],
         )
-        distribution = Distribution({"ext_modules": translated})
+        for source in sources
+    ]
+    shared = f"{name}.{RUNTIME}" if package / RUNTIME in sources else None
+    return cythonize(
+        extensions,
+        build_dir=scratch,
+        quiet=True,
+        compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=shared,
+    )
+
+
+def build(packages: list[Path]) -> None:
+    """No library is put in place until all are built, so all come from one version of Cython."""
+    from setuptools import Distribution
+
+    with tempfile.TemporaryDirectory() as scratch:
+        extensions = [extension for package in packages for extension in translate(package, scratch)]
+        distribution = Distribution({"ext_modules": extensions})
         command = distribution.get_command_obj("build_ext")
         command.build_lib = command.build_temp = scratch
+        command.parallel = os.cpu_count()
         distribution.run_command("build_ext")
-        shutil.move(command.get_ext_fullpath(extension.name), staged(library_of(source)))
+        for source in (source for package in packages for source in modules_in(package)):
+            library = library_of(source)
+            library.parent.mkdir(parents=True, exist_ok=True)
+            built = command.get_ext_fullpath(".".join(source.with_suffix("").parts))
+            Path(shutil.move(built, library.with_suffix(".part"))).replace(library)
 
 
 def modules_in(package: Path) -> list[Path]:
@@ -56,48 +76,32 @@ def library_of(source: Path) -> Path:
     return COMPILED["folder_for"](source.parent) / f"{source.stem}{COMPILED['SUFFIX']}"
 
 
-def staged(library: Path) -> Path:
-    return library.with_suffix(".part")
-
-
 def compile_all() -> list[Path]:
-    """The libraries. None is put in place until all are built, so all come from one version of Cython."""
-    sources = [source for path in ROOT.glob("crawler/**/__init__.py") for source in modules_in(path.parent)]
-    libraries = [library_of(source) for source in sources]
-    for folder in {*ROOT.glob(f"crawler/**/{COMPILED['BUILT']}/*")} - {path.parent for path in libraries}:
-        shutil.rmtree(folder, ignore_errors=True)
-
-    def build(source: Path) -> None:
-        library_of(source).parent.mkdir(parents=True, exist_ok=True)
-        command = [sys.executable, __file__, str(source.relative_to(ROOT))]
-        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise OSError(done.stderr)
-
-    missing = [source for source in sources if not library_of(source).exists()]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(build, missing))
-    for library in map(library_of, missing):
-        staged(library).replace(library)
-    return libraries
+    """Builds the packages that have changed, and returns all the libraries."""
+    with chdir(ROOT):
+        packages = [path.parent for path in Path().glob("crawler/**/__init__.py")]
+        libraries = {package: [library_of(source) for source in modules_in(package)] for package in packages}
+        wanted = [library for own in libraries.values() for library in own]
+        for folder in {*Path().glob(f"crawler/**/{COMPILED['BUILT']}/*")} - {path.parent for path in wanted}:
+            shutil.rmtree(folder, ignore_errors=True)
+        if outdated := [package for package, own in libraries.items() if not all(map(Path.exists, own))]:
+            build(outdated)
+    return wanted
 
 
 class CompileHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict) -> None:
         try:
             libraries = compile_all()
-        except OSError as error:
+        except Exception as error:  # A missing compiler and missing headers raise different kinds.
             self.app.display_warning(f"{error}\nSiftnet is installed uncompiled, and will use more CPU.")
             return
-        build_data["artifacts"] += [f"/{path.relative_to(ROOT).as_posix()}" for path in libraries]
+        build_data["artifacts"] += [f"/{path.as_posix()}" for path in libraries]
         build_data |= {"pure_python": False, "infer_tag": True}
 
 
 if __name__ == "__main__":
     try:
-        if len(sys.argv) > 1:
-            compile_module(Path(sys.argv[1]))
-        else:
-            compile_all()
-    except OSError as error:
+        compile_all()
+    except Exception as error:
         sys.exit(str(error))
