@@ -13,7 +13,7 @@ from crawler.lists.steps import Kind, Step, same_page, step
 from crawler.lists.titles import headline_key
 from crawler.model.document import Document
 
-_SITE_SCRIPT = re.compile(r"https?://[^/]+/(?:(?:index|default)\.\w+)?\?\w+=\d+", re.IGNORECASE)
+_SITE_SCRIPT = re.compile(r"https?://[^/]+/(?:(?:[^?]*/)?(?:index|default)\.\w+)?\?\w+=\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -129,9 +129,10 @@ def runs_of(path, tops):
     ("path", "top"),
     [
         ("/index.php", "<h1>Harbour Gazette</h1><h2>{}</h2>"),
-        ("/news/index.php", "<h2>{}</h2>"),
-        ("/news/index.php", '<div class="title">{}</div>'),
-        ("/news/index.php", '<h1><a href="/">Harbour Gazette</a></h1><h3>{}</h3>'),
+        ("/news/index.php", "<h1>Harbour Gazette</h1><h2>{}</h2>"),
+        ("/news/read", "<h2>{}</h2>"),
+        ("/news/read", '<div class="title">{}</div>'),
+        ("/news/read", '<h1><a href="/">Harbour Gazette</a></h1><h3>{}</h3>'),
     ],
 )
 def test_stories_under_the_sites_name_are_not_merged(path, top):
