@@ -11,6 +11,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
+from lxml import etree
+
 from crawler import limits
 from crawler.html.file_names import (
     DOCUMENT_ENDINGS,
@@ -28,27 +30,17 @@ from crawler.model.sites import has_public_suffix, site_of
 from crawler.model.urls import host_of, resolve, take_credentials
 
 _FILE = re.compile(rf"\.(?:{DOCUMENT_ENDINGS})(?:$|[?#;&])", re.I)
+_ANY_FILE = re.compile(rf"\.(?=[pdwxeorctz7PDWXEORCTZ])(?i:{DOCUMENT_ENDINGS})\b")
 _OTHER_FILE = re.compile(rf"\.(?:{OTHER_ENDINGS})(?:$|[?#;&])", re.I)
-_ANY_ENDING = re.compile(rf"\.(?:{DOCUMENT_ENDINGS}|{OTHER_ENDINGS})(?![a-z])", re.I)
-_DOWNLOAD_WORDS = r"down(?:load|file|doc)|down\.|attach|(?:get|view|show|read)_?file|file_?id|fujian|annex"
+_ANY_ENDING = re.compile(rf"\.(?:{DOCUMENT_ENDINGS}|{OTHER_ENDINGS})(?![a-z])")
+_DOWNLOAD_WORDS = (
+    r"down(?:load|file|doc)|down\.|(?<![a-z]-)attach|(?:get|view|show|read)_?file|file_?id|fujian|annex"
+)
+_DOWNLOAD_WORD = re.compile("down|attach|file|fujian|annex")
 _DOWNLOAD = re.compile(rf"(?:{_DOWNLOAD_WORDS})(?:[^#]*[=/][\w%-]*\d|[^#]*\?[^#]*=|=.)", re.I)
 _NO_ATTACHMENT = re.compile(
     r"[^?#]*(?:\.(?:s?html?|exe|msi|dmg|apk|iso|mp[34]|avi|mov|flv)(?:$|#)|/wiki/[^/?]+:|/blob/[\w.-]+/)",
     re.I,
-)
-_ANY_SIGN = re.compile(rf"\.(?:{DOCUMENT_ENDINGS})\b".encode())
-_SIGN_WORDS = (
-    "down",
-    "attach",
-    "file",
-    "fujian",
-    "annex",
-    "附件",
-    "附表",
-    "<embed",
-    "<object",
-    "anhang",
-    "添付",
 )
 _LABEL = re.compile(r"附\s*[件表图]|attachment|attached|enclosure|anhang|pièces? jointes?|添付|첨부", re.I)
 _NO_NAME = re.compile(
@@ -69,7 +61,8 @@ _WRITTEN_LINK = re.compile(
     r"""<a\s[^<>]{0,300}?href=["']?([^"'\s<>]{1,2000})[^<>]{0,300}>(.{0,400}?)</a>""", re.I
 )
 _LITERAL = re.compile(r"""(?<=["'|,])[^"'|,\s<>+]{1,2000}(?=["'|,])""")
-_ATTRIBUTES = ("pdfsrc", "data-pdf", "data-file", "data-url", "data-href", "data-src")
+_ATTRIBUTES = frozenset({"pdfsrc", "data-pdf", "data-file", "data-url", "data-href", "data-src"})
+_SHORT_PAGE = 600
 _LONGEST_SCRIPT = 20_000
 """A longer one is a program or a page's whole data, and no template's line that writes a link."""
 
@@ -92,12 +85,9 @@ def link_name(text: str) -> str:
 
 
 def find_attachments(page: Page, document: Document) -> list[dict[str, Any]]:
-    source = page.text.encode("utf-8", "replace").lower()
-    if not (any(word.encode() in source for word in _SIGN_WORDS) or _ANY_SIGN.search(source)):
-        return []
     in_content = {link["url"] for link in (*document.related_links, *document.media)}
     margins, found = _Margins(document.title), dict[str, str]()
-    for one in _candidates(page):
+    for one in _candidates(page, len(document.text) < _SHORT_PAGE):
         url = page.absolute(one.href.partition("#")[0])
         url = url and take_credentials(_viewed(url) or url)[0]
         if not url or url == page.url or len(url) > limits.URL_LENGTH or _NO_ATTACHMENT.match(url):
@@ -139,36 +129,44 @@ def with_attachments(
     return marked + [Link(url, ATTACHMENT) for url in urls if url not in linked]
 
 
-def _candidates(page: Page) -> Iterator[_Candidate]:
-    for element in page.tree.iter("a", "area", "iframe", "frame", "embed", "object", "param", "script"):
-        if element.tag in ("a", "area"):
+def _candidates(page: Page, is_short: bool) -> Iterator[_Candidate]:
+    """A short page's content is likely to be in a file, so it repays a look at every element."""
+    has_labels = is_short or "附" in page.text
+    for element in page.tree.iter(
+        "a", "area", "button", "iframe", "frame", "embed", "object", "param", "script"
+    ):
+        if (tag := element.tag) in ("a", "area", "button"):
             href = element.get("href", "").strip()
             if element.get("onclick") or href[:11].lower() == "javascript:":
                 yield from _clicked(page, element)
-            elif _may_be_a_file(element, href):
+            elif _may_be_a_file(element, href, has_labels):
                 yield _Candidate(element, href, _text(element))
-        elif element.tag == "script":
+        elif tag == "script":
             yield from _written(element)
-        elif element.tag != "param" or element.get("name", "").lower() in ("src", "url", "file"):
+        elif tag != "param" or element.get("name", "").lower() in ("src", "url", "file"):
             for name in ("src", "data", "value", "data-src"):
                 if href := element.get(name, "").strip():
                     yield _Candidate(element, href, is_embedded=True)
-    for element in page.tree.iter("div", "button", "span", "li", "td", "input"):
-        if names := element.keys():
-            if "onclick" in names:
+    for element in page.tree.iter("div", "span", "li", "td", "p", "input") if has_labels else ():
+        for name in map(str, element.keys()):
+            if name == "onclick":
                 yield from _clicked(page, element)
-            for name in map(str, names):
-                if name in _ATTRIBUTES and _FILE.search(href := element.get(name, "")):
-                    yield _Candidate(element, href, is_embedded=True)
+            elif name in _ATTRIBUTES and _FILE.search(href := element.get(name, "")):
+                yield _Candidate(element, href, is_embedded=True)
 
 
-def _may_be_a_file(link: Element, href: str) -> bool:
+def _may_be_a_file(link: Element, href: str, has_labels: bool) -> bool:
     """A quick look, which most of a page's links fail."""
     if not href or href[0] == "#" or href.endswith((".html", ".htm", ".shtml")):
         return False
-    if "=" in href or _ANY_ENDING.search(href) or _DOWNLOAD.search(href) or link.get("download") is not None:
+    small, text = href.lower(), link.text or ""
+    if _ANY_ENDING.search(small) or (_DOWNLOAD_WORD.search(small) and _DOWNLOAD.search(small)):
         return True
-    return bool(_ANY_ENDING.search("".join(map(str, link.itertext())) if len(link) else link.text or ""))
+    if len(link) and href[-1] != "/":
+        text = etree.tostring(link, method="text", encoding="unicode", with_tail=False)
+    if link.get("download") is not None or ("." in text and _ANY_FILE.search(text)):
+        return True
+    return has_labels and "=" in href and ("附" in text or "." in link.get("title", "") or _is_labelled(link))
 
 
 def _text(element: Element) -> str:
@@ -179,7 +177,11 @@ def _text(element: Element) -> str:
 
 def _clicked(page: Page, element: Element) -> Iterator[_Candidate]:
     href = target_of(page, element) or next(_paths(code_of(element)), None)
-    if href and (href == element.get("href") or not is_action(element)):
+    if (
+        href
+        and _may_be_a_file(element, href, True)
+        and (href == element.get("href") or not is_action(element))
+    ):
         yield _Candidate(element, href, _text(element))
 
 
@@ -191,6 +193,8 @@ def _written(script: Element) -> Iterator[_Candidate]:
         or "template" in script.get("type", "")
     ):
         return
+    if not (_ANY_FILE.search(code) or "href=" in code):
+        return
     code = code.replace('\\"', '"').replace("\\'", "'").replace("\\/", "/")
     for link in _WRITTEN_LINK.finditer(code):
         if "{" not in link[1] and link[1][0] != "+" and not re.search(r"""["']\s*\+""", link[0]):
@@ -200,7 +204,7 @@ def _written(script: Element) -> Iterator[_Candidate]:
 
 def _paths(code: str) -> Iterator[str]:
     """The paths of files among the code's strings. A bare name is a label, since its folder is not known."""
-    if _ANY_SIGN.search(code.encode("utf-8", "replace").lower()):
+    if _ANY_FILE.search(code):
         for found in _LITERAL.finditer(code):
             is_joined = code[max(found.start() - 4, 0) : found.start() - 1].rstrip().endswith("+")
             if "/" in found[0] and "{" not in found[0] and not is_joined and _FILE.search(found[0]):
@@ -224,7 +228,9 @@ def _is_labelled(element: Element) -> bool:
     for node in (element, *islice(element.iterancestors(), 2)):
         before, parent = node.getprevious(), node.getparent()
         if before is not None:
-            lead = text_of(before, 40) + (before.tail or "")
+            lead = (text_of(before, 40) if len(before) < 4 and before.find(".//a") is None else "") + (
+                before.tail or ""
+            )
         else:
             lead = "" if parent is None else parent.text or ""
         if len(lead := lead.strip()) < 30 and _LABEL.search(lead):

@@ -42,6 +42,15 @@ _NAME = re.compile(rf"(.*\.(?:{DOCUMENT_ENDINGS}|{OTHER_ENDINGS}))(?![\w./-])", 
 _PARAMETER = re.compile(r"""(?<![\w-])filename(\*?)\s*=\s*(?:"((?:\\.|[^"\\])*+)"|([^;]*))""", re.I)
 _ESCAPE = re.compile(rb"%[0-9a-fA-F]{2}")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ALPHABETS = (
+    "\xc0-\u021b\u0300-\u030c",
+    "\u0386-\u03ce",
+    "\u0400-\u045f\u0490\u0491",
+    "\u0531-\u0587",
+    "\u05d0-\u05ea",
+    "\u060c-\u06f9",
+)
+_ONE_SCRIPT = re.compile("|".join([".*[^\0-\u07ff].*", *(f"[\0-\xbf{one}]*" for one in _ALPHABETS)]), re.S)
 _LONGEST = 200
 
 
@@ -75,7 +84,9 @@ def decode_name(data: bytes, charset: str | None = None, western: str = "cp1252"
     """UTF-8, else GBK, else a Western encoding."""
     # An accented letter followed by a plain one is valid GBK too, but Chinese has high bytes in pairs.
     chinese = "gb18030" if re.search(rb"[\x81-\xfe]{2}", data) else None
-    for encoding in filter(None, (charset, "utf-8", chinese)):
+    # A short name in GBK can be valid UTF-8, and then spells a jumble of alphabets.
+    is_jumble = chinese and not _ONE_SCRIPT.fullmatch(data.decode("utf-8", "ignore"))
+    for encoding in filter(None, (charset, *((chinese, "utf-8") if is_jumble else ("utf-8", chinese)))):
         try:
             return data.decode(encoding)
         except (LookupError, ValueError):

@@ -41,6 +41,9 @@ _MAJORITY_WAIT_MS = 20_000
 _SETTLED_AFTER_MS = 10_000
 _NOW = {"_seq": {"$toLong": "$$NOW"}}
 _DELETED_AT_ONCE = 2000
+_WORTH_COMPACTING = 2**20
+_PLACEHOLDER = {"_id": ""}
+"""No search finds it, since each starts after the empty id."""
 _OLDEST_WIRE_VERSION = 13
 """MongoDB 5.0, the first to store any field name."""
 _TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 120_000}
@@ -266,10 +269,18 @@ class MongoStore(Store):
         return [rows[s["_id"]] for s in fresh if s["_id"] in rows], json.dumps([start, delivered]), more
 
     def compact(self) -> None:
-        # A user may lack the right to it, and mongos has no such command. The server then reuses the space.
-        with suppress(PyMongoError):
-            for name in (table.name for table in TABLES if table.large):
-                self._database.command("compact", name, force=True)
+        for table in (table for table in TABLES if table.large):
+            collection = self._collections[table.name]
+            # A user may lack the right to it, and mongos has no such command. The server then reuses the space.
+            with suppress(PyMongoError):
+                sizes = collection.aggregate([{"$collStats": {"storageStats": {}}}])
+                if sum(one["storageStats"]["storageSize"] for one in sizes) > _WORTH_COMPACTING:
+                    # WiredTiger leaves the file of an empty collection as it is.
+                    collection.replace_one(_PLACEHOLDER, _PLACEHOLDER, upsert=True)
+                    try:
+                        self._database.command("compact", table.name, force=True)
+                    finally:
+                        collection.delete_one(_PLACEHOLDER)
 
     def close(self) -> None:
         self._client.close()

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ _CHAPTER = re.compile(
 )
 _EDGE_LINES = 3
 """How many lines at a page's top, and at its bottom, may be running heads."""
-_NUMBERED = re.compile(r"^\W*\d+\W*$|第 ?\d+ ?页|\bpage \d|\d ?(?:/|of) ?\d", re.I)
+_NUMBERED = re.compile(r"^\W*(?:第|page)? ?\d+ ?页?(?:\W*(?:of|共)? ?\d+ ?页?)?\W*$", re.I)
 _TABLE_SECONDS = 10
 _LARGER = 1.15
 _LONGEST_HEADING = 120
@@ -71,7 +71,8 @@ def parse_pdf(data: bytes) -> Document:
         cause = "it needs a password" if "password" in str(error).lower() else "it is damaged or not a PDF"
         raise PageError(f"the PDF cannot be read: {cause}") from None
 
-    parts = _parts(_without_running_heads(pages))
+    usual = _usual_height(pages)
+    parts = _parts(_without_running_heads(pages, usual), usual)
     title = " ".join(properties.get("Title", "").split())
     first = parts[0].text if len(parts) > 1 and not parts[0].markdown.startswith("|") else ""
     if not title or _FILE_NAME.search(title):
@@ -110,42 +111,63 @@ def _lines(page: Any, layer: Any, grids: list[Grid]) -> list[_Line]:
     return lines[:-1] if len(lines) > 3 and _PAGE_NUMBER.fullmatch(lines[-1].text) else lines
 
 
-def _without_running_heads(pages: list[list[_Line]]) -> list[list[_Line]]:
-    """Those are the outermost lines that stand at one height, with the same words, on most pages.
+def _without_running_heads(pages: list[list[_Line]], usual: float) -> list[list[_Line]]:
+    """Those are the outermost lines that come again at one height, with the same words or the next page's number.
 
     The first of each stays unless it is a page's number, since it may be all that names the project.
     """
 
-    def key(line: _Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "0", line.text), round(line.y / 4)
+    def keys(line: _Line, page: int) -> set[tuple[str, int]]:
+        numbers = [
+            found
+            for found in re.finditer(r"(?<!\d)\d{1,4}(?!\d)", line.text)
+            if abs(int(found[0]) - page) < 40
+        ]
+        counted = (
+            f"{line.text[: one.start()]}\0{int(one[0]) - page}\0{line.text[one.end() :]}"
+            for one in numbers[:4]
+        )
+        return {(text, round(line.y / 4)) for text in (line.text, *counted)}
 
     def edges(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
         ordered = sorted(lines, key=lambda line: line.y)
         return ordered[:_EDGE_LINES], ordered[::-1][:_EDGE_LINES]
 
-    def is_apart(edge: list[_Line], at: int) -> bool:
-        return at + 1 < len(edge) and abs(edge[at + 1].y - edge[at].y) > 1.6 * edge[at].height
-
-    counts = Counter(one for lines in pages for one in {key(line) for edge in edges(lines) for line in edge})
-    least, kept, seen = max(0.4 * len(pages), 2), [], set()
-    for lines in pages:
+    counts = Counter[tuple[str, int]]()
+    for page, lines in enumerate(pages):
+        counts.update({key for edge in edges(lines) for line in edge for key in keys(line, page)})
+    least, kept, seen = min(max(len(pages), 2), 3), [], set[tuple[str, int]]()
+    for page, lines in enumerate(pages):
         running = set()
         for edge in edges(lines):
-            same = list(takewhile(lambda line: not line.table and counts[key(line)] >= least, edge))
+            same = []
+            for line in edge[:-1]:
+                if (
+                    line.table
+                    or line.height > _LARGER * usual
+                    or max(counts[key] for key in keys(line, page)) < least
+                ):
+                    break
+                same.append(line)
             # Forms and lists repeat their lines too, but a running head keeps its distance from the text.
-            while same and not is_apart(edge, len(same) - 1):
+            while same and abs(edge[len(same)].y - same[-1].y) <= 1.6 * same[-1].height:
                 same.pop()
-            running |= {id(line) for line in same if key(line) in seen or _NUMBERED.search(line.text)}
-            seen |= set(map(key, same))
+            for line in same:
+                if not seen.isdisjoint(keys(line, page)) or _NUMBERED.search(line.text):
+                    running.add(id(line))
+                seen |= keys(line, page)
         kept.append([line for line in lines if id(line) not in running])
     return kept
 
 
-def _parts(pages: list[list[_Line]]) -> list[Part]:
+def _usual_height(pages: list[list[_Line]]) -> float:
     heights = Counter[float]()
     for line in (line for lines in pages for line in lines):
         heights[round(line.height, 1)] += len(line.text)
-    usual = max(heights, key=heights.__getitem__, default=0.0)
+    return max(heights, key=heights.__getitem__, default=0.0)
+
+
+def _parts(pages: list[list[_Line]], usual: float) -> list[Part]:
     blocks = [block for lines in pages for block in _blocks(lines)]
     # The first block is mostly the title.
     sizes = sorted(

@@ -6,7 +6,7 @@ from itertools import islice
 from operator import attrgetter, itemgetter
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from crawler.errors import BadInputError
@@ -22,7 +22,16 @@ from crawler.runs.last_order import last_order
 from crawler.runs.retry import retry_failed
 from crawler.runs.run import list_runs
 from crawler.runs.submit import submit
-from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing, listing_of_all
+from crawler.web.api.shapes import (
+    After,
+    Answer,
+    Body,
+    Limit,
+    Listing,
+    listing,
+    listing_of_all,
+    refuse_unknown,
+)
 from crawler.web.orders import check_may_join, order_from
 from crawler.web.service import Current, Served, Service
 
@@ -155,7 +164,7 @@ def resume_crawl(service: Served, run: Current) -> dict[str, Any]:
     return get_crawl(service, service.run(run.crawl))
 
 
-@router.post("/{crawl}/cancel", response_model=Status)
+@router.post("/{crawl}/cancel", dependencies=[Depends(refuse_unknown)], response_model=Status)
 def cancel_crawl(service: Served, run: Current) -> dict[str, Any]:
     """Ends the run once the pages in hand are done, and keeps all that it has stored."""
     # On connections of its own, so that other views are answered meanwhile.
@@ -163,7 +172,13 @@ def cancel_crawl(service: Served, run: Current) -> dict[str, Any]:
         return status_of(backends, cancel_run(backends, run.crawl))
 
 
-@router.post("/{crawl}/retry", response_model=Status, status_code=201, responses={200: {"model": Status}})
+@router.post(
+    "/{crawl}/retry",
+    dependencies=[Depends(refuse_unknown)],
+    response_model=Status,
+    status_code=201,
+    responses={200: {"model": Status}},
+)
 def retry_crawl(service: Served, run: Current, response: Response) -> dict[str, Any]:
     """Starts a run that fetches the failed, blocked and deferred URLs again (201), if there are any (else 200)."""
     if started := retry_failed(service.backends, run.crawl):
