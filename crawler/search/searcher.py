@@ -75,7 +75,7 @@ class Searcher:
         )
         if self._log and offset == 0:
             log_query(self._folder.log, results.query, results.total, time.perf_counter() - started)
-        return replace(results, notes=(*results.notes, *notes))
+        return replace(results, notes=(*results.notes, *notes)) if notes else results
 
     def matching(self, query: str) -> list[str]:
         """The ids of all pages that match, however many, newest first."""

@@ -34,6 +34,7 @@ def test_sources_give_their_rows_then_only_their_news_and_leave_no_gap(embedded,
         for board in boards:
             board.site.forget()
         options = {"revisit": "new", "newer_than": "30d", "delay": 0, "allow_private": True} | more
+        options["render"] = "never"
         return embedded.crawl(sources="sites.csv", **options)
 
     def health():
@@ -49,7 +50,7 @@ def test_sources_give_their_rows_then_only_their_news_and_leave_no_gap(embedded,
     assert "only to its rows" in embedded.why(linked.site.url("/about"))["text"]
     assert "newer_than=30d" in embedded.why(linked.link(45))["text"]
 
-    # One list breaks on its second page, and another goes empty.
+    # One list breaks on its second page, and another shuts its door.
     new, *_ = [board.publish(23) for board in boards]
     posted.broken, lone.pages["/"] = {2}, Reply("no", 403)
     run()

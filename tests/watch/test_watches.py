@@ -13,7 +13,7 @@ from crawler.watch.receivers import apprise_url
 from crawler.watch.watches import add_watch
 from tests.support.commands import printed_by
 from tests.support.notices import Board
-from tests.support.web import Reply
+from tests.support.web import Reply, text_file
 
 
 def test_a_watch_tells_of_news_changes_runs_and_trouble_but_not_of_lists_or_copies(embedded, serve):
@@ -112,3 +112,19 @@ def test_a_digest_fits_its_service_keeps_every_link_and_holds_no_markup(titles, 
     assert [line for part in parts for line in part.split("\n") if "://" in line] == [
         one["url"] for one in pages
     ]
+
+
+def test_a_rows_attachment_comes_whatever_follow_says_and_speaks_for_its_page(embedded, serve):
+    board, inbox = Board(serve, "发改委", 3), serve({"/": Reply()})
+    notice = board._notice(type("Hit", (), {"path": "/n/2"}))
+    board.site.pages["/n/2"] = notice.replace(
+        "</article>", "<p>附件：<a href='/f/a.txt'>需求.txt</a></p></article>"
+    )
+    board.site.pages["/f/a.txt"] = text_file("本次采购液冷机柜四十个。".encode(), "text/plain; charset=utf-8")
+    (embedded.folder / "s.csv").write_text(f"name,url,follow\n发改委,{board.url},/n/[12]\n", "utf-8")
+    printed_by(embedded, "watch", "add", "w", "液冷", "--notify", inbox.url())
+    embedded.crawl(sources="s.csv", delay=0)
+    assert board.notices_read == [1, 2] and embedded.pages()["/f/a.txt"]["source"] == "发改委"
+    (page,) = json.loads(inbox.log[0].body)["pages"]
+    assert (page["url"], page["found_in"]) == (board.link(2), board.site.url("/f/a.txt"))
+    assert "液冷机柜" in page["passage"]

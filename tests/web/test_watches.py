@@ -45,6 +45,14 @@ def test_sources_are_previewed_added_watched_and_removed(server, serve):
     assert server.delete(DAILY).is_success
 
 
+def test_a_run_takes_sources_in_place_of_seeds_and_never_a_file(server, serve):
+    board = Board(serve, "日报", 3, "feed")
+    server.send_json("/api/crawls", crawl="once", sources=[{"name": "日报", "url": board.url}], delay=0)
+    assert server.finished("once")["pages"] == 3
+    assert "has no http(s) URL" in refusal(server.post("/api/crawls", json={"sources": "sites.csv"}))[1]
+    assert server.delete("/api/crawls/once").is_success
+
+
 def test_a_callers_receiver_reaches_no_private_address_and_no_secret(server, serve):
     inbox = serve({"/": Reply()})
     for receiver in (inbox.url(), f"json://{inbox.host}", "${SERVER_SECRET}", inbox.url("/${NOTIFY_A}")):

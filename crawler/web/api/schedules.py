@@ -19,7 +19,7 @@ router = APIRouter(prefix="/crawls/{crawl}/schedules", tags=["schedules"])
 
 
 class NewSchedule(Body):
-    """With `seeds` it takes a run's options too. Without, it repeats the seeds and options of the last run."""
+    """With `seeds` or `sources` it takes a run's options too. Without, it repeats the last run."""
 
     model_config = ConfigDict(extra="allow")
     name: str | None = None
@@ -50,7 +50,7 @@ def list_schedules(service: Served, crawl: str, after: After = "", limit: Limit 
 @router.post("", response_model=Schedule, status_code=201)
 def add_schedule(service: Served, crawl: str, body: NewSchedule) -> dict[str, Any]:
     options = body.model_extra or {}
-    if body.seeds is not None:
+    if body.seeds is not None or "sources" in options:
         order = order_from(options | {"seeds": body.seeds}, crawl)
     elif options:
         # The last run's options may name secrets, which another proxy or host must not get.

@@ -3,19 +3,19 @@
 from operator import itemgetter
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from pydantic import ConfigDict, Field
 
 from crawler.config.options import crawl_name
 from crawler.errors import BadInputError, PageError
 from crawler.reports.sources import sources_of
 from crawler.runs import scheduled_sources
-from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all
+from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all, refuse_unknown
 from crawler.web.orders import order_from
 from crawler.web.problems import NotFoundError
 from crawler.web.service import Served
 
-router = APIRouter(tags=["sources"])
+router = APIRouter(tags=["sources"], dependencies=[Depends(refuse_unknown)])
 
 
 class NewSources(Body):

@@ -6,17 +6,17 @@ from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from pydantic import Field
 
 from crawler.config.options import crawl_name
 from crawler.watch import watches
 from crawler.watch.feeds import atom_feed, latest_matches
-from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all
+from crawler.web.api.shapes import After, Answer, Body, Limit, Listing, listing_of_all, refuse_unknown
 from crawler.web.problems import NotFoundError
 from crawler.web.service import Served, Service
 
-router = APIRouter(prefix="/crawls/{crawl}/watches", tags=["watches"])
+router = APIRouter(prefix="/crawls/{crawl}/watches", tags=["watches"], dependencies=[Depends(refuse_unknown)])
 
 
 class NewWatch(Body):
@@ -106,7 +106,7 @@ def watch_matches(service: Served, crawl: str, name: str, limit: Limit = 50) -> 
 
 
 @router.get("/{name}/feed.atom", response_class=Response)
-def watch_feed(service: Served, crawl: str, name: str) -> Response:
+def watch_feed(service: Served, crawl: str, name: str, key: str = "") -> Response:
     """The same as an Atom feed. With the `key` that a watch's `feed` has, it needs no token."""
     with _existing():
         feed = atom_feed(service.store, watches.watch_row(service.store, crawl_name(crawl), name))
