@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from crawler.util.redact import one_line
 
-_WITH_PASSAGES = 10
-"""A longer digest is a list of titles."""
+_MOST_PARTS = 4
+"""A digest that would take more goes without its passages."""
 # Chat services read these as markup or as mentions, each in its own way. Their full-width twins mean nothing.
 _INERT = {ord(sign): ord(sign) + 0xFEE0 for sign in "<>[]@`*~|\\"}
 _MARKUP_IN_A_URL = re.compile(r"[<>\[\]()`*|\\]|@(?=everyone|here|all|channel)")
@@ -35,11 +35,11 @@ def line_of(event: str, item: Item) -> str:
     return " ".join([f"Run {item['number']} has ended: {said}.", *item["notes"][:5]])
 
 
-def _blocks(message: Item) -> Iterator[str]:
+def _blocks(message: Item, with_passages: bool) -> Iterator[str]:
     for page in message["pages"]:
         facts = [page["published"], page["source"], "changed" if page["change"] == "changed" else None]
         lines = [page["title"], " · ".join(filter(None, facts))]
-        lines += [page["passage"]] if len(message["pages"]) <= _WITH_PASSAGES else []
+        lines += [page["passage"]] if with_passages else []
         yield "\n".join([*(_inert(line, 220) for line in lines if line), _link(page["url"])])
     for event in ("runs", "sources"):
         for item in message.get(event, ()):
@@ -58,8 +58,13 @@ def _link(url: str) -> str:
 
 def texts_of(message: Item, most_bytes: int) -> list[str]:
     """The message in as few parts as a service's limit allows. Only an item that is too long alone is cut."""
+    parts = _packed(_blocks(message, with_passages=True), most_bytes)
+    return _packed(_blocks(message, with_passages=False), most_bytes) if parts[_MOST_PARTS:] else parts
+
+
+def _packed(blocks: Iterator[str], most_bytes: int) -> list[str]:
     parts: list[str] = []
-    for block in _blocks(message):
+    for block in blocks:
         if parts and len(f"{parts[-1]}\n\n{block}".encode()) <= most_bytes:
             parts[-1] += f"\n\n{block}"
         elif len(block.encode()) <= most_bytes:
