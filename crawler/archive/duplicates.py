@@ -6,6 +6,7 @@
    same moment, at least one sees the other.
 3. Pages whose fingerprints are alike are no duplicates if their particulars differ.
 4. A row is `doubted` while its mark, or a mark that names it, may be wrong. `originals.correct_marks` puts those right.
+   If it is `unranked` too, the only doubt is which of the two pages is the original.
 """
 
 from collections import Counter
@@ -50,6 +51,9 @@ class Twins:
         scores = [(likeness_of(row, other), other) for other in others if other and not other.get("original")]
         scores.sort(key=lambda pair: -pair[0])
         return next((other for score, other in scores if score and not self._differ(row, other)), None)
+
+    def has_compared(self, one: Row, other: Row) -> bool:
+        return bool(self.record(one) and self.record(other))
 
     def _differ(self, one: Row, other: Row) -> bool:
         ours, theirs = self.record(one), self.record(other)
@@ -114,7 +118,7 @@ def _host(url: str) -> str:
 
 
 def doubt(store: Store, ids: Collection[str]) -> None:
-    store.update(FINGERPRINTS, {key: {"doubted": True} for key in ids})
+    store.update(FINGERPRINTS, {key: {"doubted": True, "unranked": False} for key in ids})
 
 
 def release_claims(store: Store, rows: Sequence[Row]) -> None:
@@ -171,7 +175,7 @@ def judge(
             claims |= claimed
             owners |= claimed
         elif rank is None:
-            row["doubted"] = True
+            row["unranked"], row["doubted"] = twins.has_compared(row, original) and not row["doubted"], True
         elif rank(original) > rank(row):
             row["doubted"] = True
             usurpers.append(original)

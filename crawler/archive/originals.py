@@ -22,15 +22,19 @@ def correct_marks(
 ) -> None:
     """A page that becomes an original or a copy here counts among the changes of `run`."""
     in_doubt, seniority = {"crawl": crawl, "doubted": True}, Seniority(store, crawl)
+    for rows in store.batches(FINGERPRINTS, in_doubt, _BATCH):
+        keep_lock()
+        _confirm(store, [row for row in rows if row.get("unranked")], seniority)
     for _ in range(_ROUNDS):
         doubted = [row["_id"] for row in store.scan(FINGERPRINTS, in_doubt, 2000, ())]
         if not doubted:
             return
-        for position, page in enumerate(doubted):
-            if position % _BATCH == 0:
-                keep_lock()
-            for copies in store.batches(FINGERPRINTS, {"original": page}, _BATCH, ()):
+        for start in range(0, len(doubted), _BATCH):
+            for copies in store.batches(
+                FINGERPRINTS, {"original": AnyOf(doubted[start : start + _BATCH])}, _BATCH, ()
+            ):
                 doubt(store, [row["_id"] for row in copies])
+            keep_lock()
         order = []
         for rows in store.batches(FINGERPRINTS, in_doubt, _BATCH):
             keep_lock()
@@ -40,6 +44,22 @@ def correct_marks(
         for start in range(0, len(order), _BATCH):
             keep_lock()
             _judge_again(store, [page for _, page in order[start : start + _BATCH]], seniority, run)
+
+
+def _confirm(store: Store, rows: Sequence[Row], seniority: Seniority) -> None:
+    """Ends the doubt about new marks whose originals do outrank them."""
+    originals = store.get(FINGERPRINTS, {row["original"] for row in rows})
+    pages = store.get(PAGES, [row["_id"] for row in rows], ["duplicate_of"])
+    seniority.load([*rows, *originals.values()])
+    right = [
+        row["_id"]
+        for row in rows
+        if (original := originals.get(row["original"]))
+        and not original.get("original")
+        and pages.get(row["_id"], {}).get("duplicate_of") == row["duplicate_of"]
+        and seniority.rank(original) < seniority.rank(row)
+    ]
+    store.update(FINGERPRINTS, {page: {"doubted": False, "unranked": False} for page in right})
 
 
 def enrol(store: Store, records: Sequence[Record]) -> None:
@@ -89,7 +109,7 @@ def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
 
 def _judge_again(store: Store, ids: Sequence[str], seniority: Seniority, run: int | None) -> None:
     before = store.get(FINGERPRINTS, ids)
-    rows = [dict(before[page]) for page in ids if page in before]
+    rows = [before[page] | {"unranked": False} for page in ids if page in before]
     usurpers = judge(store, rows, Twins(store), seniority.rank)
     demoted = [row for row in rows if row["original"] and not before[row["_id"]].get("original")]
     doubt(store, [row["_id"] for row in usurpers])

@@ -26,6 +26,8 @@ _BRIEF = 1200  # a text in which one number is much of what it says
 _REWORDINGS_A_NUMBER = 5
 _MOST_CHARACTERS = 50_000
 _TOKEN = re.compile(rf"[a-z]{{0,3}}\d+(?:[.,:/-]\d+)*|[{HAN}{UNSPACED}]|[^\W\d_{HAN}{UNSPACED}]+|[$€£¥%]")
+_NUMBER = re.compile(r"[a-z]{0,3}\d+(?:[.,:/-]\d+)*")
+_DATE_WORDS = frozenset(("", "0", *"年月日时"))
 _LABELLED = re.compile(r"^([^\n:\t|]{1,24}?) ?(?::(?!//)|\t|\|) ?([^\n]{1,60})$", re.MULTILINE)
 _TARGET = re.compile(r"\]\(<?(https?://[^\s)>]+)")
 # What a site says about its own copy: where it is from, who put it there, when, and how many have read it.
@@ -56,15 +58,23 @@ def differ(one: Page, other: Page) -> bool:
         return True
     if one["content_hash"] == other["content_hash"]:
         return False
-    texts = fold(one["text"][:_MOST_CHARACTERS]), fold(other["text"][:_MOST_CHARACTERS])
+    whole = one["text"][:_MOST_CHARACTERS], other["text"][:_MOST_CHARACTERS]
+    # Only the lines that differ can conflict, and they are usually few.
+    ours, theirs = (text.split("\n") for text in whole)
+    shared = set(ours) & set(theirs)
+    texts = _own_text(ours, shared), _own_text(theirs, shared)
     if _conflicts(*map(_labelled, texts)):
         return True
     if _headlines_differ(_tokens(one.get("title")), _tokens(other.get("title")), texts, on_one_host):
         return True
-    return _numbers_differ(texts)
+    return _numbers_differ(texts, 1 if max(len(text.encode()) for text in whole) < _BRIEF else 2)
 
 
-def _numbers_differ(texts: tuple[str, str]) -> bool:
+def _own_text(lines: list[str], shared: set[str]) -> str:
+    return fold("\n".join([line for line in lines if line not in shared]))
+
+
+def _numbers_differ(texts: tuple[str, str], enough: int) -> bool:
     """Other numbers stand in the same places, and not merely as a few of many edits all over the text."""
     ours, theirs = map(_numbers, texts)
     changes = [
@@ -72,7 +82,6 @@ def _numbers_differ(texts: tuple[str, str]) -> bool:
         for place in ours.keys() & theirs.keys()
         if ours[place].isdisjoint(theirs[place])
     ]
-    enough = 1 if max(len(text.encode()) for text in texts) < _BRIEF else 2
     if len(changes) < enough:
         return False
     words = [[token for token in _TOKEN.findall(text) if not token[-1].isdigit()] for text in texts]
@@ -153,8 +162,10 @@ def _headlines_differ(ours: list[str], theirs: list[str], texts: tuple[str, str]
     own = set(ours) - set(theirs), set(theirs) - set(ours)
     if not all(own):
         return False
-    words = [set(_TOKEN.findall(text)) for text in texts]
-    if own[0] & (words[0] - words[1]) and own[1] & (words[1] - words[0]):
+    if all(
+        any(token in text and token not in other for token in tokens)
+        for tokens, text, other in zip(own, texts, reversed(texts), strict=True)
+    ):
         return True
     shared = len(set(ours) & set(theirs))
     are_numbers = all(any(token[-1].isdigit() for token in tokens) for tokens in own)
@@ -164,14 +175,15 @@ def _headlines_differ(ours: list[str], theirs: list[str], texts: tuple[str, str]
 def _numbers(text: str) -> dict[tuple[str, ...], set[str]]:
     """The numbers in a text, by the words around them."""
     found = defaultdict(set)
-    for line in text.split("\n"):
+    for number in _NUMBER.finditer(text):
+        start, end = number.span()
+        first, last = text.rfind("\n", max(start - 100, 0), start) + 1, text.find("\n", end, end + 100)
+        line = text[first : len(text) if last < 0 else last] if first or start < 100 else ""
         if len(line) < 100 and _PROVENANCE.search(line):
             continue
-        tokens = ["", "", "", *_TOKEN.findall(line), ""]
-        blanked = ["0" if token[-1:].isdigit() else token for token in tokens]
-        for at, token in enumerate(tokens):
-            if blanked[at] == "0" and any(
-                word not in ("", "0", *"年月日时") for word in blanked[at - 3 : at + 2]
-            ):
-                found[(*blanked[at - 3 : at], blanked[at + 1])].add(token.replace(",", ""))
+        before = ["", "", "", *_TOKEN.findall(text, max(first, start - 40), start)][-3:]
+        after = _TOKEN.search(text, end, end + 20 if last < 0 else last)
+        place = tuple("0" if word[-1:].isdigit() else word for word in (*before, after[0] if after else ""))
+        if not _DATE_WORDS.issuperset(place):
+            found[place].add(number[0].replace(",", ""))
     return found

@@ -20,11 +20,14 @@ _REPRINTED = re.compile(
     r"|re(?:printed|published|posted) (?:here )?(?:from|with permission)",
     re.IGNORECASE,
 )
+_HINTS = ("转", "轉", "原标题", "originally ", "first p", "first a", "reprinted", "republished", "reposted")
 _REPRINTED_TITLE = re.compile(r"[\[【(（](?:转载?|轉載?|repost)[\]】)）]|^转载[:：]", re.IGNORECASE)
 
 
 def says_it_is_reprinted(title: str, markup: str) -> bool:
-    return bool(_REPRINTED_TITLE.search(title) or _REPRINTED.search(markup, 0, _MOST_CHARACTERS))
+    text = markup[:_MOST_CHARACTERS].lower()
+    is_said = any(hint in text for hint in _HINTS) and _REPRINTED.search(text)
+    return bool(is_said or _REPRINTED_TITLE.search(title))
 
 
 def source_links(markup: str, url: str) -> list[str]:
