@@ -13,7 +13,7 @@ from typing import Any
 from crawler import limits
 from crawler.frontier.values import FrontierFullError, Offer, RunLostError
 from crawler.html.dates import read_date
-from crawler.html.file_names import ending_of, file_name, name_in_url
+from crawler.html.file_names import ending_of, file_name, name_in_text, name_in_url
 from crawler.model.entries import ATTACHMENT
 from crawler.model.records import Record
 from crawler.model.urls import digest
@@ -72,7 +72,7 @@ def _page_of(attempt: Attempt) -> tuple[Row | None, Item | None]:
     before = run.store.get(PAGES, [attempt.id], ["attached_to"]).get(attempt.id, {}).get("attached_to")
     owners = [(pages[tie["page"]], _item(pages[tie["page"]], tie)) for tie in ties if tie["page"] in pages]
     return min(
-        (owner for owner in owners if owner[1]),
+        owners,
         key=lambda owner: (*_claim(owner[0], before), owner[0]["url"] != entry.found_on),
         default=(None, None),
     )
@@ -84,8 +84,10 @@ def _claim(page: Row, present: str | None) -> tuple[bool, bool, bool]:
     return page["change"] == "gone", is_list, page["url"] != present
 
 
-def _item(page: Row, tie: Row) -> Item | None:
-    return next((item for item in page.get("attachments") or () if item["url"] == tie["url"]), None)
+def _item(page: Row, tie: Row) -> Item:
+    """The page's list lacks it if a web page, such as a notice of an error, has stood in for the file."""
+    listed = (item for item in page.get("attachments") or () if item["url"] == tie["url"])
+    return next(listed, {"url": tie["url"], "name": tie.get("name", ""), "content_type": None, "size": None})
 
 
 def _tie_unforeseen(run: ActiveRun, page_url: str, url: str) -> list[Row]:
@@ -102,14 +104,24 @@ def _tie_unforeseen(run: ActiveRun, page_url: str, url: str) -> list[Row]:
         if run.store.update(
             PAGES, {key: {"attachments": items + new}}, {"attachments": page.get("attachments")}
         ):
-            run.store.put(ATTACHMENTS, ties := [_tie(run, key, url)])
+            run.store.put(
+                ATTACHMENTS,
+                ties := [_tie(run, key, next(item for item in items + new if item["url"] == url))],
+            )
             return ties
     return []
 
 
-def _tie(run: ActiveRun, page: str, url: str) -> Row:
-    file = run.keys.id_of(url)
-    return {"_id": digest(page, file), "crawl": run.crawl, "page": page, "file": file, "url": url}
+def _tie(run: ActiveRun, page: str, item: Item) -> Row:
+    file = run.keys.id_of(item["url"])
+    return {
+        "_id": digest(page, file),
+        "crawl": run.crawl,
+        "page": page,
+        "file": file,
+        "url": item["url"],
+        "name": item["name"],
+    }
 
 
 def _ties_of_files(store: Store, ids: Collection[str]) -> list[Row]:
@@ -126,14 +138,12 @@ def with_known(record: Record, old: Row) -> list[Item]:
 
 def tie_pages(run: ActiveRun, rows: Sequence[Row], before: dict[str, Row]) -> None:
     """To be called when these pages have been written. `before` has their earlier rows."""
-    ties, dropped = [], list[str]()
-    for row in rows:
-        urls = [item["url"] for item in row.get("attachments") or ()]
-        ties += [_tie(run, row["_id"], url) for url in urls]
-        old = {item["url"] for item in before.get(row["_id"], {}).get("attachments") or ()}
-        dropped += [_tie(run, row["_id"], url)["_id"] for url in old.difference(urls)]
-    if dropped:
-        run.store.delete(ATTACHMENTS, {"_id": AnyOf(dropped)})
+    ties = [_tie(run, row["_id"], item) for row in rows for item in row.get("attachments") or ()]
+    if before:
+        current = {tie["_id"] for tie in ties}
+        old = run.store.scan(ATTACHMENTS, {"page": AnyOf(list(before))}, fields=())
+        if dropped := [tie["_id"] for tie in old if tie["_id"] not in current]:
+            run.store.delete(ATTACHMENTS, {"_id": AnyOf(dropped)})
     if ties:
         run.store.put(ATTACHMENTS, ties)
         reconcile(run, ties)
@@ -161,14 +171,18 @@ def reconcile(run: ActiveRun, ties: Sequence[Row]) -> None:
             by_page[tie["page"]].append(tie)
     for key, own in by_page.items():
         # Another worker may be filling in another of the page's files.
-        while (page := store.get(PAGES, [key], _OF_A_PAGE).get(key)) and page.get("attachments"):
+        while (page := store.get(PAGES, [key], _OF_A_PAGE).get(key)) and page.get("attachments") is not None:
             fetched = {tie["url"]: visits[tie["file"]] for tie in own}
             items = []
-            for item in page["attachments"]:
+            listed = {item["url"] for item in page["attachments"]}
+            for item in [
+                *page["attachments"],
+                *(_item(page, tie) for tie in own if tie["url"] not in listed),
+            ]:
                 visit = fetched.get(item["url"])
                 if visit and (file := files.get(visit.id)) and file.get("_file"):
                     items.append(_adopt(run, page, item, file))
-                elif not (visit and visit.content_type in _WEB_PAGES and visit.outcome not in _NO_ANSWER):
+                elif item["url"] in listed and not (visit and _was_a_wrong_guess(item, visit)):
                     items.append(item)
             expected = {"attachments": page["attachments"]}
             if items == page["attachments"] or store.update(PAGES, {key: {"attachments": items}}, expected):
@@ -183,6 +197,12 @@ def reconcile(run: ActiveRun, ties: Sequence[Row]) -> None:
         # The next run finds them in the same state.
         with suppress(FrontierFullError, RunLostError):
             run.frontier.offer(run.plan, passed)
+
+
+def _was_a_wrong_guess(item: Item, visit: Visit) -> bool:
+    """One that the page names as a file stays in its list, which then shows that it is missing."""
+    is_page = visit.content_type in _WEB_PAGES and visit.outcome not in _NO_ANSWER
+    return is_page and name_in_text(item["name"]) is None
 
 
 def _adopt(run: ActiveRun, page: Row, item: Item, file: Row) -> Item:

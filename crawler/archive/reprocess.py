@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any
 
 from crawler.archive.articles import read_again
-from crawler.archive.attachments import with_known
 from crawler.archive.originals import correct_marks, enrol
 from crawler.archive.snapshots import load_downloads
 from crawler.archive.versions import with_content
@@ -95,6 +94,11 @@ class _Reprocessor:
         for run in {row["_run"] for row, _ in updated}:
             batch = {row["_id"]: changes for row, changes in updated if row["_run"] == run}
             self._store.update(PAGES, batch, {"_run": run})
+        # Only a run that reads the page again queues its attachments.
+        unread = dict.fromkeys(("etag", "last_modified", "body"))
+        self._store.update(
+            VISITS, {row["_id"]: unread for row, changes in updated if changes.get("attachments")}
+        )
         # A visit's links and its count for drift follow from the template too, and only a run renews those.
         self._keep_validators(
             [
@@ -126,7 +130,8 @@ class _Reprocessor:
 
 
 def _differences(row: Row, content: Record) -> Record:
-    content = content | {"attachments": with_known(content, row)}
+    if row.get("attachments") is not None:
+        content = content | {"attachments": row["attachments"]}  # Fetching them has corrected the list.
     if row.get("attached_to"):
         content = {name: value for name, value in content.items() if name not in ("title", "published")}
         content["published"] = None

@@ -150,12 +150,7 @@ def media_type_of(declared: str, head: bytes, name: str = "", *, is_sent: bool =
     if named in _SAVED_AS_TEXT:
         text = _as_text(head)
         is_markup = text.lstrip().startswith("<")
-        if (
-            named == MEDIA_TYPES["csv"]
-            and not is_markup
-            and (is_sent or declared != "text/plain")
-            and "\0" not in text
-        ):
+        if named == MEDIA_TYPES["csv"] and not is_markup and "\0" not in text:
             return named
         # Many an "Export to Word" sends HTML. Under a mere URL, that may as well be an error page.
         if named != MEDIA_TYPES["csv"] and (is_sent or _SAVED_BY_OFFICE.search(text)):

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
-from crawler.html.sniff import DOCUMENTS
+from crawler.frontier.values import Lease
+from crawler.html.sniff import DOCUMENTS, WEB_PAGES
 from crawler.model.entries import ATTACHMENT
 from crawler.model.visits import Outcome
 from crawler.net.messages import Terms
+from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import Attempt, Visited
+from crawler.store.base import Row
 
 _SPOOL_BYTES = 2**20
 
@@ -27,7 +30,7 @@ def terms_for_file(attempt: Attempt, terms: Terms, needs_bodies: bool) -> Terms:
 
 
 def as_plain_link(attempt: Attempt) -> Attempt | Visited:
-    """A web page has answered where an attachment was expected, so the rules for links hold after all."""
+    """The guess at an attachment was wrong, so the rules for links hold after all."""
     entry = attempt.entry
     had_a_file = (
         attempt.earlier and attempt.earlier.type == ATTACHMENT and attempt.earlier.answer == Outcome.STORED
@@ -39,3 +42,12 @@ def as_plain_link(attempt: Attempt) -> Attempt | Visited:
     ):
         return attempt.unanswered(Outcome.SKIPPED, reason, "it looked like an attachment, and is a web page")
     return replace(attempt, lease=replace(attempt.lease, entry=entry.but(type="link")))
+
+
+def with_known_kind(run: ActiveRun, lease: Lease, page: Row) -> Lease:
+    """What looks like an attachment, and has been stored as a web page, is a plain link from the start."""
+    entry = lease.entry
+    if entry.type != ATTACHMENT or page.get("content_type") not in WEB_PAGES:
+        return lease
+    is_refused = run.scope.refusal(entry.url, entry.depth, by_follow=not entry.via, source=entry.source)
+    return lease if is_refused else replace(lease, entry=entry.but(type="link"))

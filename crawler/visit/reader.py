@@ -10,6 +10,7 @@ from crawler.browser.renderer import Rendered, Renderer
 from crawler.engine.pump import Turn
 from crawler.html.sniff import is_file
 from crawler.login.logins import Identity, Logins
+from crawler.model.entries import ATTACHMENT
 from crawler.model.records import Record
 from crawler.model.urls import digest
 from crawler.model.visits import PAGES, Outcome
@@ -22,6 +23,7 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import GONE, Attempt, Requeued, Result, Visited
 from crawler.util.blocking import Batcher, Blocking
 from crawler.visit.doubts import suspicion_of_page
+from crawler.visit.files import as_plain_link
 from crawler.visit.forms import FormWatch
 from crawler.visit.probes import Probes
 from crawler.visit.responses import Fresh
@@ -75,6 +77,11 @@ class Reader:
                         attempt.owed("unreadable", "its list's recipe finds no content in the answer")
                     )
                 fresh = replace(fresh, download=made)
+            if attempt.entry.type == ATTACHMENT and not fresh.download.is_attachment:
+                plain = await self._in_place_of_a_file(attempt, identity, fresh.download)
+                if not isinstance(plain, Attempt):
+                    return Read(plain)
+                attempt = plain
             rendered = await self._renderer.read(
                 attempt,
                 turn,
@@ -136,6 +143,21 @@ class Reader:
             if not download.is_attachment:
                 raise
             return kept_unread(download, str(error))
+
+    async def _in_place_of_a_file(
+        self, attempt: Attempt, identity: Identity, download: Download
+    ) -> Attempt | Result:
+        """A web page where an attachment was expected may ask for a login, lead on to the file, or be a page."""
+        reading = await self._parse(attempt, identity, download)
+        if walled := await self._logins.judge_page(attempt, identity, identity.scrubbed(download), False):
+            return walled
+        if reading.outcome == Outcome.BLOCKED:
+            return attempt.blocked(reading.reason, reading.detail)
+        return (
+            attempt.redirected(reading.target)
+            if reading.outcome == Outcome.REDIRECT
+            else as_plain_link(attempt)
+        )
 
     async def _as_file(self, attempt: Attempt, download: Download, content: Record) -> Record | None:
         """Gives a file's content its name and its page. Returns what the file says itself, or None for a page."""

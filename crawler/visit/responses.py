@@ -16,7 +16,6 @@ from crawler.parser.reading import Download
 from crawler.policy.walls import challenge_header
 from crawler.runs.attempt import Attempt, Reply, Result
 from crawler.util.redact import one_line
-from crawler.visit.files import as_plain_link
 
 _NOT_KEPT = re.compile(
     r"cookie|token|auth|sess|secret|api-?key|[cx]srf|jwt"
@@ -76,11 +75,6 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
     media_type, is_wanted, max_bytes = kind_of_body(
         content_type, response.body, terms, attempt.entry.url, name
     )
-    if attempt.entry.type == ATTACHMENT and media_type in WEB_PAGES:
-        plain = as_plain_link(attempt.knowing(Reply(response.status, media_type)))
-        if not isinstance(plain, Attempt):
-            return plain
-        attempt = plain
     if not is_wanted:
         size = response.header("Content-Length")
         detail = f"it is {media_type}{f' of {size} bytes' if size else ''}, which content_types leaves out"
@@ -100,7 +94,7 @@ def judge(attempt: Attempt, response: Response, terms: Terms, sent_validators: b
         spool=response.spool,
         name=name,
         headers=_kept_headers(response),
-        is_attachment=attempt.entry.type == ATTACHMENT,
+        is_attachment=attempt.entry.type == ATTACHMENT and media_type not in WEB_PAGES,
     )
     etag, last_modified = (_sendable(response.header(name)) for name in ("ETag", "Last-Modified"))
     attempt = attempt.knowing(

@@ -14,6 +14,7 @@ from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import Attempt, Requeued, Result, Settled
 from crawler.store.base import Row
 from crawler.store.schema import PAGES, VISITS
+from crawler.visit.files import with_known_kind
 from crawler.visit.revisits import listed_dates, was_passed_over
 
 
@@ -25,7 +26,11 @@ def triage(run: ActiveRun, leases: Sequence[Lease]) -> list[tuple[Attempt, Resul
     visits = run.store.get(VISITS, ids)
     known = [key for key, lease in zip(ids, leases, strict=True) if key in visits or lease.expired]
     pages = run.store.get(
-        PAGES, known, ["change", "_stamp"] if any(one.expired for one in leases) else ["change"]
+        PAGES,
+        known,
+        ["change", "_stamp", "content_type"]
+        if any(one.expired or one.entry.type == ATTACHMENT for one in leases)
+        else ["change"],
     )
     dates = listed_dates(run, visits)
     run.pull_cookies({lease.entry.host for lease in leases})
@@ -45,6 +50,8 @@ def _judge(
     is_second_chance = visit and not entry.shallower and was_passed_over(visit, listed)
     if visit and visit.awaits_a_page and entry.type == ATTACHMENT and not entry.shallower:
         visit = None
+    else:
+        entry = (lease := with_known_kind(run, lease, page)).entry
     if visit and visit.run >= run.number and not is_second_chance:
         # A chain of redirects may come back to a URL, with a cookie that it lacked the first time.
         if not (visit.outcome == Outcome.REDIRECT and len(entry.via) > len(visit.via)):

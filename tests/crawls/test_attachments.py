@@ -136,10 +136,30 @@ def test_attachments_are_fetched_read_tied_kept_and_handed_over(project, serve):
     assert sum(path.stat().st_size for path in project.folder.glob("crawl-data/store.*")) < 2**21
 
 
-def test_a_file_that_nothing_announced_joins_its_page(embedded, serve):
-    body = '<p>The board met on Monday, and its <a href="/get/77">Minutes</a> are now public for all to read.</p>'
-    site = serve({"/": notice(4, body), "/get/77": Reply(FILES["Minutes.docx"], content_type=None)})
+def test_files_that_were_not_announced_or_not_there_at_first_join_their_page(embedded, serve):
+    links = '<a href="/get/77">Minutes</a>, <a href="/download?id=1">drawings</a> and <a href="/download?id=2">plan</a>'
+    site = serve(
+        {
+            "/": notice(
+                4, f"<p>The board met on Monday, and its {links} are now public for all to read.</p>"
+            ),
+            "/get/77": Reply(FILES["Minutes.docx"], content_type=None),
+            "/download?id=1": page("Busy"),
+            "/download?id=2": '<meta http-equiv="refresh" content="0;url=/plan.pdf">',
+            "/plan.pdf": Reply(FILES["plan.pdf"], content_type="application/pdf"),
+        }
+    )
     embedded.crawl(site.url())
+    assert {item["name"] for item in embedded.pages()["/"]["attachments"]} == {"Minutes.docx", "plan.pdf"}
+
+    site.pages["/download?id=1"] = Reply(FILES["drawings.zip"], content_type="application/zip")
+    embedded.crawl(site.url())
+    with embedded.open() as crawl:
+        assert crawl.reprocess()["updated"] == 0
     pages = embedded.pages()
-    assert [item["name"] for item in pages["/"]["attachments"]] == ["Minutes.docx"]
-    assert (pages["/get/77"]["attached_to"], pages["/get/77"]["published"]) == (site.url(), "2026-03-04")
+    assert {item["name"] for item in pages.pop("/")["attachments"]} == {
+        "Minutes.docx",
+        "plan.pdf",
+        "drawings.zip",
+    }
+    assert {(one["attached_to"], one["published"]) for one in pages.values()} == {(site.url(), "2026-03-04")}
