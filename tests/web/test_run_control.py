@@ -6,7 +6,7 @@ def test_a_run_is_cancelled_and_its_failures_are_listed_and_retried(server, serv
     here = "/api/crawls/control"
     server.send_json("/api/crawls", crawl="control", seeds=site.url(), delay=0, deny="/no")
     server.finished("control")
-    assert [one["reason"] for one in server.json(f"{here}/urls?outcome=skipped")["items"]] == ["deny"]
+    assert [one["reason"] for one in server.ask(f"{here}/urls", outcome="skipped")["items"]] == ["deny"]
     site.pages["/shut"] = page("Open")
     assert server.send_json(f"{here}/retry")["run"] == 2
     assert server.finished("control", run=2)["changes"]["new"] == 1
