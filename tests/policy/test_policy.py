@@ -92,7 +92,7 @@ def test_a_host_that_has_never_answered_is_given_up_sooner():
     ],
 )
 def test_only_a_link_that_grows_or_counts_is_suspect(page, link, suspect):
-    assert (trail_to(f"http://a.test{link}", f"http://a.test{page}", [])[2:] == [True]) is suspect
+    assert is_suspect(trail_to(f"http://a.test{link}", f"http://a.test{page}", [])) is suspect
 
 
 def test_a_few_pages_that_hang_do_not_set_their_host_aside():

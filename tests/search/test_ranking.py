@@ -66,13 +66,16 @@ def test_a_busy_thread_is_lifted_a_little(source, searcher):
     assert (busy.id, busy.score / quiet.score) == ("busy", pytest.approx(1.2, rel=0.01))
 
 
-def test_duplicates_collapse_into_their_original(source, searcher, find):
+def test_duplicates_collapse_into_the_one_that_matches_best(source, searcher, find):
     for n in range(150):
         source.put(f"copy{n}", "harbour harbour news", duplicate_of="https://example.org/first", lang="fr")
     source.put("first", "harbour news of the week")
     source.put("other", "a long report that names the harbour only once among many other words")
     results = searcher.search("harbour")
-    assert [(hit.id, hit.duplicates) for hit in results.hits] == [("first", 150), ("other", 0)]
+    assert [(hit.id, hit.duplicates) for hit in results.hits] == [("copy0", 150), ("other", 0)]
+    assert find("news") == ["copy0"] and find("harbour week") == ["first"]
+    source.put("first", "harbour harbour news")
+    assert find("harbour")[0] == "first"
     assert results.total == 2
     assert len(find("harbour lang:fr")) == 1
 
