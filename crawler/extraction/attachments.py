@@ -257,8 +257,9 @@ def _is_plainly_a_file(one: _Candidate, path: str) -> bool:
 def _is_cited(url: str, page_url: str | None) -> bool:
     """Whether the file is another site's own, as a paper in a list of references is."""
     host, home = host_of(url), host_of(page_url or url)
-    is_named = has_public_suffix(host) and has_public_suffix(home)
-    return is_named and site_of(host) != site_of(home) and not _FILE_HOST.search(host)
+    if host == home or not has_public_suffix(host) or site_of(host) == site_of(home):
+        return False
+    return not (_FILE_HOST.search(host) and _FILE.search(url))
 
 
 class _Margins:

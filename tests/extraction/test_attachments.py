@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import crawler
 from crawler import extract
 from crawler.export.file_names import distinct_names, folder_name, with_local_links
 from crawler.html.file_names import file_name, name_in_header
@@ -111,3 +112,15 @@ def test_markdown_links_to_the_copies():
     assert with_local_links(text, copies) == (
         "[b](../f/b%20%281%29.pdf#page=2) [d](http://a.example/c.pdf2)\n\n- [c.pdf](../f/c.pdf)"
     )
+
+
+def test_a_paper_on_a_public_host_is_no_attachment_of_a_page_on_a_private_one():
+    links = (
+        "https://papers.example.edu/a.pdf",
+        "https://assets.example.com/downloads/4/en/",
+        "http://10.0.0.3/b.pdf",
+    )
+    html = "<article><h1>Reading</h1>" + "".join(
+        f'<p>See <a href="{url}">this work</a>.</p>' for url in links
+    )
+    assert [one["url"] for one in crawler.extract(html, "http://10.0.0.2/").attachments] == [links[2]]

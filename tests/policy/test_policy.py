@@ -5,7 +5,7 @@ from crawler.model.entries import Entry
 from crawler.policy.pacing import HostState, after_request, trouble_with
 from crawler.policy.retries import Blame, Fault, fault_of_status, next_try, retry_after_seconds
 from crawler.policy.scope import Scope
-from crawler.policy.traps import Traps, trail_to
+from crawler.policy.traps import Traps, is_suspect, trail_to
 
 URLS = [
     "https://www.a.co.uk/docs/x",
