@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.scale import frontier, growth, servers, workers
+from benchmarks.scale import broad, frontier, growth, servers, workers
 from crawler.frontier.values import Plan
 
 
@@ -37,6 +37,7 @@ def main():
     part("growth", growth.run, modes=["embedded", "servers"], sizes=[20_000, 200_000], html_every=1)
     part("servers", servers.run, folder=Path("/usr/share/doc/debian-handbook/html"))
     part("frontier", frontier.run, sizes=[10_000_000], error_rate=Plan.error_rate)
+    part("broad", broad.run, hosts=3000, pages=15_000)
     part("help", time_help)
     arguments = vars(parser.parse_args())
     arguments.pop("run")(**arguments)

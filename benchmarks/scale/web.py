@@ -32,14 +32,17 @@ def _reply(body, content_type=b"text/html", status=b"200 OK"):
     return head % (status, content_type, len(body)) + body
 
 
-def _page(host, number, port, pages_a_host, html_every):
+def _page(host, number, port, hosts, pages_a_host, html_every):
     chance = random.Random(number * HOSTS + host)
     title, *paragraphs = (" ".join(chance.choices(_WORDS, k=count)).capitalize() for count in _WORD_COUNTS)
     if number % html_every:
         return _reply(".\n\n".join([title, *paragraphs]).encode(), b"text/plain")
     links = ["/", *map(_path, range(number + 1, min(number + 1 + _AHEAD, pages_a_host)))]
     links += [
-        f"http://{_address(chance.randrange(HOSTS))}:{port}{_path(chance.randrange(number + 1))}"
+        _path(branch) for branch in (2 * number, 2 * number + 1) if hosts == 1 and branch < pages_a_host
+    ]
+    links += [
+        f"http://{_address(chance.randrange(hosts))}:{port}{_path(chance.randrange(number + 1))}"
         for _ in range(2)
     ]
     menu = "".join(f'<li><a href="{link}">{chance.choice(_WORDS)}</a></li>' for link in links)
@@ -49,7 +52,7 @@ def _page(host, number, port, pages_a_host, html_every):
     )
 
 
-async def _serve(port, pages_a_host, html_every, latency, served, ready):
+async def _serve(port, hosts, pages_a_host, html_every, latency, served, ready):
     async def answer(reader, writer):
         *_, high, low = map(int, writer.get_extra_info("sockname")[0].split("."))
         try:
@@ -61,12 +64,12 @@ async def _serve(port, pages_a_host, html_every, latency, served, ready):
                 number = int(path.rpartition("-")[2], 16) if path != "/" else 0
                 if latency:
                     await asyncio.sleep(latency)
-                writer.write(_page(high * 250 + low - 1, number, port, pages_a_host, html_every))
+                writer.write(_page(high * 250 + low - 1, number, port, hosts, pages_a_host, html_every))
                 served.value += 1
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 
-    server = await asyncio.start_server(answer, [*map(_address, range(HOSTS))], port)
+    server = await asyncio.start_server(answer, [*map(_address, range(hosts))], port)
     ready.set()
     await server.serve_forever()
 
@@ -83,10 +86,11 @@ class Web:
     With `html_every` from 2 to 10, the pages in between are plain text, which is quicker to extract.
     """
 
-    def __init__(self, pages, latency=0.0, html_every=1):
+    def __init__(self, pages, latency=0.0, html_every=1, hosts=HOSTS):
+        self._hosts = hosts
         context = multiprocessing.get_context("spawn")
         self._port, self._served, self._ready = free_port(), context.RawValue("q"), context.Event()
-        arguments = self._port, pages // HOSTS, html_every, latency, self._served, self._ready
+        arguments = self._port, hosts, pages // hosts, html_every, latency, self._served, self._ready
         self.process = context.Process(target=_run, args=arguments, daemon=True)
 
     @property
@@ -94,7 +98,7 @@ class Web:
         return self._served.value
 
     def write_seeds(self, path):
-        path.write_text("".join(f"http://{_address(host)}:{self._port}/\n" for host in range(HOSTS)))
+        path.write_text("".join(f"http://{_address(host)}:{self._port}/\n" for host in range(self._hosts)))
         return str(path)
 
     def __enter__(self):

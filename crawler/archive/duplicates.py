@@ -24,6 +24,7 @@ from crawler.util.recent import Recent
 
 _CLAIMED_PROBES = 7
 _CANDIDATES = 8
+_REMEMBERED = 200
 _COMPARED = (*particulars.FIELDS, "aliases", "_run")
 
 Rank = tuple[int, str, list[int], int, str]
@@ -37,7 +38,14 @@ class Twins:
     def __init__(self, store: Store, records: Recent[str, Record] | None = None) -> None:
         self._store = store
         self._given = records or Recent(0)
-        self._stored: Recent[str, Row] = Recent(100)
+        self._stored: Recent[str, Row] = Recent(_REMEMBERED)
+
+    def load(self, rows: Iterable[Row]) -> None:
+        """Reads the records that are about to be compared, in one call."""
+        ids = {row["_id"] for row in rows}
+        wanted = [key for key in ids if self._given.get(key) is None and self._stored.get(key) is None]
+        for key, found in self._store.get(PAGES, wanted[: _REMEMBERED // 2], _COMPARED).items():
+            self._stored[key] = found
 
     def record(self, row: Row) -> Record | None:
         """None for a page that another worker has yet to store."""
@@ -156,6 +164,8 @@ def judge(
     others = store.get(
         FINGERPRINTS, {page for row in rows for page in _candidates(row, keys[row["_id"]], owners)}
     )
+    pairs = ((row, others.get(page)) for row in rows for page in _candidates(row, keys[row["_id"]], owners))
+    twins.load(one for row, other in pairs if other and likeness_of(row, other) for one in (row, other))
     claims: dict[str, str] = {}
     usurpers = []
     for row in rows:
@@ -235,8 +245,13 @@ def likeness_of(one: Row, other: Row) -> float:
     if one["hash"] == other["hash"]:
         return 2.0
     if one.get("data") and other.get("data"):
-        return likeness(_unpack(one["data"]), _unpack(other["data"]))
+        return _likeness(one["data"], other["data"])
     return 0.0
+
+
+@lru_cache(1024)
+def _likeness(one: bytes, other: bytes) -> float:
+    return likeness(_unpack(one), _unpack(other))
 
 
 def _set_original(row: Row, original: Row | None) -> None:

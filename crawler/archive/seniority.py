@@ -10,6 +10,7 @@ from crawler.store.base import Row, Store
 from crawler.store.schema import FINGERPRINTS, PAGES
 
 _FIELDS = ("url", "title", "canonical", "published", "encoding", "content_type", "_snapshot", "_header")
+_SNAPSHOTS_AT_ONCE = 20
 _UNDATED = "9999"
 
 
@@ -29,15 +30,18 @@ class Seniority:
     def load(self, rows: Sequence[Row]) -> None:
         rows = [row for row in rows if row["_id"] not in self._ranks]
         pages = self._store.get(PAGES, [row["_id"] for row in rows], _FIELDS)
-        for row in rows:
-            page = pages.get(row["_id"], {})
-            day = (page.get("published") or _UNDATED)[:10]
-            self._ranks[row["_id"]] = (self._signs(row, page), day, row["since"], len(row["url"]), row["url"])
+        html = [page for page in pages.values() if "html" in (page.get("content_type") or "")]
+        for start in range(0, len(rows), _SNAPSHOTS_AT_ONCE):
+            batch = {row["_id"]: row for row in rows[start : start + _SNAPSHOTS_AT_ONCE]}
+            downloads = load_downloads(self._store, [page for page in html if page["_id"] in batch])
+            for key, row in batch.items():
+                page = pages.get(key, {})
+                signs = self._signs(row, page, downloads[key].body if key in downloads else b"")
+                day = (page.get("published") or _UNDATED)[:10]
+                self._ranks[key] = (signs, day, row["since"], len(row["url"]), row["url"])
 
-    def _signs(self, row: Row, page: Row) -> int:
-        markup = ""
-        if "html" in (page.get("content_type") or "") and (found := load_downloads(self._store, [page])):
-            markup = found[row["_id"]].body.decode(page.get("encoding") or "utf-8", "replace")
+    def _signs(self, row: Row, page: Row, body: bytes) -> int:
+        markup = body.decode(page.get("encoding") or "utf-8", "replace")
         return (
             2 * self._names_a_twin(row, [page["canonical"]] if page.get("canonical") else [])
             + 2 * self._names_a_twin(row, source_links(markup, row["url"]))

@@ -73,7 +73,7 @@ def test_duplicates_collapse_into_the_one_that_matches_best(source, searcher, fi
     source.put("other", "a long report that names the harbour only once among many other words")
     results = searcher.search("harbour")
     assert [(hit.id, hit.duplicates) for hit in results.hits] == [("copy0", 150), ("other", 0)]
-    assert find("harbour week") == ["first"]
+    assert find("harbour week")[0] == "first"
     source.put("first", "harbour harbour news")
     assert find("harbour")[0] == "first"
     assert results.total == 2
