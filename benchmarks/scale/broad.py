@@ -22,7 +22,13 @@ def run(hosts, pages):
     costs = {count: _milliseconds_a_page(count, pages) for count in (1, hosts)}
     print_table(
         [
-            {"hosts": count, "CPU ms a page": f"{cost:.1f}", "against one host": f"{cost / costs[1]:.2f}"}
+            {
+                "hosts": count,
+                "CPU ms a page": f"{cost:.1f}",
+                "against one host": f"{cost / costs[1]:.2f}",
+                # Each host is also asked for its robots.txt and its sitemap.
+                "CPU ms a request": f"{cost * pages / (pages + 2 * count):.1f}",
+            }
             for count, cost in costs.items()
         ]
     )

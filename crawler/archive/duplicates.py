@@ -27,7 +27,7 @@ _CANDIDATES = 8
 _REMEMBERED = 200
 _COMPARED = (*particulars.FIELDS, "aliases", "_run")
 
-Rank = tuple[int, str, list[int], int, str]
+Rank = tuple[int, str, list[int], int, int, str]
 
 _unpack = lru_cache(512)(Fingerprint.unpack)
 

@@ -109,7 +109,7 @@ def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
 
 def _judge_again(store: Store, ids: Sequence[str], seniority: Seniority, run: int | None) -> None:
     before = store.get(FINGERPRINTS, ids)
-    rows = [before[page] | {"unranked": False} for page in ids if page in before]
+    rows: list[Row] = [before[page] | {"unranked": False} for page in ids if page in before]
     usurpers = judge(store, rows, Twins(store), seniority.rank)
     demoted = [row for row in rows if row["original"] and not before[row["_id"]].get("original")]
     doubt(store, [row["_id"] for row in usurpers])

@@ -9,13 +9,23 @@ from crawler.runs.keys import Keys
 from crawler.store.base import Row, Store
 from crawler.store.schema import FINGERPRINTS, PAGES
 
-_FIELDS = ("url", "title", "canonical", "published", "encoding", "content_type", "_snapshot", "_header")
+_FIELDS = (
+    "url",
+    "title",
+    "canonical",
+    "published",
+    "depth",
+    "encoding",
+    "content_type",
+    "_snapshot",
+    "_header",
+)
 _SNAPSHOTS_AT_ONCE = 20
 _UNDATED = "9999"
 
 
 class Seniority:
-    """The lowest rank is the original: the fewest signs of being a copy, then the earliest date and run."""
+    """The lowest rank is the original: the fewest signs of being a copy, then the earliest date, run and depth."""
 
     def __init__(self, store: Store, crawl: str) -> None:
         self._store = store
@@ -38,7 +48,14 @@ class Seniority:
                 page = pages.get(key, {})
                 signs = self._signs(row, page, downloads[key].body if key in downloads else b"")
                 day = (page.get("published") or _UNDATED)[:10]
-                self._ranks[key] = (signs, day, row["since"], len(row["url"]), row["url"])
+                self._ranks[key] = (
+                    signs,
+                    day,
+                    row["since"],
+                    page.get("depth") or 0,
+                    len(row["url"]),
+                    row["url"],
+                )
 
     def _signs(self, row: Row, page: Row, body: bytes) -> int:
         markup = body.decode(page.get("encoding") or "utf-8", "replace")

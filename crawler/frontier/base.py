@@ -18,6 +18,7 @@ waiting cannot cure is a plain `CrawlerError`.
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from crawler.frontier.values import HostProgress, Lease, Offer, Plan, Progress, Report, Settlement
 from crawler.model.entries import Entry
@@ -27,6 +28,15 @@ FORMAT = 1
 """Of the keys, tables and notes. docs/formats.md says what needs a new one."""
 HOST_MEMORY_SECONDS = 86_400
 """How long a host's state outlives its last turn."""
+
+
+class Step(NamedTuple):
+    """One call of the board's method of that name."""
+
+    action: Literal["get", "put", "claim", "remove"]
+    name: str
+    value: str | None = None
+    seconds: float | None = None
 
 
 class Board(ABC):
@@ -45,6 +55,10 @@ class Board(ABC):
     @abstractmethod
     def remove(self, name: str, value: str | None = None) -> None:
         """With `value`, only if the note still has it."""
+
+    @abstractmethod
+    def apply(self, steps: Sequence[Step]) -> list[str | None]:
+        """Takes the steps in one round trip, those of one name in order. Returns what each get and claim found."""
 
     @abstractmethod
     def names(self, prefix: str) -> list[str]:

@@ -2,10 +2,10 @@
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from crawler.frontier.base import Board, Frontier
+from crawler.frontier.base import Board, Frontier, Step
 
 _LOCK_SECONDS = 10
 _SIDE_RUN = "turns:"
@@ -32,6 +32,9 @@ class RunNotes:
 
     def get(self, name: str) -> str | None:
         return self._board.get(f"{self._prefix}:{name}")
+
+    def get_each(self, names: Sequence[str]) -> list[str | None]:
+        return self._board.apply([Step("get", f"{self._prefix}:{name}") for name in names])
 
     def put(self, name: str, value: str) -> None:
         # This marker saves a run that has no notes the search through everyone's.

@@ -6,11 +6,11 @@ import random
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from crawler import limits
-from crawler.frontier.base import Board
+from crawler.frontier.base import Board, Step
 from crawler.frontier.values import Plan
 from crawler.model.urls import host_of
 from crawler.net.messages import DownloadError, Request, Response, Send, Terms
@@ -18,7 +18,7 @@ from crawler.net.redirects import follow
 from crawler.policy.pacing import WAIT_CAP
 from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots, product_token, robots_text
-from crawler.util.blocking import Blocking
+from crawler.util.blocking import Batcher, Blocking
 
 DISALLOWED = Fault("robots", "robots.txt disallows it")
 WAIT_SECONDS = 0.1
@@ -77,6 +77,9 @@ class RobotsFiles:
         self._seconds = seconds
         self._not_before = not_before
         self._known = _Known()
+        # A broad crawl meets many new hosts at once, and a call to the board costs more than its notes do.
+        self._look_up: Batcher[tuple[str, str], Robots | bool] = Batcher(blocking, self._look_up_each)
+        self._publish: Batcher[tuple[str, str, str], Robots] = Batcher(blocking, self._publish_each)
 
     @staticmethod
     def terms(of_host: Terms) -> Terms:
@@ -91,36 +94,43 @@ class RobotsFiles:
 
     async def get_or_claim(self, origin: str, holder: str) -> Robots | bool:
         """The rules; else True if the caller is to `fetch` them, or False while someone else does."""
-        return self._known.get(origin) or await self._blocking.call(self._look_up, origin, holder)
+        return self._known.get(origin) or await self._look_up((origin, holder))
 
     async def fetch(self, origin: str, holder: str, send: Send) -> Robots:
         download = asyncio.ensure_future(_download(origin, send))
         try:
             while not (await asyncio.wait([download], timeout=self._plan.lease_seconds / 3))[0]:
-                await self._blocking.call(self._claim, origin, holder)
-            return await self._blocking.call(self._publish, origin, download.result())
-        finally:
+                await self._blocking.call(self._board.apply, [self._claim(origin, holder)])
+            return await self._publish((origin, holder, download.result()))
+        except BaseException:
             download.cancel()
-            await self._blocking.call(self._board.remove, f"lock:robots:{origin}", holder)
+            await self._blocking.call(self._board.apply, [_unclaim(origin, holder)])
+            raise
 
-    def _look_up(self, origin: str, holder: str) -> Robots | bool:
-        if robots := self._read(origin):
-            return robots
-        if not self._claim(origin, holder):
-            return False
+    def _look_up_each(self, asked: Sequence[tuple[str, str]]) -> list[Robots | bool]:
+        found: dict[tuple[str, str], Robots | bool | None] = dict(zip(asked, self._read(asked), strict=True))
+        unknown = [one for one in asked if not found[one]]
+        holders = self._board.apply([self._claim(*one) for one in unknown])
+        claimed = [one for one, holder in zip(unknown, holders, strict=True) if holder == one[1]]
         # The last holder may have finished between the two calls.
-        if robots := self._read(origin):
-            self._board.remove(f"lock:robots:{origin}", holder)
-        return robots or True
+        found |= {one: robots or True for one, robots in zip(claimed, self._read(claimed), strict=True)}
+        self._board.apply([_unclaim(*one) for one in claimed if found[one] is not True])
+        return [found[one] or False for one in asked]
 
-    def _claim(self, origin: str, holder: str) -> bool:
-        return self._board.claim(f"lock:robots:{origin}", holder, self._plan.lease_seconds) == holder
+    def _claim(self, origin: str, holder: str) -> Step:
+        return Step("claim", f"lock:robots:{origin}", holder, self._plan.lease_seconds)
 
     def _parse(self, origin: str, text: str) -> Robots:
         return Robots(text, product_token(self._agent_for(host_of(origin))))
 
-    def _read(self, origin: str) -> Robots | None:
-        at, until, text = json.loads(self._board.get(f"robots:{origin}") or '[0, 0, ""]')
+    def _read(self, asked: Sequence[tuple[str, str]]) -> list[Robots | None]:
+        notes = self._board.apply([Step("get", f"robots:{origin}") for origin, _ in asked])
+        return [
+            self._take(origin, note) if note else None for (origin, _), note in zip(asked, notes, strict=True)
+        ]
+
+    def _take(self, origin: str, note: str) -> Robots | None:
+        at, until, text = json.loads(note)
         robots = self._parse(origin, text)
         # A host with a very long Crawl-delay gives a run one turn, which must not go to robots.txt every time.
         if at < self._not_before and robots.crawl_delay <= WAIT_CAP:
@@ -128,13 +138,22 @@ class RobotsFiles:
         self._known.put(origin, robots, until, text)
         return robots
 
-    def _publish(self, origin: str, text: str) -> Robots:
-        robots, at = self._parse(origin, text), max(time.time(), self._not_before)
-        # A delay longer than the file's life would otherwise give every turn to robots.txt.
-        life = max(self._seconds, 3 * robots.crawl_delay, 3 * self._plan.pace(host_of(origin))[0])
-        self._board.put(f"robots:{origin}", json.dumps([at, at + life, text]), life)
-        self._known.put(origin, robots, at + life, text)
-        return robots
+    def _publish_each(self, files: Sequence[tuple[str, str, str]]) -> list[Robots]:
+        at, parsed, steps = max(time.time(), self._not_before), [], []
+        for origin, _, text in files:
+            parsed.append(robots := self._parse(origin, text))
+            # A delay longer than the file's life would otherwise give every turn to robots.txt.
+            life = max(self._seconds, 3 * robots.crawl_delay, 3 * self._plan.pace(host_of(origin))[0])
+            steps.append(Step("put", f"robots:{origin}", json.dumps([at, at + life, text]), life))
+            self._known.put(origin, robots, at + life, text)
+        # In two calls, since a cluster keeps no order between two names.
+        self._board.apply(steps)
+        self._board.apply([_unclaim(origin, holder) for origin, holder, _ in files])
+        return parsed
+
+
+def _unclaim(origin: str, holder: str) -> Step:
+    return Step("remove", f"lock:robots:{origin}", holder)
 
 
 async def _download(origin: str, send: Send) -> str:

@@ -32,10 +32,11 @@ class SharedCookies(CookieStore):
             self._unsent[name] = {**self._unsent.get(name, {}), **changes}
 
     def pull(self, names: Iterable[str]) -> None:
-        for name in names:
-            with self._exchanging:
-                note = self._notes.get(f"cookies:{name}")
-                with self._lock:
+        names = list(names)
+        with self._exchanging:
+            notes = self._notes.get_each([f"cookies:{name}" for name in names])
+            with self._lock:
+                for name, note in zip(names, notes, strict=True):
                     if note is not None:
                         self._sets[name] = changed(json.loads(note), self._unsent.get(name, {}))
                     elif own := self.get(name):

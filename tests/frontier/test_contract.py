@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from crawler.errors import CrawlerError
-from crawler.frontier.base import FORMAT
+from crawler.frontier.base import FORMAT, Step
 from crawler.frontier.values import (
     FIRST,
     OVER_BUDGET,
@@ -276,6 +276,19 @@ def test_the_board_gives_a_claim_to_one_holder_until_it_lapses(frontier):
     wait_until(lambda: board.claim("lock", "you") == "you", 5)
     board.remove("lock")
     assert board.get("lock") is None
+
+
+def test_the_board_takes_many_steps_at_once(frontier):
+    steps = [
+        Step("claim", "a", "me", 30),
+        Step("claim", "a", "you", 30),
+        Step("put", "b", ""),
+        Step("get", "b"),
+    ]
+    steps += [Step("get", "c"), Step("remove", "a", "you"), Step("get", "a"), Step("remove", "a", "me")]
+    assert frontier.board.apply(steps) == ["me", "me", None, "", None, None, "me", None]
+    assert frontier.board.apply([Step("get", name) for name in "abc"]) == [None, "", None]
+    assert frontier.board.apply([]) == []
 
 
 def test_a_frontier_of_a_newer_format_is_refused(frontier):
