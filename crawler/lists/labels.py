@@ -26,10 +26,12 @@ _PREVIOUS = (
 _MORE = (
     r"older|earlier|ältere|anciens?|antigu[ao]s|antig[ao]s|vecchi|ouder\w?|starsze|(?:load|show|view|"
     r"see) more|"
-    r"more results|continued?|加载更多|載入更多|もっと見る|더보기"
+    r"show older|mehr (?:laden|anzeigen)|more results|continued?|"
+    r"加载更多|查看更多|過去の\w\w|載入更多|もっと見る|더보기"
 )
 _FILLER = (
-    r"go|to|the|on|zur|la|[前到至往]|へ|\d+|results?|posts|entries|items|articles|beiträge|einträge|topics"
+    r"go|to|the|on|zur|la|[前到至往]|へ|\d+|results?|posts|entries|items|articles|beiträge|einträge|topics|"
+    r"件|進む|blättern"
 )
 _ANOTHER = re.compile(
     r"(?<![a-z])(?:article|post|story|entry|chapter|section|topic|thread|lesson|episode|product|item|photo|"
@@ -65,10 +67,10 @@ _CLAUSE_END = re.compile(r" [-–|] |[:：,(（]")
 # The quick tests of whether a link's text is worth reading closely: how it opens, then its first words.
 _LEAD_IN = rf"{_PAGE}|go to the|go to|zur|到|至|前往|第"
 _SPELLINGS = re.sub(r"\(\?:(load[^)]*)\)", r"\1", f"{_LEAD_IN}|{_NEXT}|{_PREVIOUS}|{_MORE}").split("|")
-OPENINGS = frozenset(word[:3] for word in _SPELLINGS) | frozenset("页頁下后後上前次第到至다이더載加")
+OPENINGS = frozenset(word[:3] for word in _SPELLINGS) | frozenset("页頁下后後上前次第到至다이더載加查過")
 HINT = re.compile(
     rf"\W*+(?:\d{{1,5}}\W*+)?(?:(?:{_LEAD_IN}) ?)?"
-    rf"(?:[\d\W页頁]{{0,8}}$|(?:{_NEXT}|{_PREVIOUS}|{_MORE})(?![a-zа-я]|[一-龥]{{4}}))"
+    rf"(?:[\d\W页頁]{{0,8}}$|(?:{_NEXT}|{_PREVIOUS}|{_MORE}|more)(?![a-zа-я]|[一-龥]{{4}}))"
 )
 
 

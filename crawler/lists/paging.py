@@ -12,7 +12,7 @@ from crawler.html.nodes import names_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.lists.controls import controls_of
-from crawler.lists.labels import ARROWS, Label, label_of
+from crawler.lists.labels import Label, label_of
 from crawler.lists.numbers import Row, rows_of
 from crawler.lists.steps import Kind, Step, step
 from crawler.lists.titles import names_page
@@ -33,6 +33,7 @@ _LEADS = {
     Kind.ITEM: 1,
     Kind.CHAPTER: -1,
     Kind.OTHER: -1,
+    Kind.DOWN: 1,
 }
 _ENOUGH = 5
 
@@ -45,6 +46,7 @@ class Pager:
         self._here = page.url or page.base_url or ""
         controls = controls_of(page.tree, self._here)
         self._controls = controls.worded
+        self._numbered = controls.numbered
         self._rows = rows_of(page, controls.numbered, self._here)
 
     @cached_property
@@ -93,11 +95,21 @@ class Pager:
             ):
                 continue
             label = label_of(link, text, forward)
-            if label is Label.ANOTHER or not (label or text.endswith(tuple(ARROWS[forward]))):
+            if label is Label.ANOTHER:
                 continue
             if (score := self._score(link, label, url, forward)) >= _ENOUGH:
                 scores[url] = max(scores.get(url, 0), score + 3 * (url in counted))
-        return max(scores, key=scores.__getitem__, default=None)
+        best = max(scores, key=scores.__getitem__, default=None)
+        if best is None and forward and len(self._numbered) == 1:
+            url = self._page.absolute(self._numbered[0].get("href", ""))
+            return url if url and _is_next_by_name(self._step(url, forward)) else None
+        # Beside a row of numbers, "next" may lead to the next ten pages.
+        nearer = (
+            url
+            for url in counted
+            if best and _leads_less_far(self._step(url, forward), self._step(best, forward))
+        )
+        return min(nearer, default=best) if forward else best
 
     def _counts_our_pages(self, row: Row, move: Step) -> bool:
         """A forum's index shows a row of numbers for each long thread; those are not its own pages."""
@@ -105,13 +117,15 @@ class Pager:
             return move.series is not None and move.kind in (Kind.NAMED, Kind.SUFFIX)
         if move.kind is Kind.CHAPTER:
             return row.current in (move.before, move.after) and in_pager(row.element)
-        return move.kind not in (Kind.OTHER, Kind.BACK) or in_pager(row.element)
+        return move.kind not in (Kind.OTHER, Kind.BACK, Kind.DOWN) or in_pager(row.element)
 
     def _score(self, link: Element, label: Label, url: str, forward: bool) -> float:
         move = self._step(url, forward)
         adjacent = move.series is not None and move.after == max(move.before, 1) + 1
-        if label is Label.NONE:  # words of an unknown language, and an arrow
-            return _ENOUGH if adjacent and move.kind is Kind.NAMED else 0
+        if label is Label.NONE:  # words of an unknown language, or "previous entries" for older ones
+            return _ENOUGH if _is_next_by_name(move) else 0
+        if move.kind is Kind.DOWN and label is not Label.PAGE:
+            return 0
         if move.kind is Kind.BACK or (label is Label.MORE and move.kind is not Kind.NAMED):
             return 0
         score: float = _SAID[label] + _LEADS[move.kind]
@@ -131,7 +145,7 @@ class Pager:
 
     def _is_numbered(self, move: Step, forward: bool) -> bool:
         """Whether the page shows that the growing number in its URL counts pages, not articles."""
-        if move.kind not in (Kind.COUNTER, Kind.ITEM):
+        if move.kind not in (Kind.COUNTER, Kind.ITEM) or move.series is None:
             return False
         if names_page(self._page.tree.findtext("head/title") or "", move.before if forward else move.after):
             return True
@@ -161,6 +175,14 @@ class Pager:
         titles = [size for link in links if (size := len("".join(map(str, link.itertext())).strip())) >= 8]
         prose = sum(len(paragraph.text or "") for paragraph in self._page.tree.iter("p"))
         return len(titles) >= 5 and sum(titles) > prose
+
+
+def _is_next_by_name(move: Step) -> bool:
+    return move.kind is Kind.NAMED and move.series is not None and move.after == max(move.before, 1) + 1
+
+
+def _leads_less_far(one: Step, other: Step) -> bool:
+    return _is_next_by_name(one) and one.series == other.series and one.after < other.after
 
 
 def in_pager(element: Element) -> bool:

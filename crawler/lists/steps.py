@@ -13,8 +13,9 @@ _PAGE_KEY = re.compile(
     rf"|{_PAGE_WORD}|pag|pn|pno|pgno|cp|np|skip|from|first|begin|st"
 )
 _CURSOR_KEY = re.compile(
-    r".*(?:cursor|token|continu).*|_?(?:after|before|next)|marker|since|until|max_id|updated-max"
+    r".*(?:cursor|token|continu).*|_?(?:after|before|next)|marker|since|until|max_id|updated-max|pagefrom"
 )
+_CURSOR_IN_PATH = re.compile(r"/(?:before|after|until|cursor)/[^/]+$")
 _ID_KEY = re.compile(r".*id|p|t|no|sn|item|article|post|news|topic|chapter|ch|year|month|day|week|date|m|y")
 _SESSION_KEY = re.compile(r"sid|.*sess.*|utm_.*|ref|spm")
 _PAGE_IN_PATH = re.compile(
@@ -39,6 +40,7 @@ class Kind(Enum):
     COUNTER = auto()  # one number grows, as in pages, but as in ids too
     ITEM = auto()  # one number grows, and the URL calls it an article or the like
     CHAPTER = auto()  # one number grows, and the URL calls it an id, a chapter or a day
+    DOWN = auto()  # one number in the path falls by one, as where the oldest page is the first
     BACK = auto()  # the same page, or an earlier one
     OTHER = auto()
 
@@ -114,11 +116,11 @@ def step(here: str, there: str) -> Step:
     ours, theirs = _NUMBER.split(a.path), _NUMBER.split(b.path)
     differing = [i for i, (x, y) in enumerate(zip(ours, theirs, strict=False)) if x != y]
     if len(ours) != len(theirs) or len(differing) != 1 or differing[0] % 2 == 0:
-        return Step(Kind.OTHER)
+        return _step_elsewhere(a, b)
     at = differing[0]
     before, after, stem = int(ours[at]), int(theirs[at]), "".join(ours[:at])
     if after < before:
-        return Step(Kind.BACK)
+        return Step(Kind.DOWN if after == before - 1 else Kind.BACK)
     if after > 999 or _CHAPTER.search(stem[-24:]):
         kind = Kind.CHAPTER
     elif at == len(ours) - 2 and after == before + 1 < 100 and _AFTER_AN_ID.search(stem[-4:]):
@@ -126,6 +128,14 @@ def step(here: str, there: str) -> Step:
     else:
         kind = Kind.ITEM if _ITEM.search(stem[-24:]) else Kind.COUNTER
     return Step(kind, series(stem + "".join(ours[at + 1 :])), before, after)
+
+
+def _step_elsewhere(a: _Address, b: _Address) -> Step:
+    """Some lists have one address for their start, and another script for all that follows."""
+    keys = [key[:60] for key in b.query if a.query.get(key) != b.query[key]]
+    if any(map(_CURSOR_KEY.fullmatch, keys)) or _CURSOR_IN_PATH.search(b.path):
+        return Step(Kind.NAMED)
+    return Step(Kind.ITEM if "from" in keys else Kind.OTHER)
 
 
 def _query_step(a: _Address, b: _Address, changed: list[str], series: str) -> Step:
