@@ -1,4 +1,4 @@
-"""python -m benchmarks.scale PART. docs/scale.md explains each part."""
+"""python -m benchmarks.scale PART. docs/benchmarks.md explains each part."""
 
 import argparse
 import statistics
