@@ -5,7 +5,8 @@ import sys
 
 import crawler
 
-print(sum(page.change != "unchanged" for page in crawler.crawl(sys.argv[1], crawl="manual")), "pages changed")
+pages = crawler.crawl(sys.argv[1], crawl="manual", scope="path")
+print(sum(page.change != "unchanged" for page in pages), "pages changed")
 with crawler.Crawl.open("manual") as manual, shelve.open("index") as index:
     for chunk in manual.chunks(1500, since=index.get("run", 0), unique=True):
         index.pop(chunk.id, None)

@@ -62,14 +62,21 @@ class Project:
         self._processes = []
 
     def start(self, *arguments, module="crawler", **settings):
+        return self._start([sys.executable, "-m", module, *arguments], settings)
+
+    def start_script(self, script, *arguments, **settings):
+        """A shell script, with this environment's `crawler` on its PATH."""
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        return self._start(["sh", script, *arguments], {"PATH": path, **settings})
+
+    def _start(self, command, settings):
         unset = {*DEFAULTS, "SCRAPY_SETTINGS_MODULE", "SEARCH_URL", "PYTHONDONTWRITEBYTECODE"}
         environment = {
             k: v for k, v in os.environ.items() if k not in unset and not k.lower().endswith("_proxy")
         }
         environment |= {name: str(value) for name, value in (self.settings | settings).items()}
-        command = [sys.executable, "-m", module, *map(str, arguments)]
         log = self.folder / f"process-{len(self._processes)}.log"
-        self._processes.append(Process(command, self.folder, environment, log))
+        self._processes.append(Process(list(map(str, command)), self.folder, environment, log))
         return self._processes[-1]
 
     def run(self, *arguments, expect=0, **settings):
