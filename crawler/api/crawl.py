@@ -199,12 +199,15 @@ class Crawl:
 
         With `site` or `match`, which select as in `pages`, it removes only those pages, and returns their number.
         """
+        from crawler.search.folder import remove_leftovers
+
         count = None
         if site is None and match is None:
             # First, so that a failure leaves a crawl to delete again; and last, in case a follower refilled it.
             self._searcher.drop()
             delete_crawl(self._backends, self.name)
             self._searcher.drop()
+            remove_leftovers(self._backends.config.data_dir, self.name)
             self._backends.frontier.compact()
         else:
             selection = Selection(site=site, match=match)

@@ -35,16 +35,17 @@ def reprocess(
     extractor: str | None,
     read_all: ReadAll,
     progress: Callable[[int], object] | None = None,
+    takes: Callable[[str], bool] = lambda _: True,
 ) -> dict[str, Any]:
-    """It can be stopped anywhere, and repeated."""
+    """Only the pages whose URLs it `takes`. It can be stopped anywhere, and repeated."""
     store, work = backends.store, _Reprocessor(backends, crawl, extractor, read_all)
     for rows in store.batches(PAGES, {"crawl": crawl}, _BATCH):
-        work.redo_pages(rows)
+        work.redo_pages([row for row in rows if takes(row["url"])])
         if progress:
             progress(work.counts["pages"])
     # Or the difference between two versions would show the extractors' too.
     for rows in store.batches(VERSIONS, {"crawl": crawl}, _BATCH):
-        work.redo_versions(rows)
+        work.redo_versions([row for row in rows if takes(row["url"])])
     correct_marks(store, crawl)
     return {**work.counts, "failures": work.failures}
 

@@ -12,6 +12,9 @@ from crawler.text.scripts import has_han
 from crawler.text.western import stem
 
 _MOST_WORDINGS = 6
+_SEPARATORS = " -–—|·:：,，"
+_GOES_ON = re.compile(r"[a-z'’]| (?!by |von |par )[a-z]")
+_BYLINE = re.compile(r"(?:(?:[Bb]y|von|par) (?=[^a-z])|(?:[Aa]uthors?|作者|著者)[:：] ?)([^!?。]{1,60})")
 _COLUMNS = {
     "title": "title|name|headline|subject|titel|titre|título|название"
     "|标题|標題|题名|題名|题目|名称|名稱|书名|書名|篇名",
@@ -89,11 +92,24 @@ def _in_common_fields(record: Mapping[str, Any]) -> dict[str, Any]:
         common[name] = next(filter(None, values), None)
     lines = record["text"].split("\n")
     common["title"] = common["title"] or next((line for line in lines if not line.isdigit()), lines[0])[:200]
-    if not common["summary"]:
-        rest = [line for line in lines if line not in record["fields"].values()]
-        longest = (
-            max(rest, key=len, default="").replace(common["title"], "").replace(common["date"] or "", "")
-        )
-        common["summary"] = longest.strip() or None
+    rest = [
+        _without_ends(line, [common["title"], common["date"], common["author"]])
+        for line in lines
+        if line not in record["fields"].values()
+    ]
+    bylines = {line: found[1] for line in rest if (found := _BYLINE.fullmatch(line))}
+    common["author"] = common["author"] or next(iter(bylines.values()), None)
+    prose = (line for line in rest if line not in bylines and line.lower() != "by")
+    common["summary"] = common["summary"] or max(prose, key=len, default="") or None
     common["date"] = iso_date(common["date"] or "") or common["date"]
     return {"title": common.pop("title"), "url": record["url"], **common, "fields": fields}
+
+
+def _without_ends(line: str, values: Sequence[str | None]) -> str:
+    """A row's line may open with its title, and close with its date. Inside a sentence they are part of it."""
+    for value in filter(None, [*values, *values]):
+        if line.startswith(value) and not _GOES_ON.match(line, len(value)):
+            line = line.removeprefix(value).lstrip(_SEPARATORS)
+        elif line.endswith(value) and value != values[0]:
+            line = line.removesuffix(value).rstrip(_SEPARATORS)
+    return line

@@ -138,6 +138,11 @@ def _tables(rows: list[Row], name: str, seeds: Seeds) -> Iterator[tuple[str, Tab
         columns["name"] = next(worded, max(len(row) for _, row in rows))
     for number, row in rows:
         table = {key: row[at] for key, at in columns.items() if at < len(row) and row[at]}
+        if len(row) == 1 and "://" in row[0] and not _is_url(row[0]):
+            # A line that was typed among those of a table.
+            table = {
+                key: cell for key, cell in zip(("name", "url"), _name_and_url(row[0]), strict=True) if cell
+            }
         if "url" not in table:
             table["url"] = next(filter(_is_url, row), "")
             table = {key: cell for key, cell in table.items() if key == "url" or cell != table["url"]}

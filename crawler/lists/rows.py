@@ -1,6 +1,7 @@
 """From the elements of a list or a thread to its records."""
 
 import re
+from itertools import islice
 from typing import Any
 
 from crawler.html.dates import find_date, iso_date
@@ -25,7 +26,8 @@ _TRAILER = re.compile(
 )
 _NOT_POSTED = re.compile(r"join|regist|since|seit|dabei|edit|last|seen|注册|註冊|登录|inscri", re.IGNORECASE)
 _NOT_A_NAME = re.compile(r"title|rank|count|status|info|detail|extra|group|level|avatar")
-_BY = re.compile(r"^(?:(?:posted |written )?by|von|par|作者[:：]?) ", re.IGNORECASE)
+_AUTHOR = re.compile(r"(?<![a-z])(?:authors?|byline|creator)(?![a-z])")
+_BY = re.compile(r"^(?:(?:(?:posted |written )?by|von|par|作者) |作者[:：] ?)", re.IGNORECASE)
 
 
 def _dated(fields: dict[str, Any], written: str | None, machine: str | None = None) -> None:
@@ -76,6 +78,10 @@ def row_record(page: Page, row: Element, link: Element, tables: _Tables) -> Reco
         filter(None, (_PRICE.search(line) for line in (*rest, *lines[:40]) if len(line) < 60)), None
     ):
         fields.setdefault("price", price[0])
+    for element in islice(row.iterdescendants(), 60):
+        if _AUTHOR.search(names_of(element)) and 0 < len(name := text_of(element, 200, " ")) <= 80:
+            fields.setdefault("author", _BY.sub("", name))
+            break
     image = row.find(".//img")
     source = image.get("data-src") or image.get("src") if image is not None else None
     if source and (source := page.absolute(source)):

@@ -19,7 +19,7 @@ def sibling_pattern(store: Store, crawl: str, examples: Sequence[Row]) -> str:
     """A URL pattern for the examples and their like. Numbers may vary; a name only where a sibling's does."""
     shapes, urls = [Shape(row["url"]) for row in examples], [row["url"] for row in examples]
     alike: list[str] = []
-    for row in _nearby(store, crawl, examples, lambda url: _resembles(Shape(url), shapes[0])):
+    for row in nearby(store, crawl, examples, lambda url: _resembles(Shape(url), shapes[0])):
         if Shape(row["url"]).segments == shapes[0].segments:
             return common_pattern([*urls, row["url"]])
         alike.append(row["url"])
@@ -41,11 +41,17 @@ def siblings_of(
 ) -> list[str]:
     """The ids of other pages that the template is for."""
     templates = TemplateSet([template])
-    rows = _nearby(store, crawl, examples, lambda url: templates.match(url) is not None)
+    rows = nearby(store, crawl, examples, lambda url: templates.match(url) is not None)
     return [row["_id"] for row in islice(rows, limit)]
 
 
-def _nearby(store: Store, crawl: str, examples: Sequence[Row], fits: Callable[[str], bool]) -> Iterator[Row]:
+def nearby(
+    store: Store,
+    crawl: str,
+    examples: Sequence[Row],
+    fits: Callable[[str], bool],
+    fields: Sequence[str] = _FIELDS,
+) -> Iterator[Row]:
     """First those listed beside the first example or linked from it, then a sample of the crawl."""
     first, seen = examples[0], {row["_id"] for row in examples}
     lists = [id_of(store, crawl, first.get("found_on") or "") or "", first["_id"]]
@@ -55,8 +61,8 @@ def _nearby(store: Store, crawl: str, examples: Sequence[Row], fits: Callable[[s
 
     def batches() -> Iterator[list[Row]]:
         for start in range(0, len(ids), 20):
-            yield page_rows(store, crawl, ids[start : start + 20], _FIELDS)
-        yield from islice(store.batches(PAGES, {"crawl": crawl}, 50, _FIELDS), _SAMPLED // 50)
+            yield page_rows(store, crawl, ids[start : start + 20], fields)
+        yield from islice(store.batches(PAGES, {"crawl": crawl}, 50, fields), _SAMPLED // 50)
 
     for row in chain.from_iterable(batches()):
         if (

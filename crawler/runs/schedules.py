@@ -67,6 +67,29 @@ def add_schedule(
     return _shown(row)
 
 
+def renew_schedule(store: Store, order: Order, name: str) -> None:
+    """Gives it the order's seeds and options. Its times stay."""
+    check_storable(given := order.options.given())
+    changes = {"options": given, "added": time.time(), **seed_fields(order.seeds, order.templates)}
+    _update(store, order.crawl, name, changes)
+
+
+def start_now(backends: Backends, crawl: str, name: str | None = None) -> None:
+    """Makes the named schedule due, and starts what is due without waiting for a worker to notice."""
+
+    def refuse(_: str, message: str) -> None:
+        raise BadInputError(message)
+
+    if name:
+        _update(backends.store, crawl, name, {"next": time.time()})
+    start_due(backends, crawl, refuse)
+
+
+def _update(store: Store, crawl: str, name: str, changes: Row) -> None:
+    if not store.update(SCHEDULES, {f"{crawl} {name}": changes}):
+        raise BadInputError(f"there is no schedule '{one_line(name, 80)}'")
+
+
 def check_storable(given: dict[str, Any]) -> None:
     if secret := next((option for option, value in masked(given).items() if value != given[option]), None):
         place = "a seed or a site's table" if secret == "sites" else secret

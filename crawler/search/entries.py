@@ -51,6 +51,12 @@ def host_name_of(record: Record) -> str:
     return urlsplit(record["url"]).hostname or ""
 
 
+def host_and_port(url: str) -> str:
+    """The port is left out where it is one of the web's own."""
+    parts = urlsplit(url)
+    return (parts.hostname or "") + ("" if parts.port in (None, 80, 443) else f":{parts.port}")
+
+
 def template_fields(record: Record) -> dict[str, str]:
     fields = {name: "\n".join(_leaves(value)) for name, value in (record.get("fields") or {}).items()}
     return {"author": record["author"], **fields} if record.get("author") else fields
@@ -112,8 +118,9 @@ def filter_labels(record: Record) -> Iterator[str]:
     yield url_label(record["url"])
     if record.get("duplicate_of"):
         yield group_label(record)
-    host = host_name_of(record).split(".")
-    yield from (label("site", ".".join(host[at:])) for at in range(len(host)))
+    for site in {host_name_of(record), host_and_port(record["url"])}:
+        host = site.split(".")
+        yield from (label("site", ".".join(host[at:])) for at in range(len(host)))
     lang = record.get("lang") or ""
     for name, value in (
         ("type", record.get("page_type")),

@@ -3,12 +3,11 @@
 import math
 import re
 from datetime import date, timedelta
-from urllib.parse import urlsplit
 
 from crawler.errors import BadInputError
 from crawler.model.urls import resolve
 from crawler.search.clauses import Bool, Clause, Days, Everything, Term
-from crawler.search.entries import label, url_label
+from crawler.search.entries import host_and_port, label, url_label
 from crawler.search.index import LABELS
 from crawler.search.syntax import FILTERS
 from crawler.text import fold
@@ -36,7 +35,7 @@ def filter_clause(name: str, value: str, run: int = 0) -> Clause:
     if name == "site":
         # Pages carry their host as browsers spell it: lower case, and Punycode for other scripts.
         url = resolve(value if "://" in value else f"http://{value.lstrip('*.')}")
-        value = (urlsplit(url).hostname if url else None) or value
+        value = (host_and_port(url) if url else None) or value
     return Term(LABELS, label(name, value))
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
@@ -49,6 +50,15 @@ class Folder:
     def _make_analyser(self, dictionary: Path) -> Analyser:
         lexicon = self.lexicon.read_bytes() if self.lexicon.exists() else None
         return make_analyser(_parsed(dictionary, parse_dictionary), lexicon, self._kind)
+
+
+def remove_leftovers(data_dir: Path, crawl: str) -> None:
+    """Of a crawl that is deleted: its lock files, and its folder unless the user keeps something there."""
+    path = data_dir / "search" / crawl
+    with suppress(OSError):
+        for lock in path.glob("*.lock"):
+            lock.unlink(missing_ok=True)
+        path.rmdir()
 
 
 def plug_in(setting: str) -> Any:

@@ -83,7 +83,8 @@ class Indexer:
         said = ""
         while not stop.is_set():
             try:
-                if not self._turn_wanted():
+                # Asking first keeps it from making the lock files of a deleted crawl again.
+                if self._source.identity and not self._turn_wanted():
                     self._follow_while_writer(stop)
                 stop.wait(_POLL_SECONDS)
             except CrawlerError as error:

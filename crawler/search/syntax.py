@@ -24,7 +24,7 @@ Kind = Literal["word", "phrase", "operator", "bracket", "field"]
 _TOKEN = re.compile(
     r"""(?P<bracket>[()（）])
       | (?P<phrase>["“”＂][^"“”＂]*["“”＂]?)
-      | (?P<operator>(?:AND|OR|NOT)(?![^\s()（）"“＂])|(?<![^\s(（])[-+](?=[^\W\d]|["“＂(（]))
+      | (?P<operator>(?:AND|OR|NOT)(?![^\s()（）"“＂])|(?<![^\s(（])[-+－＋−–](?=[^\W\d]|["“＂(（]))
       | (?P<field>[^\W\d][\w-]{0,39}[:：](?=[^\s)）/]))
       | (?P<word>[^\s()（）"“”＂]+)""",
     re.VERBOSE,
@@ -114,7 +114,7 @@ class _MalformedError(Exception):
 
 class _Parser:
     def __init__(self, query: str, parts: list[Part]) -> None:
-        normal = {"（": "(", "）": ")"}
+        normal = {"（": "(", "）": ")", "－": "-", "−": "-", "–": "-", "＋": "+"}
         texts = (query[part.start : part.end] for part in parts)
         self._left = [(part.kind, normal.get(text, text)) for part, text in zip(parts, texts, strict=True)][
             ::-1

@@ -35,7 +35,7 @@ class Cluster:
         return [Page(zlib.decompress(body).decode(), url) for url, body in sorted(self.samples.values())]
 
 
-def _layout(tree: Element) -> frozenset[int]:
+def layout_of(tree: Element) -> frozenset[int]:
     """Which kinds of element stand in which, without links and items: all layouts have the menus."""
     names: dict[Element | None, str] = {None: ""}
     features = set()
@@ -60,7 +60,7 @@ def cluster_pages(pages: Iterable[Page]) -> list[Cluster]:
         if not page.url:
             continue
         try:
-            shape, layout = Shape(page.url), _layout(page.tree)
+            shape, layout = Shape(page.url), layout_of(page.tree)
         except (PageError, ValueError):
             continue
         rivals = [(_likeness(c, shape, layout), c) for c in clusters if c.shape.kind == shape.kind]

@@ -8,6 +8,7 @@ from crawler.html.page import Page
 from crawler.html.strings import squeeze
 from crawler.templates.candidates import COUNTED, NAMED, bare, candidates, form_of, places_of
 from crawler.templates.fields import Field
+from crawler.templates.pointing import Clicked, scope_for
 from crawler.templates.selectors import Selector
 from crawler.templates.shapes import common_pattern
 from crawler.templates.template import Example, Template
@@ -25,6 +26,8 @@ class _Lesson:
     title: str
     scope: Scope
     values: list[str]
+    invented: frozenset[str]
+    """Texts that `scope` has in place of the page's own."""
 
 
 @dataclass(slots=True)
@@ -45,7 +48,9 @@ def learn(examples: Iterable[Example], name: str, url: str | None) -> Template:
         urls += [page.url] if page.url else []
         for field, values in wanted.items():
             title = f"example {number}" + (f" ({page.url})" if page.url else "")
-            lessons.setdefault(field, []).append(_Lesson(title, scope, values))
+            own = scope_for(page, values) if any(isinstance(one, Clicked) for one in values) else scope
+            invented = frozenset(own.counts.keys() - scope.counts.keys())
+            lessons.setdefault(field, []).append(_Lesson(title, own, values, invented))
     if not any(lesson.values for field in lessons.values() for lesson in field):
         raise BadInputError("learning needs at least one example page with a value to find")
     missing = [
@@ -71,9 +76,14 @@ def _checked(number: int, example: Example) -> tuple[Page, dict[str, list[str]]]
             fields = {}
             for field, given in wanted.items():
                 values = given if isinstance(given, list | tuple | set) else [] if given is None else [given]
-                fields[str(field)] = [text for value in values if (text := squeeze(str(value)))]
+                fields[str(field)] = [text for value in values if (text := _squeezed(value))]
             return html if isinstance(html, Page) else Page(html), fields
     raise BadInputError(f"example {number} must be a pair: (html, {{'field': ['value', ...]}})")
+
+
+def _squeezed(value: object) -> str:
+    text = squeeze(str(value))
+    return Clicked.of(text, value.at) if isinstance(value, Clicked) else text
 
 
 def _learn_field(name: str, lessons: list[_Lesson], warnings: list[str]) -> Field:
@@ -105,7 +115,7 @@ def _costs(name: str, lessons: list[_Lesson]) -> dict[Selector, float]:
     recurring = recurring_texts(scopes, min(len(scopes), 2))
     if len(scopes) == 1:  # Nothing shows which texts recur, but the headline will not.
         recurring -= {piece.text for piece in scopes[0].pieces if piece.holder.tag == "h1"}
-    labels = (labels | recurring) - values
+    labels = (labels | recurring).difference(values, *(lesson.invented for lesson in lessons))
     # Values that differ only in their numbers, as phones do, can be told from their neighbours by that.
     forms = set(map(form_of, values))
     form = f"^{forms.pop()}$" if len(forms) == 1 and len(values) > 1 else None

@@ -1,11 +1,13 @@
 """The pattern that a number of URLs have in common."""
 
+import copy
 import re
 from urllib.parse import parse_qsl, urlsplit
 
 _SPECIAL = re.compile(r"([.^$*+?{}\[\]\\|()])")
 _EXTENSION = re.compile(r"\\\.[A-Za-z]{2,5}$")
 _ANY = "[^/?]+"
+_MOST_BRANCHES = 12
 
 
 def escape(text: str) -> str:
@@ -28,6 +30,14 @@ class Shape:
     def kind(self) -> tuple[str, int]:
         """Only shapes of one kind can be joined."""
         return self.host, len(self.segments)
+
+    @property
+    def folder(self) -> tuple[object, ...]:
+        """Equal for URLs that differ only in their numbers and their last segment."""
+        return self.kind, *self.segments[:-1], *self._keys[:1]
+
+    def distance(self, other: "Shape") -> tuple[bool, int]:
+        return self.kind != other.kind, sum(map(str.__ne__, self.segments[:-1], other.segments))
 
     def resembles(self, other: "Shape") -> bool:
         """Whether the URLs differ in one segment at most, and that one is not the first of several."""
@@ -68,3 +78,32 @@ def common_pattern(urls: list[str]) -> str:
     for other in others:
         first.add(other)
     return first.pattern
+
+
+def covering_pattern(urls: list[str], others: list[str]) -> str:
+    """A pattern for all of `urls`. Folders share one branch of it, unless that would let in more of the `others`."""
+
+    def strays(shape: Shape) -> set[str]:
+        return set(filter(re.compile(shape.pattern).search, others))
+
+    folders: dict[object, Shape] = {}
+    for shape in map(Shape, urls):
+        folders.setdefault(shape.folder, shape).add(shape)
+    branches: list[Shape] = []
+    for shape in folders.values():
+        for at, branch in enumerate(branches):
+            if branch.kind == shape.kind:
+                (wider := copy.copy(branch)).add(shape)
+                if strays(wider) <= strays(branch) | strays(shape):
+                    branches[at] = wider
+                    break
+        else:
+            branches.append(shape)
+    # Branches that differ only in their first segment are written as one.
+    twins: dict[str, tuple[Shape, list[str]]] = {}
+    for branch in branches:
+        firsts, branch.segments = branch.segments[:1], ["-", *branch.segments[1:]] if branch.segments else []
+        twins.setdefault(branch.pattern, (branch, []))[1].extend(firsts)
+    for branch, firsts in twins.values():
+        branch.segments[:1] = [f"({'|'.join(firsts)})"] if firsts[1:] else firsts
+    return "|".join(branch.pattern for branch, _ in list(twins.values())[:_MOST_BRANCHES])

@@ -36,7 +36,7 @@ def note_news(store: Store, crawl: str, run: int, summary: Row, keep_lock: Calla
 def _follow_changes(
     store: Store, crawl: str, run: int, cursor: str | None, watches: list[Row], keep_lock: Callable[[], None]
 ) -> None:
-    notices, more = _Notices(store, crawl, run), True
+    notices, more = Notices(store, crawl, run), True
     # A run that gained seeds while it was ending ends again.
     readers = [(watch, Matcher(watch["query"]), min(watch["run"], run - 1)) for watch in watches]
     earliest = min(since for *_, since in readers)
@@ -61,7 +61,7 @@ def _follow_changes(
         )
 
 
-class _Notices:
+class Notices:
     """Tells the pages that can be announced from lists and copies."""
 
     def __init__(self, store: Store, crawl: str, run: int) -> None:
@@ -128,7 +128,7 @@ def stored_matches(store: Store, watch: Row, most: int) -> tuple[int, list[Recor
     run = load_run(store, watch["crawl"])
     if not (run and watch["query"]):
         return 0, []
-    notices, matcher = _Notices(store, run.crawl, run.number), Matcher(watch["query"])
+    notices, matcher = Notices(store, run.crawl, run.number), Matcher(watch["query"])
     ids, newest = set[str](), list[tuple[Row, Row]]()
     for rows in store.batches(PAGES, {"crawl": run.crawl}, _BATCH):
         for row, page, text in notices.among(rows):

@@ -3,6 +3,7 @@
 import hmac
 import ipaddress
 import re
+import secrets
 import time
 from dataclasses import dataclass, field
 
@@ -63,11 +64,10 @@ class Access:
 
     def new_session(self) -> str:
         """A cookie's value. It proves that the token was known, and does not hold it."""
-        return self._signed(str(int(time.time()) + SESSION_SECONDS))
+        return self._signed(f"{int(time.time()) + SESSION_SECONDS}.{secrets.token_hex(8)}")
 
     def is_session(self, value: str) -> bool:
-        until = value.partition(".")[0]
-        return _same(value, self._signed(until)) and int(until) > time.time()
+        return _same(value, self._signed(value.rpartition(".")[0])) and int(value.split(".")[0]) > time.time()
 
     def feed_key(self, path: str) -> str:
         """Lets a feed reader, which can send no token, read that one address."""

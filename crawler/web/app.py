@@ -39,15 +39,12 @@ def make_app(service: Service) -> ASGIApp:
     document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     document["security"] = [{"token": []}] if service.access.token else []
     # Outside the app, so that even the answer to a crash gets its headers.
-    return Guard(app, service.access, console.sign_in_page)
+    return Guard(app, service, console.sign_in_page)
 
 
 def _answer_error(request: Request, error: Exception) -> Response:
     status, message = status_and_message(error)
-    # A download's address is the API's, but a person who asked for one in the console is still there.
-    is_download = (
-        request.scope["path"].endswith("/export") and request.headers.get("sec-fetch-dest") == "document"
-    )
-    if is_view(request) or is_download:
+    if is_view(request):
         return console.error_page(request, status, message)
+    message = console.worded_for(request, message)
     return failure(status, message, error.headers if isinstance(error, HTTPException) else None)

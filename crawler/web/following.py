@@ -54,10 +54,13 @@ class Follower:
 
 def _follow(backends: Backends, crawl: str, stop: threading.Event) -> None:
     from crawler.search import Searcher
+    from crawler.search.folder import remove_leftovers
 
     # A search meets the same error, and shows it.
     with contextlib.suppress(CrawlerError), Searcher(CrawlSource(backends, crawl)) as searcher:
         searcher.follow(stop)
+        if load_run(backends.store, crawl) is None:
+            remove_leftovers(backends.config.data_dir, crawl)
     stop.set()
 
 

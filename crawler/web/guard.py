@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crawler.web.access import Access
+from crawler.errors import UnavailableError
 from crawler.web.problems import failure
+from crawler.web.service import Service
+from crawler.web.sessions import is_ended
 
 BODY_BYTES = 2 * 2**20
 ADDRESS_BYTES = 16 * 2**10
@@ -36,9 +39,10 @@ def is_view(request: Request) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, sign_in_page: Callable[[Request], Response]) -> None:
+    def __init__(self, app: ASGIApp, service: Service, sign_in_page: Callable[[Request], Response]) -> None:
         self._app = app
-        self._access = access
+        self._access = service.access
+        self._store = service.store
         self._sign_in_page = sign_in_page
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,13 +52,16 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if self._access.token and not scope["path"].startswith("/static/"):
+                    # Or the Back button would show it after signing out.
+                    headers.setdefault("Cache-Control", "no-store")
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
-        return await (self._refusal(Request(scope)) or self._app)(scope, receive, send_guarded)
+        return await (await self._refusal(Request(scope)) or self._app)(scope, receive, send_guarded)
 
-    def _refusal(self, request: Request) -> Response | None:
+    async def _refusal(self, request: Request) -> Response | None:
         scope, headers = request.scope, request.headers
         if not self._access.knows(headers.get("host", "")):
             return failure(403, "this server does not answer to that Host; see --allow-host")
@@ -64,13 +71,16 @@ class Guard:
             return failure(414, f"an address has at most {ADDRESS_BYTES >> 10} KiB")
         if int(headers.get("content-length", 0)) > BODY_BYTES:
             return failure(413, f"a request's body has at most {BODY_BYTES >> 20} MiB")
-        if self._is_let_in(request):
-            return None
+        try:
+            if await self._is_let_in(request):
+                return None
+        except UnavailableError:
+            return failure(503, "the store does not answer")
         if is_view(request):
             return self._sign_in_page(request)
         return failure(401, "send the token as 'Authorization: Bearer TOKEN'", {"WWW-Authenticate": "Bearer"})
 
-    def _is_let_in(self, request: Request) -> bool:
+    async def _is_let_in(self, request: Request) -> bool:
         access, path = self._access, request.scope["path"]
         if not access.token or path in _OPEN_PATHS or path.startswith("/static/"):
             return True
@@ -79,7 +89,8 @@ class Guard:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return access.is_token(token)
-        return access.is_session(request.cookies.get(SESSION_COOKIE, ""))
+        session = request.cookies.get(SESSION_COOKIE, "")
+        return access.is_session(session) and not await run_in_threadpool(is_ended, self._store, session)
 
 
 def _is_foreign(request: Request) -> bool:

@@ -21,7 +21,7 @@ OPEN_OPTIONS = frozenset(
         *("sources", "newer_than", "topic"),
         *("verify_certificates", "ca_certificates", "allow_private", "allow_networks"),
         *("blocked_if", "detect_walls", "detect_soft_404", "keep_params", "drop_params", "believe_after"),
-        *("changes", "private_seeds"),
+        *("changes", "private_seeds", "attachments", "images", "max_file_mb"),
     }
 )
 _KNOWN = {*Options.model_fields, *COMMAND_OPTIONS}

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.forms.sites import Archive, chinese_articles
+from tests.support.browser import open_browser
 from tests.support.project import Project
 from tests.support.web import Site
 from tests.web.gazette import attack, gazette, next_edition
@@ -53,3 +54,10 @@ def archive(server):
         server.send_json("/api/crawls", crawl="archive", seeds=site.url(), delay=0)
         server.finished("archive")
         yield site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: while it is open, its thread has an event loop, and `asyncio.run` fails."""
+    with open_browser() as browser:
+        yield browser

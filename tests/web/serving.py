@@ -1,10 +1,17 @@
 """`crawler serve` as a process, with a client for it."""
 
 import re
+import select
 import signal
+import socket
+import socketserver
+import ssl
+import threading
 import time
+from contextlib import contextmanager, suppress
 
 import httpx
+import trustme
 
 from tests.support.servers import wait_until
 
@@ -57,3 +64,35 @@ def refusal(answer):
     error = answer.json()["error"]
     assert error.keys() == {"code", "message"} and "\n" not in error["message"]
     return answer.status_code, error["message"]
+
+
+def untrusted_tls():
+    """A server's context, with a certificate from an authority that nobody knows."""
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    return context
+
+
+@contextmanager
+def tls_proxy(port):
+    """Ends TLS in front of a server on loopback, and passes the rest on as it is. Gives its origin."""
+    context = untrusted_tls()
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with (
+                suppress(OSError),
+                context.wrap_socket(self.request, server_side=True) as front,
+                socket.create_connection(("127.0.0.1", port)) as back,
+            ):
+                while True:
+                    source = select.select([front, back], [], [])[0][0]
+                    if not (data := source.recv(65_536)):
+                        return
+                    (back if source is front else front).sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as proxy:
+        proxy.daemon_threads, proxy.block_on_close = True, False
+        threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"https://127.0.0.1:{proxy.server_address[1]}"
+        proxy.shutdown()

@@ -101,7 +101,7 @@ def test_every_format_downloads_with_all_its_records(server, site):
     assert len(download(unique=True).readlines()) == len(urls) - 1
     assert len(download(changes=True).readlines()) == len(download(since=1).readlines()) == 3
     assert download(site="elsewhere.example").read() == b""
-    assert download(format="csv", table="fields").read().decode("utf-8-sig").strip() == '"url"'
+    assert download(format="csv", table="fields").read().decode("utf-8-sig").startswith('"url",')
 
 
 def test_a_template_is_learnt_tried_on_siblings_and_kept(server, site):

@@ -7,36 +7,22 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support.browser import needs_browser, open_browser
+from tests.support.browser import needs_browser
 from tests.support.web import Reply, tree
 from tests.support.web import page as web_page
+from tests.web.browsing import DESK, expect, open_tab
 
-sync_api = pytest.importorskip("playwright.sync_api")
-expect = sync_api.expect
 pytestmark = needs_browser
 
-PATIENCE_MS = 45_000
 CRAWL = "/crawls/gazette"
 PAGE_PARTS = ("", "/data", "/duplicates", "/versions", "/snapshot", "/template")
 
 
 @pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with open_browser() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
 def one_tab(browser, server):
     """A new context for each test would cost more than most of them do."""
-    context = browser.new_context(base_url=server.origin, locale="en-GB", reduced_motion="reduce")
-    context.set_default_timeout(PATIENCE_MS)
-    tab, faults = context.new_page(), []
-    tab.on("pageerror", faults.append)
-    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    context.on("response", lambda answer: answer.url.startswith(server.origin) or faults.append(answer.url))
-    return tab, faults
+    with open_tab(browser, server.origin) as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -45,7 +31,7 @@ def tab(one_tab):
     tab, faults = one_tab
     faults.clear()
     tab.context.clear_cookies()
-    tab.set_viewport_size({"width": 1100, "height": 720})
+    tab.set_viewport_size(DESK)
     yield tab
     assert not faults
 
@@ -92,6 +78,7 @@ def test_a_crawl_is_started_paused_finished_exported_and_deleted_by_keyboard(tab
     expect(tab.locator(".chart")).to_be_visible()
 
     tab.goto("/crawls/walk/export")
+    tab.check("[value=jsonl]")
     tab_to(tab, "Download")
     with tab.expect_download() as download:
         tab.keyboard.press("Enter")
@@ -188,6 +175,7 @@ def test_a_page_with_script_everywhere_runs_nothing_and_requests_nothing(tab, se
     tab.on("request", lambda request: request.url.startswith(server.origin) or tried.append(request.url))
     addresses = [view + part for part in PAGE_PARTS] + [
         f"{CRAWL}/pages",
+        f"{CRAWL}/news",
         f"{CRAWL}/urls?url={quote(url, safe='')}",
     ]
     addresses += [
@@ -246,6 +234,7 @@ def test_every_view_fits_a_phone_and_names_its_controls(tab, server, site, archi
     addresses = [
         "/",
         "/new",
+        "/follow",
         "/docs",
         "/nowhere",
         CRAWL,
@@ -255,6 +244,7 @@ def test_every_view_fits_a_phone_and_names_its_controls(tab, server, site, archi
     addresses += [
         f"{CRAWL}/{name}" for name in ("search", "pages", "urls", "templates", "ask", "schedules", "export")
     ]
+    addresses += [f"{CRAWL}/{name}" for name in ("news", "sources", "watches", "runs", "edit")]
     addresses += [page_view(server, site.url("/news/1")) + part for part in PAGE_PARTS]
     unnamed = """[...document.querySelectorAll('input:not([type=hidden]), select, textarea, button')]
         .filter(control => !control.labels.length && !control.ariaLabel)

@@ -39,8 +39,12 @@ def ask(
     forms: Sequence[str] = (),
     fresh: bool = False,
     timeout: float = 30,
+    pages: int = 1,
 ) -> dict[str, Any]:
-    """`{query, sources, records}`. `forms` are ids to ask, whatever their topics; `timeout` is for each source."""
+    """`{query, sources, records}`. `forms` are ids to ask, whatever their topics; `timeout` is for each source.
+
+    Up to so many `pages` of each source's results are read.
+    """
     query = " ".join(query.encode("utf-8", "replace").decode().split())
     if not 0 < len(query) <= QUERY_LENGTH:
         raise BadInputError(f"a query has 1 to {QUERY_LENGTH} characters")
@@ -49,22 +53,32 @@ def ask(
     store, options = backends.store, _options_of(run)
     _forget_old_answers(store, run.crawl)
     rows = _named(store, run, forms) if forms else _by_topic(store, run, options, query)
-    keys = {row["_id"]: digest(row["_id"], query) for row in rows}
+    keys = {row["_id"]: digest(row["_id"], query, str(pages)) for row in rows}
     kept = {} if fresh else store.get(ANSWERS, keys.values())
     kept = {key: row["answer"] for key, row in kept.items()}
 
     live = [row for row in rows if keys[row["_id"]] not in kept]
-    answers = _with_each(backends, run, live, options, bool(forms), timeout, lambda source: source.ask(query))
+    answers = _with_each(
+        backends,
+        run,
+        live,
+        options,
+        bool(forms),
+        timeout,
+        lambda source: source.ask(query, pages, timeout / 2),
+    )
     sources, found = [], []
     for row in rows:
         key = keys[row["_id"]]
         answer, error = kept.get(key) or answers[row["_id"]], None
         if isinstance(answer, str):
-            answer, error = {"asked": None, "records": []}, answer
+            answer, error = {"asked": None, "records": [], "more": False}, answer
         elif key not in kept:
+            answer["more"] |= len(answer["records"]) > _MOST_RECORDS
             del answer["records"][_MOST_RECORDS:]
             store.put(ANSWERS, [{"_id": key, "crawl": run.crawl, "at": time.time(), "answer": answer}])
         source = {"id": id_of(row), "action": row["form"]["action"], "asked": answer["asked"]}
+        source["more"] = answer["more"]
         sources.append(source | {"records": len(answer["records"]), "cached": key in kept, "error": error})
         found.append((id_of(row), answer["records"]))
     exact = {source["id"] for source in sources if source["asked"] == query}

@@ -118,7 +118,7 @@ def list_crawls(service: Served, after: After = "", limit: Limit = 20) -> dict[s
 @router.post("", response_model=Started, status_code=201, responses={200: {"model": Started}})
 def start_crawl(service: Served, body: NewRun, response: Response) -> dict[str, Any]:
     """Starts a run (201), or adds the seeds to the unfinished one (200)."""
-    return _start(service, order_from(body.model_dump(exclude={"crawl"}), body.crawl), response)
+    return start_order(service, order_from(body.model_dump(exclude={"crawl"}), body.crawl), response)
 
 
 @router.post("/{crawl}/repeat", response_model=Started, status_code=201)
@@ -126,10 +126,10 @@ def repeat_crawl(service: Served, run: Current, response: Response) -> dict[str,
     """Starts a run with the seeds and options of the last one."""
     if run.running:
         raise BadInputError(f"the crawl '{run.crawl}' has an unfinished run")
-    return _start(service, last_order(service.store, run), response)
+    return start_order(service, last_order(service.store, run), response)
 
 
-def _start(service: Service, order: Order, response: Response) -> dict[str, Any]:
+def start_order(service: Service, order: Order, response: Response) -> dict[str, Any]:
     run, is_new = submit(service.backends, order, check=check_may_join)
     if is_new:
         service.throughput.begin(run)

@@ -1,5 +1,6 @@
 """A crawl's records as one download."""
 
+from itertools import chain, islice
 from typing import IO, Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -14,7 +15,7 @@ from crawler.web.service import Current, Served
 
 router = APIRouter(tags=["pages"])
 
-_MEDIA_TYPES = {
+MEDIA_TYPES = {
     "jsonl": "application/x-ndjson",
     "jsonl.gz": "application/gzip",
     "csv": "text/csv; charset=utf-8",
@@ -29,12 +30,12 @@ _WRITERS = {**WRITERS, ".md.zip": write_markdown_zip}
 @router.get(
     "/crawls/{crawl}/export",
     response_class=Response,
-    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+    responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}},
 )
 def export_pages(
     service: Served,
     run: Current,
-    format: Annotated[str, Query(json_schema_extra={"enum": list(_MEDIA_TYPES)})] = "jsonl",
+    format: Annotated[str, Query(json_schema_extra={"enum": list(MEDIA_TYPES)})] = "jsonl",
     table: Annotated[Literal["", "fields", "records"], Query(description="A flat table instead.")] = "",
     changes: Annotated[bool, Query(description="Only the last run's new, changed and gone pages.")] = False,
     since: Annotated[str, Query(description="Only those after this run or time.")] = "",
@@ -46,20 +47,28 @@ def export_pages(
     chunks: Annotated[int | None, Query(description="Chunks of at most so many characters instead.")] = None,
 ) -> Response:
     """What `crawler export` writes, streamed."""
-    ending = f".{format}"
-    if format not in _MEDIA_TYPES:
-        raise BadInputError(f"bad format '{format[:40]}': it takes {', '.join(_MEDIA_TYPES)}")
     selection = Selection(
         changes, since.strip() or None, unique, site.strip() or None, match or None, query.strip() or None
     )
+    job = Export(service.crawl(run), selection, table or None, chunks, columns.strip() or None)
+    return download_of(job, format)
+
+
+def download_of(job: Export, format: str, if_empty: str | None = None) -> Download:
+    """With `if_empty`, an export that has no rows is refused in those words."""
+    ending = f".{format}"
+    if format not in MEDIA_TYPES:
+        raise BadInputError(f"bad format '{format[:40]}': it takes {', '.join(MEDIA_TYPES)}")
 
     def write(file: IO[bytes]) -> None:
-        job = Export(service.crawl(run), selection, table or None, chunks, columns.strip() or None)
         try:
             with job.rows(ending) as (rows, picked):
-                _WRITERS[ending](rows, file, picked)
+                first = list(islice(rest := iter(rows), 1))
+                if if_empty and not first:
+                    raise BadInputError(if_empty)
+                _WRITERS[ending](chain(first, rest), file, picked)
         finally:
             job.crawl._close_searcher()
 
-    name = f"{run.crawl}{f'-{table}' if table else '-chunks' if chunks else ''}{ending}"
-    return Download(name, _MEDIA_TYPES[format], write)
+    name = f"{job.crawl.name}{f'-{job.table}' if job.table else '-chunks' if job.chunks else ''}{ending}"
+    return Download(name, MEDIA_TYPES[format], write)

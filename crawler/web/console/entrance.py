@@ -8,6 +8,7 @@ from crawler.web.console.labels import label, locale_of
 from crawler.web.console.rendering import render
 from crawler.web.guard import SESSION_COOKIE
 from crawler.web.service import Served
+from crawler.web.sessions import end_session
 
 router = APIRouter()
 
@@ -18,7 +19,7 @@ class SignIn(Body):
 
 def sign_in_page(request: Request) -> Response:
     """Shown at the address that was asked for, which is loaded again afterwards."""
-    response = render(request, "sign_in", 401)
+    response = render(request, "sign_in", 401, has_expired=SESSION_COOKIE in request.cookies)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
@@ -38,7 +39,9 @@ def sign_in(request: Request, response: Response, service: Served, body: SignIn)
 
 
 @router.post("/sign-out", status_code=204)
-def sign_out(response: Response) -> None:
+def sign_out(request: Request, response: Response, service: Served) -> None:
+    if service.access.is_session(session := request.cookies.get(SESSION_COOKIE, "")):
+        end_session(service.store, session)
     response.delete_cookie(SESSION_COOKIE)
 
 

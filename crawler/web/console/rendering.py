@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from crawler.web.console.labels import LOCALE_COOKIE, label, locale_of, term
+from crawler.web.console.messages import worded
 
 _YEAR_SECONDS = 365 * 86_400
 
@@ -38,6 +39,10 @@ def shown(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
+def size(count: int) -> str:
+    return f"{count / 2**20:.1f} MB" if count >= 2**20 else f"{max(count >> 10, 1)} KB"
+
+
 def crawl_path(crawl: str, *steps: str) -> str:
     return "/".join(["/crawls", *(quote(step, safe="") for step in (crawl, *steps))])
 
@@ -56,7 +61,7 @@ _pages = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_pages.filters |= {"readable": readable, "shown": shown, "number": "{:,}".format}
+_pages.filters |= {"readable": readable, "shown": shown, "number": "{:,}".format, "size": size}
 _pages.tests["web_url"] = lambda value: isinstance(value, str) and value.startswith(("http://", "https://"))
 _pages.globals |= {"stretches": stretches, "crawl_path": crawl_path}
 
@@ -72,6 +77,7 @@ def render(request: Request, name: str, /, status_code: int = 200, **values: Any
         locale=locale,
         _=partial(label, locale),
         term=partial(term, locale),
+        say=partial(worded, locale),
         here=partial(_with_query, request),
         has_token=bool(request.app.state.service.access.token) if "app" in request.scope else False,
         **values,

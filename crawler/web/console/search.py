@@ -3,8 +3,10 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
 
 from crawler.errors import BadInputError, UnavailableError
+from crawler.forms import live
 from crawler.search import describe
 from crawler.search.ranking import DEEPEST_HIT
 from crawler.search.searcher import BEHIND
@@ -20,6 +22,8 @@ router = APIRouter(prefix="/crawls/{crawl}")
 # A view shows what is indexed, and loads again while more is to come.
 _WAIT_SECONDS = 0.05
 _HITS = 10
+# How many pages of a site's results each "More results" reads.
+_RESULT_PAGES = (5, 20)
 _LAST_PAGE = DEEPEST_HIT // _HITS
 
 
@@ -75,17 +79,25 @@ def completions_part(service: Served, run: Current, q: str) -> api.Completions:
 
 @router.get("/pages/{page}/similar")
 def similar_part(request: Request, service: Served, run: Current, row: Stored) -> Response:
-    found = api.search_similar(service.searcher(run, _WAIT_SECONDS), row["_id"], 5)
-    return render(request, "part_similar", run=run, hits=found.hits)
+    searcher = service.searcher(run, _WAIT_SECONDS)
+    hits = [] if row["change"] == "gone" else api.search_similar(searcher, row["_id"], 5).hits
+    return render(request, "part_similar", run=run, hits=hits)
+
+
+class Question(forms.Question):
+    pages: int = Field(1, ge=1, le=_RESULT_PAGES[-1])
 
 
 @router.get("/ask")
-def ask_view(request: Request, service: Served, run: Current, after: After = "") -> Response:
-    return render(
-        request, "ask", run=run, forms=forms.list_forms(service, run, "search", after, 25), after=after
-    )
+def ask_view(request: Request, service: Served, run: Current, query: str = "", after: After = "") -> Response:
+    found = forms.list_forms(service, run, "search", after, 25)
+    return render(request, "ask", run=run, forms=found, query=query, after=after)
 
 
 @router.post("/ask")
-def replies_part(request: Request, service: Served, run: Current, body: forms.Question) -> Response:
-    return render(request, "part_replies", replies=forms.ask_forms(service, run, body))
+def replies_part(request: Request, service: Served, run: Current, body: Question) -> Response:
+    replies = live.ask(
+        service.backends, run, body.query, fresh=body.fresh, timeout=body.timeout, pages=body.pages
+    )
+    more = next((pages for pages in _RESULT_PAGES if pages > body.pages), None)
+    return render(request, "part_replies", replies=replies, more=more)

@@ -3,7 +3,7 @@
 import { fill, request, say } from "./requests.js";
 
 const trouble = document.getElementById("trouble");
-const drawn = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]));
+const loaded = new WeakMap();
 let timer, latest = 0, failing = false;
 
 export async function refresh() {
@@ -12,7 +12,12 @@ export async function refresh() {
     const html = await (await request("GET", location.href)).text();
     if (turn !== latest) return;
     const fresh = new DOMParser().parseFromString(html, "text/html");
-    for (const part of [...fresh.querySelectorAll("[data-live]")]) replace(part);
+    showTimes(fresh);
+    for (const part of [...fresh.querySelectorAll("[data-live]")]) {
+      const old = document.getElementById(part.id);
+      if (old) patch(old, part);
+    }
+    prepare(document);
     if (failing) say(trouble, "");
     failing = false;
   } catch (error) {
@@ -22,17 +27,34 @@ export async function refresh() {
   plan();
 }
 
-function replace(part) {
-  const old = document.getElementById(part.id), focused = document.activeElement, selection = getSelection();
-  if (!old || drawn.get(part.id) === part.outerHTML) return;
-  if (!selection.isCollapsed && old.contains(selection.anchorNode)) return;
-  drawn.set(part.id, part.outerHTML);
-  const hadFocus = old.contains(focused);
-  old.replaceWith(part);
-  prepare(part);
-  if (!hadFocus) return;
-  const isSame = (other) => (focused.id ? other.id === focused.id : other.href && other.href === focused.href);
-  [...part.querySelectorAll("a, button")].find(isSame)?.focus({ preventScroll: true });
+const keyOf = (node) => `${node.nodeName} ${node.id || (node.classList?.[0] ?? "")}`;
+const OF_THE_READER = ["open", "aria-busy"];
+
+// Changes only what differs, so that the selection, the focus and an open menu stay as they are.
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeType !== Node.ELEMENT_NODE) return void (old.data = fresh.data);
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    if (OF_THE_READER.includes(name) || old.getAttribute(name) === fresh.getAttribute(name)) continue;
+    if (fresh.hasAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
+    else old.removeAttribute(name);
+  }
+  if (old.dataset.load) return;
+  const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+  let next = old.firstChild;
+  for (const child of [...fresh.childNodes]) {
+    let twin = next;
+    // Text is never looked for further on, which would drop the elements before it.
+    while (isElement(child) && twin && keyOf(twin) !== keyOf(child)) twin = twin.nextSibling;
+    if (!twin || keyOf(twin) !== keyOf(child)) old.insertBefore(child, next);
+    else {
+      while (next !== twin) (next = next.nextSibling).previousSibling.remove();
+      next = twin.nextSibling;
+      patch(twin, child);
+    }
+  }
+  while (next?.nextSibling) next.nextSibling.remove();
+  next?.remove();
 }
 
 export function plan() {
@@ -41,10 +63,28 @@ export function plan() {
   if (seconds) timer = setTimeout(() => (document.hidden ? plan() : refresh()), seconds * 1000);
 }
 
-export function prepare(root) {
+function showTimes(root) {
   for (const time of root.querySelectorAll("time[data-style]")) {
-    const style = time.dataset.style === "clock" ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" };
-    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, { ...style, hourCycle: "h23" });
+    const { style, zone } = time.dataset;
+    const parts = style === "clock" ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" };
+    const format = new Intl.DateTimeFormat(document.documentElement.lang, { ...parts, hourCycle: "h23", timeZone: zone });
+    const text = format.format(new Date(time.dateTime)) + (style === "zoned" ? ` (${zone ?? format.resolvedOptions().timeZone})` : "");
+    if (time.textContent !== text) time.textContent = text;
   }
-  for (const part of root.querySelectorAll("[data-load]")) fill(part, request("GET", part.dataset.load));
 }
+
+export function prepare(root) {
+  showTimes(root);
+  for (const part of root.querySelectorAll("[data-load]")) {
+    if (loaded.get(part) !== part.dataset.load) fill(part, request("GET", part.dataset.load));
+    loaded.set(part, part.dataset.load);
+  }
+  // On a phone the filters stand before the hits, so they start folded.
+  for (const filters of root.querySelectorAll(".narrowing")) {
+    if (!loaded.has(filters) || !narrow.matches) filters.open = !narrow.matches;
+    loaded.set(filters, true);
+  }
+}
+
+const narrow = matchMedia("(max-width: 52rem)");
+narrow.addEventListener("change", () => prepare(document));

@@ -1,12 +1,13 @@
 // Makes a template from the values that are clicked in a snapshot. The snapshot runs no script: this one listens in it.
 
+import { draft } from "./drafts.js";
 import { fill, request } from "./requests.js";
+import { textNodes, whenShown } from "./snapshot.js";
 
 const byId = (id) => document.getElementById(id);
 const root = byId("pointing"), picks = byId("picks"), preview = byId("preview");
 const frame = root?.querySelector("iframe");
 const squeezed = (text) => text.replace(/\s+/g, " ").trim();
-const textNodes = (element) => [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 const STYLE = `* { cursor: crosshair !important }
   [data-siftnet-picked] { background: #b8f0e4 !important; color: #06231f !important; outline: 2px solid #0f766e !important }
   [data-siftnet-here] { outline: 2px dashed #0f766e !important; outline-offset: 2px !important }`;
@@ -16,7 +17,7 @@ let page = root?.dataset.page, timer, latest = 0;
 function rows() {
   return [...picks.children].map((row) => {
     const [name, value] = row.querySelectorAll("input");
-    return { page: row.dataset.page, name: name.value.trim(), value: value.value.trim() };
+    return { page: row.dataset.page, name: name.value.trim(), value: value.value.trim(), at: row.dataset.at };
   });
 }
 
@@ -38,13 +39,19 @@ function nameFor(element) {
   return wishes.find((name) => !taken.has(name)) ?? `field_${number}`;
 }
 
-function pick(value, element) {
+function addRow({ name, value, page, at }) {
   const row = byId("pick").content.firstElementChild.cloneNode(true);
   const [nameBox, valueBox] = row.querySelectorAll("input");
-  [nameBox.value, valueBox.value, row.dataset.page] = [nameFor(element), value, page];
+  [nameBox.value, valueBox.value, row.dataset.page] = [name, value, page];
+  if (at) row.dataset.at = at;
+  return picks.appendChild(row);
+}
+
+function pick(value, element) {
+  const at = element?.closest("[data-siftnet-at]")?.dataset.siftnetAt;
+  const row = addRow({ name: nameFor(element), value, page, at }), nameBox = row.querySelector("input");
   element?.setAttribute("data-siftnet-picked", "");
   marks.set(row, element);
-  picks.append(row);
   nameBox.focus({ preventScroll: true });
   nameBox.select();
   learnSoon();
@@ -60,16 +67,12 @@ function learnSoon() {
 }
 
 async function learn() {
-  const turn = latest, pages = new Map();
-  for (const { page, name, value } of rows().filter((row) => row.name && row.value)) {
-    const values = pages.get(page) ?? pages.set(page, Object.create(null)).get(page);
-    (values[name] ??= []).push(value);
-  }
-  if (!pages.size) preview.replaceChildren();
+  const turn = latest, whole = rows().filter((row) => row.name && row.value);
+  if (!whole.length) preview.replaceChildren();
   else {
     if (!preview.querySelector("form")) preview.replaceChildren(byId("waiting").content.cloneNode(true));
     const lesson = {
-      examples: [...pages].map(([page, values]) => ({ page, values })),
+      picks: whole,
       name: byId("template-name").value.trim() || undefined,
       url: byId("template-url").value.trim() || undefined,
     };
@@ -78,10 +81,7 @@ async function learn() {
   if (turn === latest) preview.removeAttribute("aria-busy");
 }
 
-function listen() {
-  const inner = frame.contentDocument;
-  if (!inner?.body || inner.URL === "about:blank" || marks.has(inner)) return;
-  marks.set(inner, true);
+function listen(inner) {
   inner.head.append(Object.assign(inner.createElement("style"), { textContent: STYLE }));
   const holders = [...inner.body.querySelectorAll("*")].filter((element) => textNodes(element).length && element.getClientRects().length);
   let here;
@@ -90,8 +90,8 @@ function listen() {
     (here = element)?.setAttribute("data-siftnet-here", "");
   };
   const take = (element) => {
-    const value = squeezed(String(inner.getSelection())) || valueOf(element);
-    inner.getSelection().removeAllRanges();
+    const selection = inner.getSelection(), value = squeezed(String(selection)) || valueOf(element);
+    selection.removeAllRanges();
     if (value && !element.hasAttribute("data-siftnet-picked")) pick(value, element);
   };
   const isWhole = (element) => element === inner.body || element === inner.documentElement;
@@ -113,8 +113,9 @@ function listen() {
 }
 
 if (root) {
-  frame.addEventListener("load", listen);
-  if (frame.contentDocument?.readyState === "complete") listen();
+  whenShown(frame, listen);
+  document.addEventListener("draftkept", ({ detail }) => (detail.picks = rows()));
+  if (draft?.picks?.map(addRow).length) learnSoon();
   root.addEventListener("input", learnSoon);
   byId("type-value").addEventListener("click", () => pick(""));
   picks.addEventListener("click", ({ target }) => {

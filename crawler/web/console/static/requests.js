@@ -1,11 +1,20 @@
 // Talks to the server, and shows what went wrong. Text from it is only ever set as text.
 
+import { keepDraft } from "./drafts.js";
+
 export async function request(method, address, body) {
-  const sent = body === undefined ? {} : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const response = await fetch(address, { method, ...sent }).catch(() => {
+  // With the language, the server answers in the console's words.
+  const headers = { "Siftnet-Locale": document.body.dataset.locale, "Content-Type": "application/json" };
+  const response = await fetch(address, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error(document.body.dataset.offline);
   });
   if (response.ok) return response;
+  if (response.status === 401 && address !== "/sign-in") {
+    // The session has ended. The form for signing in takes this page's place, and then gives it back.
+    keepDraft();
+    location.reload();
+    return new Promise(() => {});
+  }
   const answer = await response.json().catch(() => null);
   throw new Error(answer?.error?.message ?? `HTTP ${response.status}`);
 }
