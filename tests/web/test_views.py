@@ -49,7 +49,10 @@ def library(server):
         annex.pages["/"] = page("Annex", text=f"{prose('annex')} 防火墙 iptables")
         server.send_json("/api/crawls", crawl="library", seeds=[site.url(), annex.url()], delay=0)
         server.finished("library")
-        for run, change in ((2, {"/v/1": pages["/v/1"].replace("Volume 1<", "Volume 1, revised<")}), (3, {"/v/2": Reply("gone", 410)})):
+        for run, change in (
+            (2, {"/v/1": pages["/v/1"].replace("Volume 1<", "Volume 1, revised<")}),
+            (3, {"/v/2": Reply("gone", 410)}),
+        ):
             pages |= change
             server.send_json(f"/api{CRAWL}/repeat")
             server.finished("library", run)

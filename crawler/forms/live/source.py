@@ -76,7 +76,9 @@ class Source:
 
     async def _results(self, values: Values) -> Results:
         page = await self._page(values)
-        return await _read(page, Query("live", values, furniture=(self._row | self.learnt).get("furniture", "")))
+        return await _read(
+            page, Query("live", values, furniture=(self._row | self.learnt).get("furniture", ""))
+        )
 
     async def _following(self, entry: Entry) -> Results:
         request = Request.of(entry.url, entry.request)
