@@ -1,4 +1,4 @@
-"""The docs' links lead somewhere, the index leads to every page, and the tutorial quotes the examples truly."""
+"""The docs' links lead somewhere, the index leads to every page, and their TOML and code are real."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
+
+import crawler
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -61,3 +63,9 @@ def test_the_tutorials_code_is_that_of_the_examples():
     examples = [file.read_text("utf-8") for file in (ROOT / "examples").glob("*.*")]
     quoted = [token.content for token in tokens(DOCS / "tutorial.md") if token.type == "fence"]
     assert quoted and all(any(code in example for example in examples) for code in quoted)
+
+
+@pytest.mark.parametrize("name", ["templates.md", "scripted-lists.md"])
+def test_the_docs_templates_load(name):
+    (text,) = (token.content for token in tokens(DOCS / name) if token.info == "toml")
+    assert crawler.Template.from_toml(text).to_toml()

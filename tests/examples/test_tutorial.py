@@ -83,10 +83,11 @@ def test_a_crawl_moves_to_the_servers_with_its_history(embedded, serve, redis_ur
     servers = Project(embedded.folder, REDIS_URL=redis_url, MONGO_URI=mongo_uri)
     try:
         worker = servers.start("worker")
+        wait_until(lambda: "Serving" in worker.stderr, what="the worker's start")
         servers.start_script(EXAMPLES / "scale_out.sh", "manual", site.url(), "--delay", 0.2).wait()
-        wait_until(lambda: "Joining run 2" in worker.stderr, what="the worker's share")
     finally:
         servers.close()
 
+    assert "Joining run 2" in worker.stderr
     changes = {path: record["change"] for path, record in servers.pages("manual").items()}
     assert changes == dict.fromkeys(tree(8), "unchanged") | {"/p/7": "changed"}
