@@ -19,6 +19,7 @@ from crawler.model.entries import Link
 from crawler.model.records import now, page_id, record_of
 from crawler.model.urls import url_key
 from crawler.model.visits import Visit, pack_links
+from crawler.parser.reading import Download
 from crawler.runs.run import advance
 from crawler.runs.submit import submit
 from crawler.store.schema import FINGERPRINTS, PAGES, VISITS
@@ -91,9 +92,10 @@ class Writer:
         }
 
 
-def html_of(page, number):
+def download_of(page, number):
     menu = "".join(f'<li><a href="/news/{other}">Story {other}</a></li>' for other in range(300))
-    return f'<ul>{menu}</ul><h1>{page["title"]}</h1><p class="price">${number}.50</p>{page["html"]}'.encode()
+    html = f'<ul>{menu}</ul><h1>{page["title"]}</h1><p class="price">${number}.50</p>{page["html"]}'
+    return Download(page["url"], html.encode(), "text/html", "text/html")
 
 
 def visit_of(number, count):
@@ -113,7 +115,7 @@ def fill(backends, writer, count):
         numbers = range(start, min(start + 1000, count))
         pages = [writer.page(number) for number in numbers]
         if start < SNAPSHOTS:
-            snapshots += write_snapshots(store, "default", list(map(html_of, pages, numbers)))
+            snapshots += write_snapshots(store, "default", list(map(download_of, pages, numbers)))
         prints = []
         for number, page in zip(numbers, pages, strict=True):
             page["_snapshot"] = snapshots[number % len(snapshots)]
@@ -138,18 +140,22 @@ def views(writer, turn, search):
     found = {
         "crawls": "/",
         "overview": crawl,
-        "pages": f"{crawl}/pages?after={turn:x}",
-        "changed pages": f"{crawl}/pages?change=new&after={turn:x}",
+        "pages": f"{crawl}/pages?page={1 + 900 * turn}",
+        "pages by a word": f"{crawl}/pages?q={writer.vocabulary['en'][turn]}&sort=title",
+        "what is new": f"{crawl}/news?page={1 + turn}",
+        "changed pages": f"{crawl}/pages?change=new&page={1 + turn}",
         "failed URLs": f"{crawl}/urls?after={turn:x}",
         "why, stored": f"{crawl}/urls?url={url_of(turn)}",
         "why, never seen": f"{crawl}/urls?url=https://other{turn}.example/",
-        **{name: f"{crawl}/{name}" for name in ("templates", "schedules", "ask", "export")},
+        **{
+            name: f"{crawl}/{name}" for name in ("sources", "runs", "templates", "schedules", "ask", "export")
+        },
         "reading": page,
         **{name: f"{page}/{name}" for name in ("data", "versions", "snapshot", "frame", "template")},
         "duplicates": f"{crawl}/pages/{id_of(49 + 50 * turn)}/duplicates",
         "template preview": (
             f"{crawl}/templates/preview",
-            {"examples": [{"page": id_of(turn), "values": {"price": [f"${turn}.50"]}}]},
+            {"picks": [{"page": id_of(turn), "name": "price", "value": f"${turn}.50"}]},
         ),
         "metrics": "/metrics",
     }
@@ -169,6 +175,10 @@ def views(writer, turn, search):
 
 def measure(server, writer, options):
     process, times = psutil.Process(server.process.process.pid), {}
+    started = time.perf_counter()
+    while "still being counted" in server.get("/crawls/default/pages").text:
+        pass
+    print(f"  the first count of the pages took {time.perf_counter() - started:.0f} s")
     for turn in range(options.turns + 1):
         for name, view in views(writer, turn, options.search).items():
             address, body = view if isinstance(view, tuple) else (view, None)

@@ -1,5 +1,6 @@
 """The stored pages that have the layout of a template's examples, whatever their addresses."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,8 +20,10 @@ from crawler.templates.texts import Scope
 _SAMPLED = 1000
 _MOST_READ = 60
 _FIELDS = ("url", "title", "change", "source_type", "content_type", "encoding", "_snapshot", "_header")
-# The share of their layout that two pages need in common: if all the values are found, and if only some are.
-_ALIKE, _ALIKE_WITH_GAPS = 0.6, 0.8
+# The share of their layout that two pages need in common: if all the values are found by rules that name a class or
+# a label; if all are found, but by tags alone, as a heading is on any page; and if only some are found.
+_ALIKE, _ALIKE_BY_TAGS, _ALIKE_WITH_GAPS = 0.35, 0.6, 0.8
+_TAGS_ALONE = re.compile(r"[a-z0-9 >]+(?:::text)?")
 
 
 @dataclass(frozen=True)
@@ -80,18 +83,16 @@ class _Model:
 
 def _is_alike(page: Page | None, examples: Sequence[_Model], template: Template) -> bool:
     try:
-        model = _Model(page, template) if page else None
+        if page is None or not any((model := _Model(page, template)).counts):
+            return False
     except PageError:
         return False
-    for example in examples if model else ():
-        assert model
+    firsts = (rule.css or "" for field in template.fields.values() for rule in field.selectors[:1])
+    least = _ALIKE_BY_TAGS if all(map(_TAGS_ALONE.fullmatch, firsts)) else _ALIKE
+    for example in examples:
         shared = len(model.layout & example.layout) / len(model.layout | example.layout)
         # A shelf of products has the menus of a product's page, and a price for each.
         is_list = any(own > 2 * max(one, 1) for own, one in zip(model.counts, example.counts, strict=True))
-        if (
-            any(model.counts)
-            and not is_list
-            and shared >= (_ALIKE if all(model.counts) else _ALIKE_WITH_GAPS)
-        ):
+        if not is_list and shared >= (least if all(model.counts) else _ALIKE_WITH_GAPS):
             return True
     return False

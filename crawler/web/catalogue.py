@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any, Literal
 
 from crawler.archive.versions import versions_of
@@ -179,6 +180,9 @@ class Catalogue:
 def _columns(row: Row) -> tuple[Any, ...]:
     title = fold(row["title"] or "")[:300].encode(errors="replace").decode()
     # A page with no date, or with one to come, which is a deadline or a slip, counts from when it was found.
-    day = min(str(row.get("published") or row["first_seen"]), row["first_seen"])
-    when = (day[:10], row["first_seen"], row["changed_at"])
+    found = date.fromisoformat(row["first_seen"][:10])
+    day = str(row.get("published") or found)[:10]
+    # It was already the next day in some time zones.
+    day = day if day <= str(found + timedelta(days=1)) else str(found)
+    when = (day, row["first_seen"], row["changed_at"])
     return row["_id"], row["url"], title, *when, row.get("source") or "", row["change"], row["_run"]

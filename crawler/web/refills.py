@@ -9,6 +9,7 @@ from crawler.parser.batch import parser_pool
 from crawler.runs.backends import Backends
 from crawler.runs.run import load_run
 from crawler.templates import Template, TemplateSet
+from crawler.web.problems import status_and_message
 
 _POLL_SECONDS = 0.5
 
@@ -52,8 +53,10 @@ class Refills:
                     self._stop.wait(_POLL_SECONDS)
                 else:
                     del refill.waiting[: len(templates)]
-        except CrawlerError as error:
-            refill.error = str(error)
+        except Exception as error:
+            refill.error = status_and_message(error)[1]
+            if not isinstance(error, CrawlerError):
+                raise
         finally:
             refill.done.set()
 

@@ -90,6 +90,11 @@ def test_sources_are_pasted_watched_read_and_downloaded(me, server, serve, inbox
     cards.nth(3).get_by_role("checkbox").uncheck()
     tab.fill("[name=crawl]", "招标")
     me.check_fit()
+    if me.locale == "en":
+        for language in ("中文", "English"):
+            tab.get_by_role("link", name=language).click()
+            expect(tab.get_by_role("link", name=language)).to_have_count(0)
+            expect(cards.nth(1).locator("[data-title]")).to_be_visible()
     me.button("Add the ticked sources").click()
 
     sources = tab.locator("#sources li")

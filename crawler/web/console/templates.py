@@ -82,7 +82,7 @@ def preview_part(request: Request, service: Served, run: Current, body: Lesson) 
         lessons, name=body.name or _free_name(template_rows(store, run.crawl)), url=body.url
     )
     found = survey(store, run.crawl, examples, template)
-    if body.url is None and found.alike[1:]:
+    if body.url is None:
         template = replace(template, url=found.pattern())
     matcher = TemplateSet([template])
     matched = [row for row in found.alike if matcher.match(row["url"])]

@@ -5,10 +5,17 @@ import { fill, request } from "./requests.js";
 
 const AT_ONCE = 3;
 const pasted = document.getElementById("pasted");
+const choices = () => [...pasted.querySelectorAll("input:not([type=hidden]), select")];
+let kept = draft?.choices?.length && draft.choices;
 const cards = () => [...pasted.querySelectorAll(".candidate")].map((card) => {
   const [tick, name] = card.querySelectorAll("input");
   return { card, tick, name, table: JSON.parse(card.dataset.table) };
 });
+
+function restore(values) {
+  if (values.length !== choices().length) return;
+  choices().forEach((control, at) => Object.assign(control, values[at]));
+}
 
 async function preview(waiting) {
   for (const { card, name, table } of waiting) {
@@ -24,6 +31,8 @@ async function preview(waiting) {
 
 pasted.addEventListener("filled", ({ target }) => {
   if (target !== pasted) return;
+  if (kept) restore(kept);
+  kept = null;
   const waiting = cards().values();
   for (let count = 0; count < AT_ONCE; count++) preview(waiting);
   pasted.scrollIntoView({ block: "start" });
@@ -34,5 +43,5 @@ pasted.addEventListener("submit", ({ target }) => {
   target.elements.sources.value = JSON.stringify(ticked.map(({ name, table }) => ({ ...table, name: name.value })));
 });
 
-document.addEventListener("draftkept", ({ detail }) => (detail.wasPreviewed = cards().length > 0));
-if (draft?.wasPreviewed) document.querySelector("[data-into=pasted]").requestSubmit();
+document.addEventListener("draftkept", ({ detail }) => (detail.choices = choices().map(({ value, checked }) => ({ value, checked }))));
+if (kept) document.querySelector("[data-into=pasted]").requestSubmit();
