@@ -15,61 +15,50 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).resolve().parent
 COMPILED = runpy.run_path(str(ROOT / "crawler" / "compiled.py"))
-RUNTIME = "_cython"  # what Cython would otherwise compile into each module of a package
-# Fused multiply-adds would round differently from Python.
-FLAGS = ["-ffp-contract=off", "-g0"]
-# Types come from the .pxd files alone: Cython would read the annotation `str` as refusing lxml's subclass of it.
-DIRECTIVES = {"language_level": 3, "annotation_typing": False, "infer_types": True, "auto_pickle": False}
+sources_in = COMPILED["sources_in"]
+# Fused multiply-adds would round differently from Python. Higher levels than -O1 compile slower, and gain nothing.
+FLAGS = ["-ffp-contract=off", "-g0", "-O1", "-w"]
+DIRECTIVES = {
+    "language_level": 3,
+    # Types come from the .pxd files alone: Cython would read the annotation `str` as refusing lxml's subclass of it.
+    "annotation_typing": False,
+    "infer_types": True,
+    # These two would add much C to each module, for pickling and for introspection.
+    "auto_pickle": False,
+    "binding": False,
+}
 
 
-def translate(package: Path, scratch: str) -> list:
-    """The package's modules as C extensions."""
+def translate(sources: list[Path], scratch: str) -> list:
+    """The modules as C extensions."""
+    import lxml
     from Cython.Build import cythonize
     from setuptools import Extension
 
-    name, sources = ".".join(package.parts), modules_in(package)
-    extensions = [
-        Extension(
-            f"{name}.{source.stem}",
-            [] if source.name == RUNTIME else [str(source)],
-            # Only the twins gain from what makes -O3 three times as slow to compile.
-            extra_compile_args=[]
-            if os.name == "nt"
-            else [*FLAGS, "-O3" if source.suffix == ".pyx" else "-O1"],
-        )
-        for source in sources
-    ]
-    shared = f"{name}.{RUNTIME}" if package / RUNTIME in sources else None
-    return cythonize(
-        extensions,
-        build_dir=scratch,
-        quiet=True,
-        compiler_directives=DIRECTIVES,
-        shared_utility_qualified_name=shared,
-    )
+    settings = {"include_dirs": lxml.get_include(), "extra_compile_args": [] if os.name == "nt" else FLAGS}
+    extensions = [Extension(name_of(source), [str(source)], **settings) for source in sources]
+    return cythonize(extensions, build_dir=scratch, quiet=True, compiler_directives=DIRECTIVES)
 
 
-def build(packages: list[Path]) -> None:
+def build(sources: list[Path]) -> None:
     """No library is put in place until all are built, so all come from one version of Cython."""
     from setuptools import Distribution
 
     with tempfile.TemporaryDirectory() as scratch:
-        extensions = [extension for package in packages for extension in translate(package, scratch)]
-        distribution = Distribution({"ext_modules": extensions})
+        distribution = Distribution({"ext_modules": translate(sources, scratch)})
         command = distribution.get_command_obj("build_ext")
         command.build_lib = command.build_temp = scratch
         command.parallel = os.cpu_count()
         distribution.run_command("build_ext")
-        for source in (source for package in packages for source in modules_in(package)):
+        for source in sources:
             library = library_of(source)
             library.parent.mkdir(parents=True, exist_ok=True)
-            built = command.get_ext_fullpath(".".join(source.with_suffix("").parts))
+            built = command.get_ext_fullpath(name_of(source))
             Path(shutil.move(built, library.with_suffix(".part"))).replace(library)
 
 
-def modules_in(package: Path) -> list[Path]:
-    sources = COMPILED["sources_in"](package)
-    return [package / RUNTIME, *sources] if len(sources) > 2 else sources
+def name_of(source: Path) -> str:
+    return ".".join(source.with_suffix("").parts)
 
 
 def library_of(source: Path) -> Path:
@@ -80,12 +69,12 @@ def compile_all() -> list[Path]:
     """Builds the packages that have changed, and returns all the libraries."""
     with chdir(ROOT):
         packages = [path.parent for path in Path().glob("crawler/**/__init__.py")]
-        libraries = {package: [library_of(source) for source in modules_in(package)] for package in packages}
+        libraries = {package: [*map(library_of, sources_in(package))] for package in packages}
         wanted = [library for own in libraries.values() for library in own]
         for folder in {*Path().glob(f"crawler/**/{COMPILED['BUILT']}/*")} - {path.parent for path in wanted}:
             shutil.rmtree(folder, ignore_errors=True)
         if outdated := [package for package, own in libraries.items() if not all(map(Path.exists, own))]:
-            build(outdated)
+            build([source for package in outdated for source in sources_in(package)])
     return wanted
 
 

@@ -1,7 +1,7 @@
 """Finds the compiled forms of a package's modules. Installation builds them where there is a C compiler.
 
 `name.pxd` beside `name.py` gives that module C types, and has it compiled as it stands. `name.pyx` is a twin that
-takes its place: a few loops over characters or numbers, which give what `name.py` gets from numpy or `str`.
+takes its place: loops over characters, numbers or nodes, which give what `name.py` gets from numpy, `str` or lxml.
 The libraries lie in a folder named after a hash of these files, so an old build never hides an edit.
 """
 
@@ -15,7 +15,8 @@ SUFFIX = EXTENSION_SUFFIXES[0]
 
 def sources_in(package: Path) -> list[Path]:
     """What Cython is given, one file for each compiled module."""
-    return sorted([*package.glob("*.pyx"), *(types.with_suffix(".py") for types in package.glob("*.pxd"))])
+    typed = {types.stem: types.with_suffix(".py") for types in package.glob("*.pxd")}
+    return sorted((typed | {twin.stem: twin for twin in package.glob("*.pyx")}).values())
 
 
 def folder_for(package: Path) -> Path:

@@ -10,7 +10,7 @@ from tldextract import TLDExtract
 from benchmarks.extraction.gold import Sample
 from benchmarks.extraction.manuals import MANUALS, NAVIGATION
 from benchmarks.train_extractor.labels import forgive_truncation, label
-from crawler.extraction.body.blocks import Layout
+from crawler.extraction.body.blocks import Block, Box, Layout
 from crawler.extraction.body.counters import level_counters
 from crawler.extraction.body.features import Features
 from crawler.extraction.body.head import Head, read_head
@@ -100,7 +100,7 @@ def read_example(sample: Sample) -> Example | None:
             sample, gold=sample.gold | {"text": "\n".join(block.text for block in content.blocks)}
         )
     # Without its elements the layout does not keep the whole tree in memory.
-    boxes = [box._replace(element=None) for box in layout.boxes]
+    boxes = [_changed(box, element=None) for box in layout.boxes]
     level_counters(layout, find_headline(layout, title))
     layout = Layout(boxes, layout.ends, layout.blocks, layout.pictures, hrefs=layout.hrefs)
     example = Example(sample, title, read_head(page), layout, np.zeros(0), np.zeros(0))
@@ -127,8 +127,10 @@ def variants(example: Example, random: np.random.Generator) -> list[Example]:
             kept[cut + 1 : long_ones[-1] + 1] = False
             made.append(_with_only(example, kept))
     if random.random() < 0.25:
-        boxes = [box._replace(name=_scrambled(box.name)) for box in example.layout.boxes]
-        blocks = [block._replace(name="") for block in example.layout.blocks]
+        boxes = [_changed(box, name=_scrambled(box.name)) for box in example.layout.boxes]
+        blocks = [
+            Block(b.text, b.box, b.start, b.end, b.linked, b.emphasised, "") for b in example.layout.blocks
+        ]
         layout = replace(example.layout, boxes=boxes, blocks=blocks)
         made.append(replace(example, layout=layout, weights=example.weights / 2, is_variant=True))
     return made
@@ -138,7 +140,7 @@ def _with_only(example: Example, kept: np.ndarray) -> Example:
     old = example.layout
     moved = np.append(0, kept.cumsum()).tolist()
     layout = Layout(
-        [box._replace(start=moved[box.start]) for box in old.boxes],
+        [_changed(box, start=moved[box.start]) for box in old.boxes],
         [moved[end] for end in old.ends],
         [block for block, keep in zip(old.blocks, kept, strict=True) if keep],
         [(moved[place], block) for place, block in old.pictures if kept[min(place, len(kept) - 1)]],
@@ -148,6 +150,11 @@ def _with_only(example: Example, kept: np.ndarray) -> Example:
     growth = (wanted.sum() + 300) / (wanted[kept].sum() + 300)
     weights = np.minimum(example.weights[kept] * growth, 0.5) * 0.5
     return replace(example, layout=layout, labels=example.labels[kept], weights=weights, is_variant=True)
+
+
+def _changed(box: Box, **changes: object) -> Box:
+    names = ("element", "tag", "name", "parent", "hidden", "start")
+    return Box(**{name: getattr(box, name) for name in names} | changes)
 
 
 def _scrambled(name: str) -> str:

@@ -1,20 +1,22 @@
-# cython: boundscheck=False, wraparound=False
 """The twin of hashing.py."""
 
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint32_t, uint64_t
 
 import numpy as np
 
 from crawler.dedup import characters
 
-cdef uint32_t[::1] described = characters.CHARACTERS
+cdef object CHARACTERS = characters.CHARACTERS
+cdef uint32_t *described = <uint32_t *>_cells_of(CHARACTERS)
 cdef uint32_t GAP = characters.GAP, LETTER = characters.LETTER, IDEOGRAPH = characters.IDEOGRAPH
 
 
 def shingle_hashes(str text not None):
     hashes = np.empty(len(text) + 1, np.uint64)
-    cdef uint64_t[::1] tokens = hashes
-    cdef unsigned char[::1] is_ideograph = bytearray(len(text) + 1)
+    marks = bytearray(len(text) + 1)
+    cdef uint64_t *tokens = <uint64_t *>_cells_of(hashes)
+    cdef unsigned char *is_ideograph = marks
     cdef Py_ssize_t count = 0, at
     cdef uint32_t code, now, before = GAP
     cdef uint64_t shingle
@@ -34,6 +36,15 @@ def shingle_hashes(str text not None):
         shingle = _mix(_mix(_mix(tokens[at]) + tokens[at + 1]) + tokens[at + 2])
         tokens[at] = _mix(shingle + tokens[at + 3]) if is_ideograph[at] else shingle
     return hashes[: max(count - 3, 0)]
+
+
+cdef void *_cells_of(array) except NULL:
+    """Good while the array lives."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
+    cdef void *cells = view.buf
+    PyBuffer_Release(&view)
+    return cells
 
 
 cdef inline uint64_t _mix(uint64_t value) noexcept:

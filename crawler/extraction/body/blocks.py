@@ -1,7 +1,6 @@
 """A page cut into blocks: the stretches of text that a browser sets on lines of their own."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from crawler.html.page import Element
 
@@ -17,25 +16,26 @@ CODE_TAGS = frozenset({"pre", "xmp", "listing", "plaintext"})
 CELLS = ("td", "th")
 
 
-class Box(NamedTuple):
+class Box:
     """A block-level element. Boxes are numbered in document order, and box 0 holds the roots."""
 
-    element: Element
-    tag: str
-    name: str  # its class, id, role and itemprop
-    parent: int
-    hidden: bool
-    start: int  # its first block
+    def __init__(self, element: Element, tag: str, name: str, parent: int, hidden: bool, start: int) -> None:
+        self.element, self.tag, self.parent, self.hidden = element, tag, parent, hidden
+        self.name = name  # its class, id, role and itemprop
+        self.start = start  # its first block
 
 
-class Block(NamedTuple):
-    text: str
-    box: int
-    start: int  # its runs in the layout
-    end: int
-    linked: int  # characters inside links
-    emphasised: int
-    name: str  # the classes of the inline element that opens it
+class Block:
+    def __init__(
+        self, text: str, box: int, start: int, end: int, linked: int, emphasised: int, name: str
+    ) -> None:
+        self.text, self.box = text, box
+        self.start, self.end = start, end  # its runs in the layout
+        self.linked, self.emphasised = linked, emphasised  # characters inside links, and in bold or italics
+        self.name = name  # the classes of the inline element that opens it
+
+    def with_text(self, text: str) -> "Block":
+        return Block(text, self.box, self.start, self.end, self.linked, self.emphasised, self.name)
 
 
 @dataclass(slots=True)

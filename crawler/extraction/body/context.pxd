@@ -1,15 +1,14 @@
 cimport cython
 
-from crawler.extraction.body.rows cimport Floats, FloatTable, Integers, IntegerTable, Rows
+from crawler.extraction.body.features cimport Features
+from crawler.extraction.body.rows cimport Floats, Rows
 
-cdef Py_ssize_t _NOWHERE
+cdef Py_ssize_t _NOWHERE, _LEVELS
 
-@cython.locals(sums=FloatTable, other=Py_ssize_t, width=Py_ssize_t)
-cdef _nearby(features, Floats scores, Floats wanted, double highest)
+cpdef context_rows(Features features, first, kinds)
 
-@cython.locals(size=Floats, totals=FloatTable, levels=IntegerTable, depths=Integers, box=Integers, nearest=Floats)
-@cython.locals(start=Py_ssize_t, end=Py_ssize_t, best_match=double)
-cdef _in_boxes(features, Floats wanted, Floats in_boxes, match, Py_ssize_t best, double total)
-
-@cython.locals(anchor=Py_ssize_t, ring=Integers, inner_ring=Integers)
-cdef _along_page(features, Floats scores, Floats wanted, Floats unwanted, Floats in_boxes)
+@cython.locals(other=Py_ssize_t, width=Py_ssize_t)
+cdef _nearby(Features features, Rows rows, Floats scores, Floats wanted)
+cdef double _in_boxes(Features features, Rows rows, Floats wanted, Floats in_boxes, double total) except -1
+cdef _along_page(Features features, Rows rows, Floats scores, Floats wanted, Floats unwanted, Floats in_boxes)
+cdef _among_alike(Features features, Rows rows, Floats scores, Floats wanted, double total)

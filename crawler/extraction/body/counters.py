@@ -55,7 +55,8 @@ def level_counters(layout: Layout, headlines: list[int]) -> None:
         if len(block.text) < _LINE and place not in headlines and _spans(layout, block):
             text = _VOLATILE.sub("1 views" if block.text.isascii() else "浏览：1", block.text)
             is_link = 2 * block.linked > len(block.text)
-            layout.blocks[place] = block._replace(text=text, linked=len(text) * is_link, emphasised=0)
+            layout.blocks[place] = level = block.with_text(text)
+            level.linked, level.emphasised = len(text) * is_link, 0
             layout.levelled[block.start] = block
 
 

@@ -1,5 +1,7 @@
 cimport cython
 
+from crawler.extraction.body.blocks cimport Block, Box
+
 cdef int _CLOSE_BOX, _CLOSE_LINE
 cdef Py_ssize_t _FLAGS, _EMPHASIS, _SCRIPTS
 
@@ -15,7 +17,7 @@ cdef class Cutter:
 
     cdef open_box(self, element, tag, str name, bint hidden, bint is_code)
     cdef open_line(self, bint may_be_empty)
-    @cython.locals(closing=Py_ssize_t)
+    @cython.locals(closing=Py_ssize_t, box=Box)
     cdef close(self, element)
     cpdef add_text(self, str text)
     cpdef add_run(self, str text, Py_ssize_t style)

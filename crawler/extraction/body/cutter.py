@@ -2,15 +2,15 @@
 
 from crawler.extraction.body import blocks
 from crawler.extraction.body.blocks import CELLS, LINE_BREAK, Block, Box, Layout
-from crawler.extraction.body.runs import mark_formulas, tidy_prose, with_scripts
+from crawler.extraction.body.runs import BLANK, mark_formulas, tidy_prose, with_scripts
 from crawler.html.page import Element
+from crawler.html.strings import squeeze
 from crawler.html.visibility import HEADINGS
 
 # Named again so that they are C numbers when compiled.
 _FLAGS, _EMPHASIS, _SCRIPTS = blocks.FLAGS, blocks.BOLD | blocks.ITALIC, blocks.RAISED | blocks.LOWERED
 _CLOSE_BOX, _CLOSE_LINE = -1, -2
 _LINE_ENDS = ("\n", LINE_BREAK)
-_new = tuple.__new__  # a third of the cost of calling a NamedTuple
 
 
 class Cutter:
@@ -35,7 +35,7 @@ class Cutter:
             return
         self.stack.append(_CLOSE_BOX)
         self.end_block()
-        self.boxes.append(_new(Box, (element, tag, name, self.box, hidden, len(self.blocks))))
+        self.boxes.append(Box(element, tag, name, self.box, hidden, len(self.blocks)))
         self.box, self.in_code, self.opener = len(self.ends), is_code, ""
         self.ends.append(0)
 
@@ -115,10 +115,11 @@ class Cutter:
         else:
             if ("\\" in text or ("$" in text and text.count("$") > 1)) and mark_formulas(self.layout, start):
                 end, self.scripted = len(self.runs), True
-            text = tidy_prose(with_scripts(self.runs[start:], self.styles[start:]) if self.scripted else text)
+            text = squeeze(with_scripts(self.runs[start:], self.styles[start:]) if self.scripted else text)
+            text = tidy_prose(text) if LINE_BREAK in text else text.strip(BLANK)
             if text.startswith("$") and blocks.VERBATIM in self.styles[start:]:
                 self.layout.formulas.append(len(self.blocks))
-        block = _new(Block, (text, self.box, start, end, self.linked, self.emphasised, self.opener))
+        block = Block(text, self.box, start, end, self.linked, self.emphasised, self.opener)
         if text:
             self.blocks.append(block)
         elif min(self.styles[start:]) < 0:

@@ -1,13 +1,27 @@
 cimport cython
 
-from crawler.extraction.body.rows cimport Bytes, Floats, FloatTable, Integers, IntegerTable, Rows
+from crawler.extraction.body.blocks cimport Block
+from crawler.extraction.body.outline cimport Outline
+from crawler.extraction.body.rows cimport Rows
 
-@cython.locals(cells=FloatTable, size=Floats, counts=IntegerTable, lengths=Integers)
-@cython.locals(comma=int, stop=int, linked=double, emphasised=double)
-cdef _shares(list blocks, letters)
+cdef Py_ssize_t _KINDS, _COMMA, _STOP, _ABSENT
+cdef list _OWN_CUES, _PAGE_CUES
 
-@cython.locals(size=Floats, link=Floats, prose=Floats, in_headline=Floats, in_description=Floats)
-@cython.locals(tag=Integers, phrase=Integers, first_copy=Integers, sampled=Integers, copies=Integers)
-@cython.locals(pictures=Integers, box_cues=Integers, counts=IntegerTable, opening=Bytes, closing=Bytes)
-@cython.locals(paragraph=int, comma=int, stop=int, cue=int, cues=cython.longlong)
-cdef _own(features, list blocks, Floats emphasis, Bytes described, headline)
+@cython.final
+cdef class Features:
+    cdef readonly object head, hints, letters, size, tag, is_heading, phrase, first_copy, pictures, link, prose
+    cdef readonly object sums, totals, reach, ring, inner_ring, repeats, rows
+    cdef readonly Outline outline
+    cdef readonly Py_ssize_t anchor
+
+    @cython.locals(place=Py_ssize_t)
+    cdef _read_texts(self, Rows rows, list texts, list pictures)
+    @cython.locals(block=Block)
+    cdef _measure(self, Rows rows, list blocks)
+    @cython.locals(block=Block, description=str, paragraph=int, cue=int, cues=cython.longlong, is_described=bint)
+    @cython.locals(quoted=Py_ssize_t)
+    cdef Py_ssize_t _own(self, Rows rows, list blocks, headline) except -2
+    @cython.locals(box=Py_ssize_t)
+    cdef _reach(self, Rows rows, Py_ssize_t quoted)
+    @cython.locals(pre=int, cue=Py_ssize_t)
+    cdef _of_page(self, Rows rows, headlines)

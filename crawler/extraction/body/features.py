@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from crawler.extraction.body.blocks import Layout
-from crawler.extraction.body.characters import COMMA, STOP
+from crawler.extraction.body.blocks import Block, Layout
+from crawler.extraction.body.characters import COMMA, STOP, WEIGHTS
 from crawler.extraction.body.cues import CUE, PHRASES, TAG_CODES, count_link_words, read_name, read_phrase
 from crawler.extraction.body.head import Head
 from crawler.extraction.body.letters import Letters
-from crawler.extraction.body.outline import ABSENT, Outline, running
-from crawler.extraction.body.rows import Array, Rows
+from crawler.extraction.body.outline import ABSENT, Outline
+from crawler.extraction.body.rows import Rows
 from crawler.extraction.body.surroundings import (
     ancestors,
     look_alikes,
@@ -19,9 +19,9 @@ from crawler.extraction.body.surroundings import (
 )
 
 _OWN_CUES = [CUE[name] for name in ("meta", "author", "title", "control", "caption", "summary", "tags")]
-_PAGE_CUES = np.array(
-    [CUE[name] for name in ("forum", "reply", "comment", "product", "card", "manual", "<article>", "<main>")]
-)
+_PAGE_CUES = [CUE[name] for name in "forum reply comment product card manual <article> <main>".split()]  # noqa: SIM905
+_KINDS, _COMMA, _STOP, _ABSENT = len(WEIGHTS), COMMA, STOP, ABSENT  # C numbers when compiled
+_MOST_ROWS = 256
 _ELLIPSES = ("...", "…", "…]", "...]", " more", " More", "»", "→")
 
 
@@ -35,109 +35,132 @@ class Features:
     def __init__(self, layout: Layout, headlines: list[int], headline: str, head: Head) -> None:
         self.head = head
         self.hints = (*head.hints, *count_link_words(layout.hrefs))
-        texts = [block.text for block in layout.blocks]
         self.outline = outline = Outline(layout)
-        self.letters = letters = Letters(texts)
-        self.size = size = letters.size
+        blocks = layout.blocks
+        texts = [block.text for block in blocks]
+        self.letters = Letters(texts)
+        self.size = self.letters.size
         self.tag = outline.tags[outline.box]
         self.is_heading = self.tag <= TAG_CODES["h6"]
         self.anchor = headlines[0] if headlines else int(self.tag.argmin())
-        self.phrase = np.array(list(map(read_phrase, texts)), np.int64)
-        self.link, self.prose, emphasis = _shares(layout.blocks, letters)
-        self.measures = (size, size * self.link, self.prose)
-        self.sums = np.array(list(map(running, self.measures)))
-        self.totals = self.sums.take(outline.ends, axis=1) - self.sums.take(outline.starts, axis=1)
+        rows = Rows(len(texts), _MOST_ROWS)
+        self._read_texts(rows, texts, layout.pictures)
+        self._measure(rows, blocks)
+        self._reach(rows, self._own(rows, blocks, headline))
+        position(self, rows)
+        since_opening(self, rows)
+        self.ring, self.inner_ring = rings(self, rows)
+        for at in range(len(texts)):
+            rows.begin(at)
+            rows.put(texts[at].endswith(_ELLIPSES))
+        neighbours(self, rows)
+        ancestors(self, rows)
+        self.repeats = look_alikes(self, rows)
+        self._of_page(rows, len(headlines))
+        self.rows = rows.matrix()
+
+    def _read_texts(self, rows: Rows, texts: list[str], pictures: list[tuple[int, Block]]) -> None:
+        self.phrase, self.first_copy = np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
+        self.pictures = np.zeros(len(texts) + 1, np.int64)
+        phrase, first_copy = rows.integers(self.phrase), rows.integers(self.first_copy)
         firsts: dict[str, int] = {}
-        self.first_copy = np.array([firsts.setdefault(text, at) for at, text in enumerate(texts)], np.int64)
-        self.pictures = np.bincount([place for place, _ in layout.pictures], minlength=len(texts) + 1)
+        for at in range(len(texts)):
+            first_copy[at] = firsts.setdefault(texts[at], at)
+            phrase[at] = read_phrase(texts[at]) if first_copy[at] == at else phrase[first_copy[at]]
+        before = rows.integers(self.pictures)
+        for place, _ in pictures:
+            before[place] += 1
 
-        described = np.array([len(text) > 24 and text[:24] in head.description for text in texts])
-        self.reach = self._reach(described)
-        self.ring, self.inner_ring, around_headline = rings(self)
-        self.repeats, alike = look_alikes(self)
-        parts = (
-            _own(self, layout.blocks, emphasis.data, described.data, headline),
-            self.reach,
-            position(self),
-            since_opening(self),
-            around_headline,
-            [[text.endswith(_ELLIPSES) for text in texts]],
-            neighbours(self),
-            ancestors(self),
-            alike,
-            self._of_page(len(headlines))[:, None].repeat(len(texts), axis=1),
+    def _measure(self, rows: Rows, blocks: list[Block]) -> None:
+        count, boxes = len(blocks), self.outline.boxes
+        self.link, self.prose = np.empty(count), np.empty(count)
+        self.sums, self.totals = np.zeros((3, count + 1)), np.empty((3, boxes))
+        size, link, prose = rows.floats(self.size), rows.floats(self.link), rows.floats(self.prose)
+        counts, sums, totals = (
+            rows.integers(self.letters.counts),
+            rows.floats(self.sums),
+            rows.floats(self.totals),
         )
-        self.rows = np.empty((sum(map(len, parts)), len(texts)), np.float32)
-        np.concatenate(parts, out=self.rows)
+        width = count + 1
+        for at in range(count):
+            block = blocks[at]
+            link[at] = min(block.linked / len(block.text), 1.0)
+            has_marks = counts[at * _KINDS + _STOP] + counts[at * _KINDS + _COMMA]
+            prose[at] = max(size[at] * (1 - link[at]) - 40, 0.0) * (1.0 if has_marks else 0.3)
+            sums[at + 1] = sums[at] + size[at]
+            sums[width + at + 1] = sums[width + at] + size[at] * link[at]
+            sums[2 * width + at + 1] = sums[2 * width + at] + prose[at]
+        starts, ends = rows.integers(self.outline.starts), rows.integers(self.outline.ends)
+        for row in range(3):
+            for box in range(boxes):
+                totals[row * boxes + box] = sums[row * width + ends[box]] - sums[row * width + starts[box]]
 
-    def _reach(self, described: Array) -> Array:
+    def _own(self, rows: Rows, blocks: list[Block], headline: str) -> int:
+        """What a block is like in itself. Gives the largest block that the page's description quotes, or -1."""
+        letters, description, count = self.letters, self.head.description, len(blocks)
+        size, link, prose = rows.floats(self.size), rows.floats(self.link), rows.floats(self.prose)
+        tag, phrase = rows.integers(self.tag), rows.integers(self.phrase)
+        counts, sampled = rows.integers(letters.counts), rows.integers(letters.sampled)
+        opening, closing = rows.flags(letters.opening), rows.flags(letters.closing)
+        in_headline = rows.floats(letters.overlap(headline))
+        in_description = rows.floats(letters.overlap(description))
+        first_copy, copies = rows.integers(self.first_copy), rows.zeros(count)
+        pictures, bits = rows.integers(self.pictures), rows.integers(self.outline.bits)
+        paragraph, phrases, quoted = TAG_CODES["p"], len(PHRASES), -1
+        for at in range(count):
+            copies[first_copy[at]] += 1
+        for at in range(count):
+            block = blocks[at]
+            is_described = len(block.text) > 24 and len(description) > 23 and block.text[:24] in description
+            if is_described and (quoted < 0 or size[at] > size[quoted]):
+                quoted = at
+            rows.begin(at)
+            rows.put(size[at])
+            rows.put(link[at])
+            rows.put(min(block.emphasised / len(block.text), 1.0))
+            rows.put(prose[at])
+            rows.put(tag[at])
+            rows.put(tag[at] == paragraph)
+            for kind in range(_STOP + 1):
+                rows.put(counts[at * _KINDS + kind] / sampled[at])
+            rows.put(counts[at * _KINDS + _COMMA])
+            rows.put(counts[at * _KINDS + _STOP])
+            rows.put(opening[at])
+            rows.put(closing[at])
+            for kind in range(1, phrases + 1):
+                rows.put(phrase[at] == kind)
+            rows.put(copies[first_copy[at]])
+            rows.put(at - first_copy[at])
+            rows.put(in_headline[at])
+            rows.put(in_description[at])
+            rows.put(is_described)
+            cues = read_name("", block.name)[0] if block.name else 0
+            for cue in _OWN_CUES:
+                rows.put((cues | bits[block.box]) >> cue & 1)
+            rows.put(pictures[at])
+        return quoted
+
+    def _reach(self, rows: Rows, quoted: int) -> None:
         outline = self.outline
-        bits = outline.bits.copy()
-        bits[outline.boxes_around(self.anchor, self.anchor)] |= 1 << CUE["headline"]
-        opening = int((described * self.size).argmax())
-        if described[opening]:
-            bits[outline.boxes_around(opening, opening)] |= 1 << CUE["description"]
-        return outline.cue_reach(bits, self.totals[0] / self.totals[0, 0])
+        bits = rows.integers(outline.bits.copy())
+        for block, name in ((self.anchor, "headline"), (quoted, "description")):
+            for box in outline.boxes_around(block, block) if block >= 0 else ():
+                bits[box] |= 1 << CUE[name]
+        self.reach = outline.cue_reach(bits, rows.floats(self.totals))
+        rows.extend(self.reach)
 
-    def _of_page(self, headlines: int) -> Array:
-        size, linked, prose = self.totals[:, 0].tolist()
-        cued = ((self.reach[_PAGE_CUES] < ABSENT) * self.size).sum(axis=1) / size
-        code, forum = self.tag.tolist().count(TAG_CODES["pre"]), self.phrase.tolist().count(len(PHRASES))
-        return np.array([headlines, prose, linked / size, code, forum, *cued.tolist()], np.float32)
-
-
-def _shares(blocks: Array, letters: Letters) -> Array:
-    """Each block's share in links, its amount of prose, and its share in bold or italics."""
-    table: Array = np.empty((3, len(blocks)))
-    cells, size, counts, lengths = table.data, letters.size.data, letters.counts.data, letters.lengths.data
-    comma, stop = COMMA, STOP
-    for at in range(len(blocks)):
-        linked, emphasised = blocks[at].linked, blocks[at].emphasised
-        cells[0, at] = link = min(linked / lengths[at], 1.0)
-        cells[1, at] = max(size[at] * (1 - link) - 40, 0.0) * (
-            1 if counts[at, stop] + counts[at, comma] else 0.3
-        )
-        cells[2, at] = min(emphasised / lengths[at], 1.0)
-    return table
-
-
-def _own(features: Array, blocks: Array, emphasis: Array, described: Array, headline: str) -> Array:
-    """What a block is like in itself."""
-    letters, size, link, prose = features.letters, features.size.data, features.link.data, features.prose.data
-    tag, phrase, first_copy = features.tag.data, features.phrase.data, features.first_copy.data
-    counts, sampled = letters.counts.data, letters.sampled.data
-    opening, closing = letters.opening.data, letters.closing.data
-    in_headline, in_description = (
-        letters.overlap(headline).data,
-        letters.overlap(features.head.description).data,
-    )
-    copies: Array = np.bincount(features.first_copy).data
-    pictures, box_cues = features.pictures.data, features.outline.bits[features.outline.box].data
-    paragraph, comma, stop, phrases = TAG_CODES["p"], COMMA, STOP, len(PHRASES)
-    rows = Rows(len(blocks))
-    for at in range(len(blocks)):
-        rows.put(size[at])
-        rows.put(link[at])
-        rows.put(emphasis[at])
-        rows.put(prose[at])
-        rows.put(tag[at])
-        rows.put(tag[at] == paragraph)
-        for kind in range(stop + 1):
-            rows.put(counts[at, kind] / sampled[at])
-        rows.put(counts[at, comma])
-        rows.put(counts[at, stop])
-        rows.put(opening[at])
-        rows.put(closing[at])
-        for kind in range(1, phrases + 1):
-            rows.put(phrase[at] == kind)
-        rows.put(copies[first_copy[at]])
-        rows.put(at - first_copy[at])
-        rows.put(in_headline[at])
-        rows.put(in_description[at])
-        rows.put(described[at])
-        name = blocks[at].name
-        cues = read_name("", name)[0] if name else 0
-        for cue in _OWN_CUES:
-            rows.put((cues | box_cues[at]) >> cue & 1)
-        rows.put(pictures[at])
-    return rows.matrix()
+    def _of_page(self, rows: Rows, headlines: int) -> None:
+        count, boxes, pre, forum = self.outline.blocks, self.outline.boxes, TAG_CODES["pre"], len(PHRASES)
+        size, totals, reach = rows.floats(self.size), rows.floats(self.totals), rows.flags(self.reach)
+        tag, phrase = rows.integers(self.tag), rows.integers(self.phrase)
+        listings = replies = 0
+        for at in range(count):
+            listings += tag[at] == pre
+            replies += phrase[at] == forum
+        values = [headlines, totals[2 * boxes], totals[boxes] / totals[0], listings, replies]
+        for cue in _PAGE_CUES:
+            cued = 0.0
+            for at in range(count):
+                cued += size[at] if reach[cue * count + at] < _ABSENT else 0.0
+            values.append(cued / totals[0])
+        rows.fill(values)

@@ -1,17 +1,25 @@
 cimport cython
 
-from crawler.extraction.body.rows cimport Bytes, Floats, Integers, IntegerTable
+from crawler.extraction.body.blocks cimport Block, Box
+from crawler.extraction.body.rows cimport Flags, Floats, Integers, Views
 
-@cython.locals(terms=Floats, cells=Floats)
-cpdef running(values)
+cdef Py_ssize_t _CUES, _LEVELS
+cdef long long _HIDDEN
 
-@cython.locals(parents=Integers, starts=Integers, bits=Integers, tags=Integers, depths=Integers, paths=Integers)
-@cython.locals(parent=Py_ssize_t)
-cdef _read_boxes(list boxes)
+@cython.final
+cdef class Outline:
+    cdef readonly object parents, starts, ends, counts, bits, tags, depths, paths, box, place, path, levels
+    cdef readonly long long cues
+    cdef Py_ssize_t boxes, blocks
+    cdef Views _views
+    cdef Integers _parents, _starts, _ends, _box
 
-@cython.locals(wider=Integers, levels=IntegerTable)
-cdef _levels(Integers parents, Integers counts, Integers box_of)
-
-cdef _hand_down(Bytes marks, Integers parents)
-cdef _hand_down_highest(Floats values, Integers parents)
-cdef _hand_down_reach(Bytes reach, Integers parents, Integers bits, Bytes own)
+    @cython.locals(box=Box, name=tuple, look=cython.longlong)
+    cdef _read_boxes(self, list boxes, list ends)
+    @cython.locals(block=Block)
+    cdef _read_blocks(self, list blocks)
+    cdef Floats handed_down(self, Floats values) except NULL
+    @cython.locals(box=Py_ssize_t)
+    cpdef list boxes_around(self, Py_ssize_t first, Py_ssize_t last)
+    @cython.locals(cell=Py_ssize_t, cues=cython.longlong, own=int)
+    cdef cue_reach(self, Integers bits, Floats sizes)

@@ -1,14 +1,16 @@
 """A layout as arrays, with the sums over boxes that features are made of."""
 
+from math import sqrt
+
 import numpy as np
 
-from crawler.extraction.body.blocks import Layout
+from crawler.extraction.body.blocks import Block, Box, Layout
 from crawler.extraction.body.cues import CUE, CUES, read_name
-from crawler.extraction.body.rows import Array
+from crawler.extraction.body.rows import Array, Views
 
 ABSENT = 255
 LEVELS = 4
-_HIDDEN = 1 << CUE["hidden"]
+_HIDDEN, _CUES, _LEVELS = 1 << CUE["hidden"], len(CUES), LEVELS  # C numbers when compiled
 
 
 class Outline:
@@ -20,31 +22,84 @@ class Outline:
     """
 
     def __init__(self, layout: Layout) -> None:
-        self.parents, self.starts, self.bits, self.tags, self.depths, self.paths = _read_boxes(layout.boxes)
-        self.ends = np.array(layout.ends, np.int64)
-        self.cues = int(np.bitwise_or.reduce(self.bits))
-        self.counts = self.ends - self.starts
-        self.box = np.array([block.box for block in layout.blocks], np.int64)
-        self.place = np.arange(len(self.box))
-        self.path = self.paths[self.box]
-        self.levels = _levels(self.parents.data, self.counts.data, self.box.data)
+        self.boxes, self.blocks = len(layout.boxes), len(layout.blocks)
+        self._views = Views()
+        self._read_boxes(layout.boxes, layout.ends)
+        self._read_blocks(layout.blocks)
+
+    def _read_boxes(self, boxes: list[Box], ends: list[int]) -> None:
+        table = list(np.zeros((9, self.boxes), np.int64))
+        self.parents, self.starts, self.ends, self.counts = table[:4]
+        self.bits, self.tags, self.depths, self.paths = table[4:8]
+        views = self._views
+        self._parents, self._starts = views.integers(self.parents), views.integers(self.starts)
+        self._ends, counts = views.integers(self.ends), views.integers(self.counts)
+        bits, tags, depths = views.integers(self.bits), views.integers(self.tags), views.integers(self.depths)
+        paths, looks = views.integers(self.paths), views.integers(table[8])
+        numbers = {0: 0}
+        self.cues = 0
+        for at in range(self.boxes):
+            box = boxes[at]
+            self._starts[at], self._ends[at] = box.start, ends[at]
+            counts[at] = self._ends[at] - box.start
+            name = read_name(box.tag, box.name)
+            bits[at], look, tags[at] = name
+            bits[at] |= _HIDDEN if box.hidden else 0
+            self.cues |= bits[at]
+            if at:
+                self._parents[at], depths[at] = box.parent, depths[box.parent] + 1
+                looks[at] = looks[box.parent] + look
+                paths[at] = numbers.setdefault(looks[at], len(numbers))
+
+    def _read_blocks(self, blocks: list[Block]) -> None:
+        self.box, self.path = np.empty(self.blocks, np.int64), np.empty(self.blocks, np.int64)
+        self.place, self.levels = np.arange(self.blocks), np.empty((LEVELS, self.blocks), np.int64)
+        views, count = self._views, self.blocks
+        self._box, path, levels = (
+            views.integers(self.box),
+            views.integers(self.path),
+            views.integers(self.levels),
+        )
+        counts, paths = views.integers(self.counts), views.integers(self.paths)
+        # Wrappers around the same blocks count as one level.
+        wider = views.integers(np.zeros(self.boxes, np.int64))
+        for box in range(1, self.boxes):
+            parent = self._parents[box]
+            wider[box] = parent if counts[parent] > counts[box] else wider[parent]
+        for at in range(count):
+            block = blocks[at]
+            self._box[at], path[at] = block.box, paths[block.box]
+            levels[at] = block.box if counts[block.box] > 1 else wider[block.box]
+            for level in range(1, _LEVELS):
+                levels[level * count + at] = wider[levels[(level - 1) * count + at]]
 
     def inside(self, marked: Array) -> Array:
         """For each box, whether it or a box around it is marked."""
         found = marked.copy()
-        _hand_down(found.data, self.parents.data)
+        marks = Views().flags(found)
+        for box in range(1, self.boxes):
+            marks[box] |= marks[self._parents[box]]
         return found
 
     def highest(self, values: Array) -> Array:
         """For each box, the highest value of it and the boxes around it."""
         found = values.astype(float)
-        _hand_down_highest(found.data, self.parents.data)
+        self.handed_down(Views().floats(found))
         return found
+
+    def handed_down(self, values: Array) -> Array:
+        """`highest` in place, for a view."""
+        for box in range(1, self.boxes):
+            values[box] = max(values[box], values[self._parents[box]])
+        return values
 
     def totals(self, values: Array) -> Array:
         """For each box, the sum of its blocks' values."""
-        sums = running(values)
-        return sums[self.ends] - sums[self.starts]
+        views, found = Views(), np.empty(self.boxes)
+        sums, cells = views.running(views.floats(values), self.blocks), views.floats(found)
+        for box in range(self.boxes):
+            cells[box] = sums[self._ends[box]] - sums[self._starts[box]]
+        return found
 
     def holding(self, block: int) -> Array:
         return (self.starts <= block) & (block < self.ends)
@@ -55,92 +110,40 @@ class Outline:
 
     def boxes_around(self, first: int, last: int) -> list[int]:
         """The boxes that hold both blocks, outermost first."""
-        parents, ends, box = self.parents.data, self.ends.data, self.box.item(first)
+        box = self.box.item(first)
         found = []
         while box:
-            if last < ends[box]:
+            if last < self._ends[box]:
                 found.append(box)
-            box = parents[box]
-        return [0, *reversed(found)]
+            box = self._parents[box]
+        return [0, *found[::-1]]
 
     def blocks_of(self, box: int) -> Array:
         return (self.starts[box] <= self.place) & (self.place < self.ends[box])
 
-    def cue_reach(self, bits: Array, shares: Array) -> Array:
+    def cue_reach(self, bits: Array, sizes: Array) -> Array:
         """For each cue and block, the share (0 to 200) of the page in the smallest box that has the cue.
 
         A class "sidebar" on a tenth of the page means what it says; around the whole page it does not.
         """
-        reach = np.empty((len(bits), len(CUES)), np.uint8)
-        reach[0] = ABSENT
-        own = (np.sqrt(shares) * 200).astype(np.uint8)
-        _hand_down_reach(reach.ravel().data, self.parents.data, bits.data, own.data)
-        return reach.take(self.box, axis=0).T
+        views, found = Views(), np.empty((_CUES, self.blocks), np.uint8)
+        of_boxes, reach = views.flags(np.full(self.boxes * _CUES, ABSENT, np.uint8)), views.flags(found)
+        for box in range(self.boxes):
+            cell, above, cues = box * _CUES, self._parents[box] * _CUES, bits[box]
+            for cue in range(_CUES):
+                of_boxes[cell + cue] = of_boxes[above + cue]
+            # A box is no larger than its parent, so its own cues replace those handed down.
+            own = int(sqrt(sizes[box] / sizes[0]) * 200) if cues else 0
+            while cues:
+                if cues & 1:
+                    of_boxes[cell] = own
+                cell += 1
+                cues >>= 1
+        for cue in range(_CUES):
+            for at in range(self.blocks):
+                reach[cue * self.blocks + at] = of_boxes[self._box[at] * _CUES + cue]
+        return found
 
     def by_path(self, values: Array) -> Array:
         """For each block, the sum over the blocks on its path."""
         return np.bincount(self.path, values)[self.path]
-
-
-def running(values: Array) -> Array:
-    """Sums of the first 0, 1, 2... values."""
-    sums: Array = np.zeros(len(values) + 1)
-    terms, cells = values.data, sums.data
-    for at in range(len(terms)):
-        cells[at + 1] = cells[at] + terms[at]
-    return sums
-
-
-def _read_boxes(boxes: Array) -> Array:
-    table: Array = np.zeros((6, len(boxes)), np.int64)
-    parents, starts, bits, tags, depths, paths = [row.data for row in table]
-    looks, numbers = [0], {0: 0}
-    for box in range(len(boxes)):
-        _, tag, name, parent, hidden, starts[box] = boxes[box]
-        bits[box], look, tags[box] = read_name(tag, name)
-        if hidden:
-            bits[box] |= _HIDDEN
-        if box:
-            parents[box], depths[box] = parent, depths[parent] + 1
-            looks.append(looks[parent] + look)
-            paths[box] = numbers.setdefault(looks[box], len(numbers))
-    return table
-
-
-def _levels(parents: Array, counts: Array, box_of: Array) -> Array:
-    # Wrappers around the same blocks count as one level.
-    wider: Array = np.zeros(len(parents), np.int64).data
-    for box in range(1, len(parents)):
-        parent = parents[box]
-        wider[box] = parent if counts[parent] > counts[box] else wider[parent]
-    table: Array = np.empty((LEVELS, len(box_of)), np.int64)
-    levels = table.data
-    for block in range(len(box_of)):
-        box = box_of[block]
-        levels[0, block] = box if counts[box] > 1 else wider[box]
-        for level in range(1, len(levels)):
-            levels[level, block] = wider[levels[level - 1, block]]
-    return table
-
-
-def _hand_down(marks: Array, parents: Array) -> None:
-    for box in range(1, len(parents)):
-        marks[box] |= marks[parents[box]]
-
-
-def _hand_down_highest(values: Array, parents: Array) -> None:
-    for box in range(1, len(parents)):
-        values[box] = max(values[box], values[parents[box]])
-
-
-def _hand_down_reach(reach: Array, parents: Array, bits: Array, own: Array) -> None:
-    """A box is no larger than its parent, so its own cues replace those handed down."""
-    width = len(reach) // len(parents)
-    for box in range(len(parents)):
-        cell, above, cues = box * width, parents[box] * width, bits[box]
-        reach[cell : cell + width] = reach[above : above + width]
-        while cues:
-            if cues & 1:
-                reach[cell] = own[box]
-            cell += 1
-            cues >>= 1

@@ -1,9 +1,11 @@
 cimport cython
 
-from crawler.extraction.body.rows cimport Bytes, Floats, FloatTable, Integers, IntegerTable
+from crawler.extraction.body.features cimport Features
+from crawler.extraction.body.rows cimport Floats, Views
 
-cdef int _IN_BOX, _IN_OUTER_BOX, _LINK_SIZE, _LINKS, _LINKED_HEADINGS, _PROSE_BELOW, _PROSE, _STAMPS
+cdef Py_ssize_t _IN_BOX, _IN_OUTER_BOX, _LINK_SIZE, _LINKS, _LINKED_HEADINGS, _PROSE_BELOW, _PROSE, _STAMPS, _SUMS
+cdef Py_ssize_t _KINDS, _DIGIT, _ABSENT, _AUTHOR, _COMMENT, _CUES, _TAGS, _PHRASES
 
-@cython.locals(size=Floats, link=Floats, prose=Floats, anchor=Py_ssize_t, levels=IntegerTable, path=Integers)
-@cython.locals(is_heading=Bytes, counts=IntegerTable, digit=int, sums=FloatTable)
-cdef list _shape(features, Floats scores, Floats wanted, double total)
+cpdef page_row(Features features, first)
+cdef list _shape(Features features, Views views, Floats scores, Floats wanted, double total)
+cdef list _makeup(Features features, Views views, Floats wanted, double total)

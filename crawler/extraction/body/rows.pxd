@@ -1,13 +1,28 @@
-cdef class Rows:
-    cdef Py_ssize_t _blocks, _filled
+cimport cython
+
+ctypedef double *Floats
+ctypedef long long *Integers
+ctypedef unsigned char *Flags
+
+cdef class Views:
+    cdef list _held
+
+    cdef void *_cells_of(self, array, Py_ssize_t width) except NULL
+    cdef Floats floats(self, array) except NULL
+    cdef Integers integers(self, array) except NULL
+    cdef Flags flags(self, array) except NULL
+    cdef Floats zeros(self, Py_ssize_t count) except NULL
+    cdef Floats running(self, Floats values, Py_ssize_t count) except NULL
+
+@cython.final
+cdef class Rows(Views):
+    cdef Py_ssize_t _blocks, _first, _next, _size
     cdef object _values
-    cdef float[::1] _cells
+    cdef float *_cells
 
-    cpdef int put(self, double value) except -1
-    cpdef int put_distance(self, Py_ssize_t block, Py_ssize_t start, Py_ssize_t end) except -1
-
-ctypedef double[::1] Floats
-ctypedef long long[::1] Integers
-ctypedef unsigned char[::1] Bytes
-ctypedef double[:, ::1] FloatTable
-ctypedef long long[:, ::1] IntegerTable
+    cdef void begin(self, Py_ssize_t block) noexcept
+    cdef void put(self, double value) noexcept
+    cdef void put_distance(self, Py_ssize_t block, Py_ssize_t start, Py_ssize_t end) noexcept
+    cdef extend(self, table)
+    cdef fill(self, list values)
+    cdef matrix(self)

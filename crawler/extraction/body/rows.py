@@ -1,7 +1,4 @@
-"""Features written one number at a time.
-
-The loops that do so read arrays through `.data`: that gives plain numbers, and C ones where the loop is compiled.
-"""
+"""Features worked out one number at a time. On a page's few blocks, a compiled loop is quicker than a call to numpy."""
 
 from typing import Any, TypeAlias
 
@@ -9,7 +6,6 @@ import numpy as np
 
 # A numpy array. Arithmetic on arrays of mixed types is Any to the type checker in any case.
 Array: TypeAlias = Any
-_MOST_FEATURES = 64
 
 
 def where(marks: Array) -> list[int]:
@@ -17,23 +13,57 @@ def where(marks: Array) -> list[int]:
     return places
 
 
-class Rows:
-    """Takes the first block's features, then the second's, and so on."""
+class Views:
+    """Gives an array's cells in one row: plain numbers here, and a C pointer in the twin.
 
-    def __init__(self, blocks: int) -> None:
-        self._blocks = blocks
-        self._values: Array = np.empty(blocks * _MOST_FEATURES, np.float32)
-        self._cells: Array = self._values.data
-        self._filled = 0
+    The pointer is good while this object lives. It has no length, takes no negative index, and checks no bounds.
+    """
+
+    def floats(self, array: Array) -> Array:
+        return array.reshape(-1).data
+
+    integers = flags = floats
+
+    def zeros(self, count: int) -> Array:
+        """Floats to work in."""
+        return np.zeros(count).data
+
+    def running(self, values: Array, count: int) -> Array:
+        """Sums of the first 0, 1, 2... of these floats."""
+        return np.append(0.0, np.asarray(values[:count]).cumsum()).data
+
+
+class Rows(Views):
+    """A matrix with a row for each feature. Each loop over all the blocks adds some rows."""
+
+    def __init__(self, blocks: int, most: int) -> None:
+        self._values: Array = np.empty((most, blocks), np.float32)
+        self._cells = self.floats(self._values)
+        self._blocks, self._first, self._next = blocks, 0, blocks - 1
+
+    def begin(self, block: int) -> None:
+        """What is put from now on are this block's features."""
+        if not block:
+            self._first = self._next - (self._blocks - 1)
+        self._next = self._first + block
 
     def put(self, value: float) -> None:
-        self._cells[self._filled] = value
-        self._filled += 1
+        self._cells[self._next] = value
+        self._next += self._blocks
 
     def put_distance(self, block: int, start: int, end: int) -> None:
         """How many blocks lie between a block and a range: negative before it, 0 inside it."""
         self.put(min(block - start, 0) + max(block - (end - 1), 0))
 
+    def extend(self, table: Array) -> None:
+        """Adds whole rows."""
+        first = self._next // self._blocks
+        self._values[first : first + len(table)] = table
+        self._next += len(table) * self._blocks
+
+    def fill(self, values: list[float]) -> None:
+        """Adds a row for each value, the same for every block."""
+        self.extend(np.array(values)[:, None])
+
     def matrix(self) -> Array:
-        """A row for each feature."""
-        return self._values[: self._filled].reshape(self._blocks, -1).T
+        return self._values[: self._next // self._blocks]

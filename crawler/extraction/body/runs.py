@@ -56,7 +56,7 @@ def without(layout: Layout, block: Block, spans: Iterable[tuple[int, int]]) -> B
     for place, text, _ in _edited(runs, styles, [(start, end, "") for start, end in spans]):
         left[place] += text
     layout.runs[block.start : block.end] = left
-    return block._replace(text=tidy_prose(with_scripts(left, styles)))
+    return block.with_text(tidy_prose(with_scripts(left, styles)))
 
 
 def _edited(

@@ -141,7 +141,7 @@ class Selection:
         among = self._apart & (outline.bits & _COMMENTS != 0) & (outline.tags > TAG_CODES["h6"])
         has_code = (features.tag == TAG_CODES["pre"]).any()
         for box in where(among):
-            element, _, name, *_ = layout.boxes[box]
+            element, name = layout.boxes[box].element, layout.boxes[box].name
             # In a manual, an id is the title of a section.
             names = element.get("class", "") if has_code else name
             among[box] = bool(read_name("", names)[0] & _COMMENTS) and "discussion" not in name.lower()

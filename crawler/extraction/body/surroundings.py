@@ -4,16 +4,20 @@ import numpy as np
 
 from crawler.extraction.body.characters import QUOTE
 from crawler.extraction.body.cues import TAG_CODES
+from crawler.extraction.body.outline import LEVELS
 from crawler.extraction.body.rows import Array, Rows
 
+# Named again so that they are C numbers when compiled.
+_LEVELS, _QUOTE, _ARTICLE, _H1 = LEVELS, QUOTE, TAG_CODES["article"], TAG_CODES["h1"]
 
-def position(features: Array) -> Array:
+
+def position(features: Array, rows: Rows) -> None:
     """In the page, from the headline, and under the last heading."""
-    size, link, tag, phrase = features.size.data, features.link.data, features.tag.data, features.phrase.data
-    sums, is_heading, anchor = features.sums.data, features.is_heading.data, features.anchor
-    depth = features.outline.depths[features.outline.box].data
-    count = len(size)
-    rows = Rows(count)
+    outline, anchor, is_heading = features.outline, features.anchor, rows.flags(features.is_heading)
+    size, link = rows.floats(features.size), rows.floats(features.link)
+    tag, phrase = rows.integers(features.tag), rows.integers(features.phrase)
+    linked, prose = rows.floats(features.sums[1]), rows.floats(features.sums[2])
+    depths, box, count = rows.integers(outline.depths), rows.integers(outline.box), outline.blocks
     heading = legal = related = comments = 0
     for at in range(count):
         if is_heading[at]:
@@ -22,12 +26,13 @@ def position(features: Array) -> Array:
             legal += phrase[at] == 1
             related += phrase[at] == 2
             comments += phrase[at] == 3
+        rows.begin(at)
         rows.put(at / count)
-        rows.put(sums[2, at] / (sums[2, count] + 1))
-        rows.put(sums[2, count] - sums[2, at + 1])
+        rows.put(prose[at] / (prose[count] + 1))
+        rows.put(prose[count] - prose[at + 1])
         rows.put(at - anchor)
-        rows.put(sums[1, at] - sums[1, anchor])
-        rows.put(sums[2, at] - sums[2, anchor])
+        rows.put(linked[at] - linked[anchor])
+        rows.put(prose[at] - prose[anchor])
         rows.put(at - heading)
         rows.put(phrase[heading])
         rows.put(tag[heading])
@@ -35,21 +40,20 @@ def position(features: Array) -> Array:
         rows.put(legal)
         rows.put(related)
         rows.put(comments)
-        rows.put(depth[at] - depth[anchor])
-    return rows.matrix()
+        rows.put(depths[box[at]] - depths[box[anchor]])
 
 
-def since_opening(features: Array) -> Array:
+def since_opening(features: Array, rows: Rows) -> None:
     """How far the page has moved on from the first prose below the headline. Teasers for other stories follow it."""
-    size, link, prose, anchor = features.size.data, features.link.data, features.prose.data, features.anchor
-    path, is_heading, count = features.outline.path.data, features.is_heading.data, len(features.size)
-    levels = features.outline.levels.data
+    outline, anchor, is_heading = features.outline, features.anchor, rows.flags(features.is_heading)
+    size, link, prose = rows.floats(features.size), rows.floats(features.link), rows.floats(features.prose)
+    path, count = rows.integers(outline.path), outline.blocks
+    inner, outer = rows.integers(outline.levels[0]), rows.integers(outline.levels[1])
     opening = anchor
     for at in range(anchor + 1, count):
         if prose[at] > 40 and not is_heading[at]:
             opening = at
             break
-    rows = Rows(count)
     titles = changes = boxes = 0
     last_title, last_prose = -count, opening
     for at in range(count):
@@ -58,128 +62,154 @@ def since_opening(features: Array) -> Array:
             last_title = at
         if at > opening and prose[at] > 20:
             changes += path[at] != path[last_prose]
-            boxes += levels[0, at] != levels[0, last_prose]
+            boxes += inner[at] != inner[last_prose]
+        rows.begin(at)
         rows.put(at - opening)
         rows.put(path[at] == path[opening])
-        rows.put((levels[0, at] == levels[0, opening]) + (levels[1, at] == levels[1, opening]))
+        rows.put((inner[at] == inner[opening]) + (outer[at] == outer[opening]))
         rows.put(titles)
         rows.put(min(at - last_title, 30))
         rows.put(changes)
         rows.put(boxes)
         if at > opening and prose[at] > 20:
             last_prose = at
-    return rows.matrix()
 
 
-def rings(features: Array) -> tuple[Array, Array, Array]:
+def rings(features: Array, rows: Rows) -> tuple[Array, Array]:
     """The boxes around the headline are rings. Text beyond one full of prose is seldom wanted.
 
-    Gives each block's innermost ring, the ring inside that, and the features.
+    Gives each block's innermost ring, and the ring inside that.
     """
-    outline, totals, anchor = features.outline, features.totals.data, features.anchor
-    starts, ends, depths, box = outline.starts.data, outline.ends.data, outline.depths.data, outline.box.data
-    is_article = outline.tags == TAG_CODES["article"]
-    article = outline.highest(np.arange(len(starts)) * is_article).data
-    titles = (features.tag == TAG_CODES["h1"]).cumsum().data
-    around: Array = np.array(outline.boxes_around(anchor, anchor), np.int64).data
-    table: Array = np.empty((2, len(box)), np.int64)
-    found = table.data
-    rows = Rows(len(box))
-    depth, deepest = 0, len(around) - 1
-    for at in range(len(box)):
+    outline, anchor, totals = features.outline, features.anchor, features.totals
+    size, linked, prose = rows.floats(totals[0]), rows.floats(totals[1]), rows.floats(totals[2])
+    starts, ends = rows.integers(outline.starts), rows.integers(outline.ends)
+    depths, box, count = rows.integers(outline.depths), rows.integers(outline.box), outline.blocks
+    tags, article, titles = rows.integers(outline.tags), rows.zeros(outline.boxes), rows.zeros(count + 1)
+    for number in range(outline.boxes):
+        article[number] = number if tags[number] == _ARTICLE else 0
+    outline.handed_down(article)
+    for at in range(count):
+        titles[at + 1] = titles[at] + (tags[box[at]] == _H1)
+    way = outline.boxes_around(anchor, anchor)
+    table = np.empty((2, count), np.int64)
+    around, found = rows.integers(np.array(way, np.int64)), rows.integers(table)
+    depth, deepest = 0, len(way) - 1
+    for at in range(count):
         while depth < deepest and starts[around[depth + 1]] <= at <= anchor:
             depth += 1
-        while ends[around[depth]] <= at:
+        while depth and ends[around[depth]] <= at:
             depth -= 1
-        found[0, at] = ring = around[depth]
-        found[1, at] = inner = around[min(depth + 1, deepest)]
-        rows.put(totals[2, inner])
-        rows.put(totals[2, inner] / (totals[2, ring] + 1))
-        rows.put(totals[2, ring] / (totals[2, 0] + 1))
-        rows.put(totals[1, ring] / totals[0, ring])
+        found[at] = ring = around[depth]
+        found[count + at] = inner = around[min(depth + 1, deepest)]
+        rows.begin(at)
+        rows.put(prose[inner])
+        rows.put(prose[inner] / (prose[ring] + 1))
+        rows.put(prose[ring] / (prose[0] + 1))
+        rows.put(linked[ring] / size[ring])
         rows.put(depths[box[at]] - depth)
         rows.put((article[box[at]] == article[box[anchor]]) * 2 + (article[box[at]] > 0))
-        rows.put(titles[at] - titles[anchor])
-    return table[0], table[1], rows.matrix()
+        rows.put(titles[at + 1] - titles[anchor + 1])
+    return table[0], table[1]
 
 
-def neighbours(features: Array) -> Array:
-    size, link, tag, sums = features.size.data, features.link.data, features.tag.data, features.sums.data
-    is_closed = (features.letters.closing >= QUOTE).data
-    count = len(size)
-    rows = Rows(count)
+def neighbours(features: Array, rows: Rows) -> None:
+    size, link, tag = rows.floats(features.size), rows.floats(features.link), rows.integers(features.tag)
+    sums, closing, count = features.sums, rows.flags(features.letters.closing), len(features.size)
+    sizes, linked, prose = rows.floats(sums[0]), rows.floats(sums[1]), rows.floats(sums[2])
     for at in range(count):
+        rows.begin(at)
         for other in (at - 1, at + 1, at - 2, at + 2):
             exists = 0 <= other < count
             rows.put(size[other] if exists else -1)
             rows.put(link[other] if exists else -1)
             if at - 1 <= other <= at + 1:
                 rows.put(tag[other] if exists else -1.0)
-                rows.put(is_closed[other] if exists else -1.0)
+                rows.put((1.0 if closing[other] >= _QUOTE else 0.0) if exists else -1.0)
         for width in (3, 10):
             for after in range(2):
                 start = at + 1 if after else max(at - width, 0)
                 end = min(at + 1 + width, count) if after else at
-                rows.put((sums[1, end] - sums[1, start]) / (sums[0, end] - sums[0, start] + 1))
-                rows.put(sums[2, end] - sums[2, start])
-    return rows.matrix()
+                rows.put((linked[end] - linked[start]) / (sizes[end] - sizes[start] + 1))
+                rows.put(prose[end] - prose[start])
 
 
-def ancestors(features: Array) -> Array:
-    outline = features.outline
-    size, linked, prose = features.totals
+def ancestors(features: Array, rows: Rows) -> None:
+    outline, totals, own_prose = features.outline, features.totals, rows.floats(features.prose)
+    size, linked, prose = rows.floats(totals[0]), rows.floats(totals[1]), rows.floats(totals[2])
+    levels, box = rows.integers(outline.levels), rows.integers(outline.box)
+    starts, ends = rows.integers(outline.starts), rows.integers(outline.ends)
+    tags, parents = rows.integers(outline.tags), rows.integers(outline.parents)
+    count, boxes = outline.blocks, outline.boxes
     # The box with most prose directly in it, or in its children, usually is the article.
-    gathered: Array = np.bincount(outline.levels[0], features.prose, len(size))
-    gathered += np.bincount(outline.levels[1], features.prose, len(size)) / 2
-    link = linked / (size + 1)
-    gathered *= 1 - link
-    best = gathered.argmax()
-    gathered /= gathered[best] + 1
-    mean_size = size / np.maximum(outline.counts, 1)
-    measures: Array = np.array((size, link, prose / (prose[0] + 1), mean_size, outline.counts, gathered)).data
-    levels, starts, ends, box = outline.levels.data, outline.starts.data, outline.ends.data, outline.box.data
-    nearest, parent_tags = outline.highest(gathered).data, outline.tags[outline.parents].data
-    rows = Rows(len(box))
-    for at in range(len(box)):
-        for measure in range(len(measures)):
-            for level in range(len(levels)):
-                rows.put(measures[measure, levels[level, at]])
+    gathered, in_children, nearest = rows.zeros(boxes), rows.zeros(boxes), rows.zeros(boxes)
+    for at in range(count):
+        gathered[levels[at]] += own_prose[at]
+        in_children[levels[count + at]] += own_prose[at]
+    best = 0
+    for number in range(boxes):
+        gathered[number] += in_children[number] / 2
+        gathered[number] *= 1 - linked[number] / (size[number] + 1)
+        best = number if gathered[number] > gathered[best] else best
+    measures, most = rows.zeros(6 * boxes), gathered[best] + 1
+    for number in range(boxes):
+        blocks = ends[number] - starts[number]
+        measures[6 * number] = size[number]
+        measures[6 * number + 1] = linked[number] / (size[number] + 1)
+        measures[6 * number + 2] = prose[number] / (prose[0] + 1)
+        measures[6 * number + 3] = size[number] / max(blocks, 1)
+        measures[6 * number + 4] = blocks
+        measures[6 * number + 5] = nearest[number] = gathered[number] / most
+    outline.handed_down(nearest)
+    for at in range(count):
+        rows.begin(at)
+        for measure in range(6):
+            for level in range(_LEVELS):
+                rows.put(measures[6 * levels[level * count + at] + measure])
         for level in range(2):
-            rows.put(at - starts[levels[level, at]])
+            rows.put(at - starts[levels[level * count + at]])
         for level in range(2):
-            rows.put(ends[levels[level, at]] - at)
+            rows.put(ends[levels[level * count + at]] - at)
         rows.put(nearest[box[at]])
         rows.put_distance(at, starts[best], ends[best])
-        rows.put(parent_tags[box[at]])
-    return rows.matrix()
+        rows.put(tags[parents[box[at]]])
 
 
-def look_alikes(features: Array) -> tuple[Array, Array]:
-    """For each block, how often the most repeated box around it occurs; and the features."""
-    outline = features.outline
-    path, levels, first_copy = outline.path.data, outline.levels.data, features.first_copy.data
-    size, linked, prose = [measure.data for measure in features.measures]
-    sums: Array = np.zeros((len(outline.paths), 5)).data
-    for at in range(len(path)):
-        sums[path[at], 0] += 1
-        sums[path[at], 1] += size[at]
-        sums[path[at], 2] += linked[at]
-        sums[path[at], 3] += prose[at]
-        sums[path[at], 4] += first_copy[at] != at
+def look_alikes(features: Array, rows: Rows) -> Array:
+    """Gives, for each block, how often the most repeated box around it occurs."""
+    outline, first_copy = features.outline, rows.integers(features.first_copy)
+    size, link, prose = rows.floats(features.size), rows.floats(features.link), rows.floats(features.prose)
+    path, paths = rows.integers(outline.path), rows.integers(outline.paths)
+    levels, box, counts = (
+        rows.integers(outline.levels),
+        rows.integers(outline.box),
+        rows.integers(outline.counts),
+    )
+    count, boxes = outline.blocks, outline.boxes
+    sums, all_prose = rows.zeros(5 * boxes), rows.floats(features.totals)[2 * boxes]
+    for at in range(count):
+        sums[5 * path[at]] += 1
+        sums[5 * path[at] + 1] += size[at]
+        sums[5 * path[at] + 2] += size[at] * link[at]
+        sums[5 * path[at] + 3] += prose[at]
+        sums[5 * path[at] + 4] += first_copy[at] != at
     # Posts, comments and cards are boxes of several blocks that repeat.
-    several = outline.counts > 2
-    of_boxes = np.bincount(outline.paths, several)[outline.paths] * several
-    of_blocks = outline.highest(of_boxes)[outline.box]
-    repeats, most_repeats, all_prose = of_boxes.data, of_blocks.data, features.totals[2, 0]
-    rows = Rows(len(path))
-    for at in range(len(path)):
-        count = sums[path[at], 0]
-        rows.put(count)
-        rows.put(sums[path[at], 1] / count)
-        rows.put(sums[path[at], 2] / sums[path[at], 1])
-        rows.put(sums[path[at], 3] / (all_prose + 1))
-        rows.put(sums[path[at], 4] / count)
+    on_path, repeats, highest = rows.zeros(boxes), rows.zeros(boxes), rows.zeros(boxes)
+    for number in range(boxes):
+        on_path[paths[number]] += counts[number] > 2
+    for number in range(boxes):
+        repeats[number] = highest[number] = on_path[paths[number]] if counts[number] > 2 else 0
+    outline.handed_down(highest)
+    of_blocks = np.empty(count)
+    most_repeats = rows.floats(of_blocks)
+    for at in range(count):
+        first, most_repeats[at] = 5 * path[at], highest[box[at]]
+        rows.begin(at)
+        rows.put(sums[first])
+        rows.put(sums[first + 1] / sums[first])
+        rows.put(sums[first + 2] / sums[first + 1])
+        rows.put(sums[first + 3] / (all_prose + 1))
+        rows.put(sums[first + 4] / sums[first])
         rows.put(most_repeats[at])
-        rows.put(repeats[levels[0, at]])
-        rows.put(repeats[levels[1, at]])
-    return of_blocks, rows.matrix()
+        rows.put(repeats[levels[at]])
+        rows.put(repeats[levels[count + at]])
+    return of_blocks

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from lxml import etree
-
 from crawler.extraction.body import blocks, elements
 from crawler.extraction.body.blocks import LINE_BREAK, Box, Layout
+from crawler.extraction.body.cursor import Cursor
 from crawler.extraction.body.cutter import Cutter
 from crawler.extraction.body.elements import (
     FLAG_TAGS,
@@ -29,7 +28,7 @@ from crawler.extraction.body.structures import ATTRIBUTES, Structures
 from crawler.html.page import Element
 from crawler.html.visibility import HEADINGS, is_hidden
 
-# Named again so that they are C numbers when compiled.
+# Named again so that they are C variables when compiled.
 _BOX, _PRE, _INLINE, _LINK = elements.BOX, elements.PRE, elements.INLINE, elements.LINK
 _BREAK, _MEDIA, _SKIP, _LINE = elements.BREAK, elements.MEDIA, elements.SKIP, elements.LINE
 _FLAGS, _LINK_SHIFT = blocks.FLAGS, blocks.LINK_SHIFT
@@ -37,6 +36,7 @@ _TELLING = frozenset({"hidden", "style", "id", "name", "role", "itemprop", *ATTR
 _PERMALINKS = frozenset({"¶", "#", "§", "🔗", "⚓", "\uf0c1", "↩", "↩\ufe0e", "↩\ufe0f", "↑", "^", "⤴"})
 _TABLE_PARTS = frozenset({"table", "tbody", "tr", "td"})
 _NAME_LENGTH = 200
+_KINDS, _FLAG_TAGS = KINDS, FLAG_TAGS
 
 
 def read_layout(
@@ -62,18 +62,19 @@ class _Walk(Cutter):
         self.code_is_line = False
 
     def read(self, root: Element) -> None:
-        walker = etree.iterwalk(root, events=("start", "end"))
-        for event, element in walker:
-            if event == "end":
+        cursor = Cursor(root)
+        while cursor.advance():
+            element = cursor.element
+            if cursor.is_end:
                 self.close(element)
                 if self.counted_tails and element in self.counted_tails:
                     continue
-                if self.stack and not (self.in_code and self.left_out and element.tag in _TABLE_PARTS):
-                    self.add_text(element.tail)
-            elif not self.open(element):
-                walker.skip_subtree()
+                if self.stack and not (self.in_code and self.left_out and cursor.tag() in _TABLE_PARTS):
+                    self.add_text(cursor.text(self.pending or self.in_code))
+            elif not self.open(cursor, element):
+                cursor.skip()
             elif not (self.in_code and self.left_out and _only_indents(element)):
-                self.add_text(element.text)
+                self.add_text(cursor.text(self.pending or self.in_code))
         self.end_block()
 
     def finish(self) -> None:
@@ -88,49 +89,47 @@ class _Walk(Cutter):
             self.close(note)
         self.ends[0] = len(self.blocks)
 
-    def open(self, element: Element) -> bool:
+    def open(self, cursor: Cursor, element: Element) -> bool:
         """Whether the element's content is to be read. `guess` is a kind that takes a closer look."""
-        tag, name, hidden, guess = element.tag, "", False, 0
-        kind = KINDS.get(tag, -1)
+        tag, name, hidden, guess = cursor.tag(), "", False, 0
+        kind = _KINDS.get(tag, -1)
         if kind < 0:
             # A custom element is a box unless it stands inside a sentence.
             kind = _BOX if "-" in tag and not self.pending and len(element) else _INLINE
         elif kind > _SKIP:
             kind, guess = _INLINE, kind
-        elif kind == _SKIP and tag == "script" and element.get("type", "").startswith("math/"):
+        elif kind == _SKIP and tag == "script" and cursor.get("type").startswith("math/"):
             guess = elements.FORMULA
         if not self.stack:
             kind, guess = _BOX if kind in (_INLINE, _LINK) else kind, 0
-            name = element.get("class", "")[:_NAME_LENGTH]
-        elif kind != _SKIP and (keys := element.keys()):
+            name = cursor.get("class")[:_NAME_LENGTH]
+        elif kind != _SKIP and (keys := cursor.keys()):
             if "class" in keys:
-                name = element.get("class", "")[:_NAME_LENGTH]
+                name = cursor.get("class")[:_NAME_LENGTH]
                 if (meaning := kind_by_class(name)) is not None:
                     kind, guess = (_SKIP, 0) if meaning == _SKIP else (kind, guess or meaning)
-            if kind != _SKIP and not _TELLING.isdisjoint(keys):
+            if kind != _SKIP and _is_telling(keys):
                 hidden = ("style" in keys or "hidden" in keys) and is_hidden(element)
-                if not ATTRIBUTES.isdisjoint(keys) or (
-                    "role" in keys and element.get("role") in elements.ROLES
-                ):
+                if not ATTRIBUTES.isdisjoint(keys) or cursor.get("role") in elements.ROLES:
                     tag, kind, guess = self.structures.by_attributes(self, element, tag, kind, guess)
-                own_id = element.get("id") if "id" in keys else None
+                own_id = cursor.get("id") if "id" in keys else None
                 if own_id is not None:
                     self.ids.setdefault(own_id, len(self.runs))
                 if kind == _LINK and "name" in keys:
-                    self.ids.setdefault(element.get("name", ""), len(self.runs))
+                    self.ids.setdefault(cursor.get("name"), len(self.runs))
                 if kind == _BOX and not self.in_code:
                     if own_id is not None:
                         name = f"{name} {own_id[:_NAME_LENGTH]}"
                     for key in ("role", "itemprop"):
                         if key in keys:
-                            name = f"{name} {element.get(key, '')[:_NAME_LENGTH]}"
+                            name = f"{name} {cursor.get(key)[:_NAME_LENGTH]}"
                     if hidden or own_id in self.controlled:
                         hidden = not self.structures.opens(self, element, name) and hidden
                     if tag == "div" and "style" in keys and is_styled_as_code(element):
                         tag, kind, guess = "pre", _PRE, 0
                 elif hidden:
                     kind, guess = _SKIP, guess if guess == elements.SIDENOTE else 0
-                elif kind == _INLINE and "style" in keys and "display" in element.get("style", ""):
+                elif kind == _INLINE and "style" in keys and "display" in cursor.get("style"):
                     guess = guess or elements.STYLED
         is_left_out = (bool(self.left_out) and element in self.left_out) or (
             bool(self.counts) and element in self.counts
@@ -189,8 +188,8 @@ class _Walk(Cutter):
             self.add_run("", -len(self.elements))
             self.elements.append(element)
             return tag == "embed"  # libxml2 does not know that <embed> is empty
-        elif tag in FLAG_TAGS:
-            self.style |= FLAG_TAGS[tag]
+        elif flag := _FLAG_TAGS.get(tag, 0):
+            self.style |= flag
             if tag == "sup" and not self.in_code and LABEL.fullmatch(element.text or ""):
                 self.layout.marks[len(self.runs)] = ""
         elif tag == "button" and (self.in_code or self.boxes[self.box].tag not in LABELLED_BY_BUTTON):
@@ -219,6 +218,13 @@ class _Walk(Cutter):
             self.elements.append(element)
             self.layout.hrefs.append(href)
         return True
+
+
+def _is_telling(keys: list[str]) -> bool:
+    for key in keys:  # noqa: SIM110 (compiled, the loop is quicker than a call)
+        if key in _TELLING:
+            return True
+    return False
 
 
 def _after_break(runs: list[str]) -> bool:

@@ -42,7 +42,7 @@ class Writer:
     ) -> None:
         """`notes` has the label for the first run of each block of a footnote. `heading` shows the headline."""
         self.inlines = Inlines(page, layout)
-        self._layout = layout
+        self._layout, self._boxes = layout, layout.boxes
         self._text: list[str] = []
         self._markdown: list[str] = []
         self._html: list[str] = []
@@ -53,9 +53,12 @@ class Writer:
         if headline := " ".join((headline or "").split()):
             html = f"<h1{self._id(heading) if heading else ''}>{escape_html(headline)}</h1>"
             self._add((), "", markup.heading(1, markup.escape_text(headline)), html)
+        self._write_all(_join_listings(layout.boxes, blocks), notes)
+
+    def _write_all(self, blocks: list[Block], notes: dict[int, str]) -> None:
         frames = self._frames(0)
         note, depth = _Frame("note"), 0
-        for block in _join_listings(layout, blocks):
+        for block in blocks:
             table_frames, frames = frames, self._frames(block.box)
             if notes and block.start in notes:
                 # A note leaves the list or the table that it stood in.
@@ -71,7 +74,7 @@ class Writer:
                 self._write(block, frames[:-1] if table else frames)
                 continue
             self._table = table
-            if layout.boxes[block.box].tag in CODE_TAGS and block.text:
+            if self._boxes[block.box].tag in CODE_TAGS and block.text:
                 markdown, html = markup.code_span(block.text), f"<code>{escape_html(block.text)}</code>"
             else:
                 markdown, html = self.inlines.write(block)
@@ -85,7 +88,7 @@ class Writer:
 
     def _frames(self, number: int) -> tuple[_Frame, ...]:
         """The lists, items and quotes around a box, outermost first; a table of data comes last."""
-        boxes, unknown = self._layout.boxes, []
+        boxes, unknown = self._boxes, []
         while number not in self._frames_by_box:
             unknown.append(number)
             number = boxes[number].parent
@@ -117,9 +120,10 @@ class Writer:
             self._table = None
 
     def _write(self, block: Block, frames: tuple[_Frame, ...]) -> None:
-        tag = self._layout.boxes[block.box].tag
+        box = self._boxes[block.box]
+        tag = box.tag
         if tag in CODE_TAGS and block.text:
-            language = language_of(self._layout.boxes[block.box].element)
+            language = language_of(box.element)
             marked = f' class="language-{language}"' if language else ""
             html = f"<pre><code{marked}>{escape_html(block.text)}</code></pre>"
             self._add(frames, block.text, markup.code_block(block.text, language), html)
@@ -136,7 +140,7 @@ class Writer:
                 f"<{tag}{self._id(block)}>{html}</{tag}>",
             )
             return
-        alone = self._layout.ends[block.box] - self._layout.boxes[block.box].start == 1
+        alone = self._layout.ends[block.box] - box.start == 1
         if not (alone and block.text and frames and frames[-1].tag == tag != "blockquote"):
             html = f"<p>{html}</p>"
         self._add(frames, block.text, markup.escape_line_starts(markdown).replace("\n", "  \n"), html)
@@ -145,7 +149,7 @@ class Writer:
         """The heading's own id, else that of an anchor in it or of the section that it opens."""
         if not self._ids:
             self._ids = {run: name for name, run in self._layout.ids.items()}
-        name = self._layout.boxes[heading.box].element.get("id")
+        name = self._boxes[heading.box].element.get("id")
         for run in range(heading.start, heading.end):
             name = name or self._ids.get(run)
         return f' id="{markup.escape_attribute(name)}"' if name and _ID.fullmatch(name) else ""
@@ -225,13 +229,13 @@ def _number(text: str | None) -> int | None:
     return int(text) if text and text.isdecimal() and len(text) < 8 else None
 
 
-def _join_listings(layout: Layout, blocks: Sequence[Block]) -> list[Block]:
+def _join_listings(boxes: list[Box], blocks: Sequence[Block]) -> list[Block]:
     """Pieces of code that are set as <code>, one below the other, are one listing with the output among them."""
     joined: list[Block] = []
     pieces: list[str] = []
     last: Box | None = None
     for block in blocks:
-        box = layout.boxes[block.box]
+        box = boxes[block.box]
         if (
             last
             and box.tag == "pre" == last.tag
@@ -241,10 +245,10 @@ def _join_listings(layout: Layout, blocks: Sequence[Block]) -> list[Block]:
             pieces.append(block.text)
         else:
             if len(pieces) > 1:
-                joined[-1] = joined[-1]._replace(text="\n".join(pieces))
+                joined[-1] = joined[-1].with_text("\n".join(pieces))
             joined.append(block)
             pieces = [block.text]
         last = box
     if len(pieces) > 1:
-        joined[-1] = joined[-1]._replace(text="\n".join(pieces))
+        joined[-1] = joined[-1].with_text("\n".join(pieces))
     return joined

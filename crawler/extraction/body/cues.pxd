@@ -1,4 +1,0 @@
-cimport cython
-
-@cython.locals(found=object)
-cpdef read_phrase(str text)

@@ -1,1 +1,0 @@
-cpdef bint holds_no_content(menu) except -1

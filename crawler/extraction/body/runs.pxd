@@ -1,1 +1,0 @@
-cpdef str tidy_prose(str text)
