@@ -20,7 +20,8 @@ from crawler.extraction.body import letters, scoring
 from crawler.extraction.body.forest import _FIRST_OPEN_LEAF
 from crawler.extraction.body.model import load_model
 from crawler.extraction.metadata.language import _KINDS
-from crawler.html import strings
+from crawler.html import index, strings
+from crawler.html.page import Page
 
 PACKAGE = Path(crawler.__file__).parent
 pytestmark = pytest.mark.skipif(compiled.BUILT not in strings.__file__, reason="run python hatch_build.py")
@@ -30,7 +31,7 @@ def plain(module):
     return runpy.run_path(str(PACKAGE.parent.joinpath(*module.__name__.split(".")).with_suffix(".py")))
 
 
-STRINGS, HASHING, LETTERS, SCORING = map(plain, (strings, hashing, letters, scoring))
+STRINGS, HASHING, LETTERS, SCORING, INDEX = map(plain, (strings, hashing, letters, scoring, index))
 TEXTS = st.one_of(
     st.text(st.characters(exclude_categories=())),
     st.text("ab Z9 07\n\t\x1c\x85\xa0é.,&", max_size=400),
@@ -90,6 +91,24 @@ def tangle(choose, depth):
     name = choose.choice(["", "", "content", "comment", "sidebar", "post", "footer", "sr-only"])
     inner = "".join(tangle(choose, depth - 1) for _ in range(choose.randint(0, 4)))
     return f'<{tag} class="{name}" href="/p/{choose.randrange(9)}#s">{inner}</{tag}>'
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_twins_agree_on_the_elements_of_a_tree(seed):
+    odd = (
+        "<a href onclick='go()' class='été post'>x<!-- -->y</a><ü-ñ data-src class>&#0;</ü-ñ><a rel=next></a>"
+    )
+    tree = Page(f"<html class=post>{tangle(random.Random(seed), 5)}{odd * (seed % 3)}").tree
+    tags = ("a", "h1", "p", "html")
+    ours, theirs = (kind(tree, frozenset(tags)) for kind in (index.Index, INDEX["Index"]))
+    assert ours.of("h1", "a") == theirs.of("h1", "a")
+    assert ours.read(tags, ("", "href", "class", "rel")) == theirs.read(tags, ("", "href", "class", "rel"))
+    for part in ("post", "té", "ent", "contentcomment"):
+        assert ours.with_class(part, 5) == theirs.with_class(part, 5)
+    for names in (("onclick",), ("data-src", "href")):
+        assert ours.having(*names) == theirs.having(*names)
+    with pytest.raises(KeyError):
+        ours.of("div")
 
 
 def test_an_edited_or_half_built_package_runs_uncompiled_and_extracts_the_same(tmp_path):

@@ -63,7 +63,7 @@ def fit_models(examples: list[Example]) -> list[Model]:
     in_context = _fit_folds(table, labels[None], weights, block_folds, IN_CONTEXT)
 
     # An expert learns from the pages of its kind, and from those that will be taken for them.
-    shares = np.array([expert_shares(a) + expert_shares(b) for a, b in zip(told, is_kind.T, strict=True)]) / 2
+    shares = np.mean([[*map(expert_shares, kinds)] for kinds in (told, is_kind.T)], axis=0)
     shares[shares < 0.05] = 0
     starts = [SHARED * forest.log_odds(table.T)[0] for forest in in_context]
     experts = [

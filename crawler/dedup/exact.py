@@ -9,5 +9,8 @@ from crawler.model.urls import digest
 def content_hash(text: str) -> str:
     """Spacing, letter case and character width do not count."""
     # Both steps are quick for a line in ASCII, and slow for a whole text with one other character in it.
-    lines = [normalize("NFKC", squeeze(line)).casefold() for line in text.split("\n")]
+    lines = [
+        line.lower() if line.isascii() else normalize("NFKC", squeeze(line)).casefold()
+        for line in text.split("\n")
+    ]
     return digest(squeeze(" ".join(lines)))

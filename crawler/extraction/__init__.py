@@ -21,6 +21,7 @@ from crawler.html.page import Element, Page, check_page
 from crawler.html.relative_dates import resolve_date
 from crawler.html.strings import has_any
 from crawler.model.document import Document
+from crawler.util.turns import end_stage
 
 if TYPE_CHECKING:
     from crawler.templates import Template
@@ -154,7 +155,9 @@ def extract_page(
     if document.text:
         document.markdown = document.markdown or literal_markdown(document.title, document.text)
         document.html = document.html or literal_html(document.title, document.text)
+    end_stage()
     describe_text(document)
+    end_stage()
     if kind == "html":
         document.attachments = document.attachments or find_attachments(page, document)
     if kind in ("html", "text"):
@@ -165,6 +168,7 @@ def extract_page(
         document.warnings.append(
             f"thin text: {len(document.text.strip())} characters, under {THIN_CHARACTERS}"
         )
+    end_stage()
     return document
 
 
@@ -184,6 +188,7 @@ def _web_page(
     page: Page, extractor: str, title: str | None, body: Sequence[Element], boilerplate: Collection[Element]
 ) -> Document:
     metadata = Metadata(page, title)
+    end_stage()
     url = page.url or next(metadata.declared.meta("og:url"), None)
     if is_wechat_article(url) and (article := parse_wechat(page, title, body)):
         return article

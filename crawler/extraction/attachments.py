@@ -62,6 +62,8 @@ _WRITTEN_LINK = re.compile(
 )
 _LITERAL = re.compile(r"""(?<=["'|,])[^"'|,\s<>+]{1,2000}(?=["'|,])""")
 _ATTRIBUTES = frozenset({"pdfsrc", "data-pdf", "data-file", "data-url", "data-href", "data-src"})
+_LEADING = ("a", "area", "button", "iframe", "frame", "embed", "object", "param", "script")
+_HOLDING = frozenset({"div", "span", "li", "td", "p", "input"})
 _SHORT_PAGE = 600
 _LONGEST_SCRIPT = 20_000
 """A longer one is a program or a page's whole data, and no template's line that writes a link."""
@@ -132,12 +134,10 @@ def with_attachments(
 def _candidates(page: Page, is_short: bool) -> Iterator[_Candidate]:
     """A short page's content is likely to be in a file, so it repays a look at every element."""
     has_labels = is_short or "附" in page.text
-    for element in page.tree.iter(
-        "a", "area", "button", "iframe", "frame", "embed", "object", "param", "script"
-    ):
-        if (tag := element.tag) in ("a", "area", "button"):
-            href = element.get("href", "").strip()
-            if element.get("onclick") or href[:11].lower() == "javascript:":
+    for element, tag, href, onclick in page.index.read(_LEADING, ("href", "onclick")):
+        if tag in ("a", "area", "button"):
+            href = href.strip() if href else ""
+            if onclick or href[:11].lower() == "javascript:":
                 yield from _clicked(page, element)
             elif _may_be_a_file(element, href, has_labels):
                 yield _Candidate(element, href, _text(element))
@@ -147,8 +147,8 @@ def _candidates(page: Page, is_short: bool) -> Iterator[_Candidate]:
             for name in ("src", "data", "value", "data-src"):
                 if href := element.get(name, "").strip():
                     yield _Candidate(element, href, is_embedded=True)
-    for element in page.tree.iter("div", "span", "li", "td", "p", "input") if has_labels else ():
-        for name in map(str, element.keys()):
+    for element in page.index.having("onclick", *_ATTRIBUTES) if has_labels else ():
+        for name in map(str, element.keys()) if element.tag in _HOLDING else ():
             if name == "onclick":
                 yield from _clicked(page, element)
             elif name in _ATTRIBUTES and _FILE.search(href := element.get(name, "")):

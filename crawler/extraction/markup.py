@@ -84,7 +84,9 @@ def code_block(code: str, language: str) -> str:
 
 
 def _fence(code: str, least: int) -> str:
-    return "`" * max(least, max(map(len, _BACKTICKS.findall(code)), default=0) + 1)
+    if "`" not in code:
+        return "`" * least
+    return "`" * max(least, max(map(len, _BACKTICKS.findall(code))) + 1)
 
 
 def destination(url: str) -> str:

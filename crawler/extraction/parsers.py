@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from crawler.errors import BadInputError, CrawlerError, PageError
 from crawler.html.page import Page
 from crawler.model.document import Document
+from crawler.util.turns import uninterrupted
 
 
 class Parser:
@@ -50,7 +51,8 @@ def parse_with(paths: Sequence[str], page: Page, media_type: str) -> Document | 
         if not parser.takes(page.url, media_type):
             continue
         try:
-            document = parser.parse(page)
+            with uninterrupted():
+                document = parser.parse(page)
         except CrawlerError:
             raise
         except Exception as error:

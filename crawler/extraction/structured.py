@@ -43,7 +43,7 @@ def add_structure(
     found, pager = Structure(), Pager(page)
     written = {} if pager.next else written_turns(page) or {}
     document.next_page = _absolute(page, document.next_page) or pager.next or next(iter(written), None)
-    document.structured = document.structured or linked_data(page.tree)
+    document.structured = document.structured or linked_data(page)
     has_rows = bool(document.records)
     if read:
         _apply(document, found, *read)

@@ -107,12 +107,12 @@ def assigned_in(code: str) -> Iterator[Any]:
             yield data
 
 
-def linked_data(tree: Element) -> list[dict[str, Any]]:
+def linked_data(page: Page) -> list[dict[str, Any]]:
     """The page's JSON-LD objects."""
     found: list[Any] = []
     room = _MOST_LINKED_CHARACTERS
-    for script in tree.iter("script"):
-        if "ld+json" in script.get("type", "").lower() and len(code := script.text or "") <= room:
+    for script, _, kind in page.index.read(("script",), ("type",)):
+        if kind and "ld+json" in kind.lower() and len(code := script.text or "") <= room:
             room -= len(code)
             data = data_of(code.replace("<![CDATA[", "").replace("<!--", "", 1).lstrip("/* \t\r\n"))
             found += data if isinstance(data, list) else [data]

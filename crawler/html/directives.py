@@ -3,19 +3,21 @@
 import re
 from collections.abc import Collection, Iterable
 
-from crawler.html.page import Element
+from crawler.html.page import Page
 
 _TAKES_A_VALUE = frozenset({"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"})
 _AGENT = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)", re.DOTALL)
 
 
-def find_directives(tree: Element | None, headers: Iterable[str], agents: Collection[str]) -> set[str]:
+def find_directives(page: Page | None, headers: Iterable[str], agents: Collection[str]) -> set[str]:
     """Those of `noindex` and `nofollow` that address every robot or one of `agents`."""
     values = list(headers)
-    for meta in () if tree is None else tree.iter("meta"):
-        name = (meta.get("name") or meta.get("http-equiv") or "").strip().lower()
+    for _, _, name, header, content in (
+        page.index.read(("meta",), ("name", "http-equiv", "content")) if page else ()
+    ):
+        name = (name or header or "").strip().lower()
         if name in ("robots", "x-robots-tag") or name in agents:
-            values.append(meta.get("content", ""))
+            values.append(content or "")
     words = {word for value in values for word in _words_for(value.lower(), agents)}
     return {"noindex", "nofollow"} if "none" in words else words & {"noindex", "nofollow"}
 

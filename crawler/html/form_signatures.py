@@ -11,7 +11,7 @@ _DIGITS = re.compile(r"\d+")
 
 def form_signatures(page: Page) -> list[str]:
     """Equal for a form that a site repeats on its pages. Every crawled page pays for this."""
-    return [_signature(page, form) for form in islice(page.tree.iter("form"), FORMS_A_PAGE)]
+    return [_signature(page, form) for form in page.index.of("form")[:FORMS_A_PAGE]]
 
 
 def _signature(page: Page, form: Element) -> str:

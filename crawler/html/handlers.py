@@ -81,7 +81,7 @@ def target_of(page: Page, element: Element) -> str | None:
 
 @lru_cache(maxsize=1)
 def _functions(page: Page) -> dict[str, tuple[list[str], str]]:
-    codes = (script.text or "" for script in page.tree.iter("script"))
+    codes = (script.text or "" for script in page.index.of("script"))
     return {
         found[1]: ([name.strip() for name in found[2].split(",")], found[3])
         for code in codes

@@ -9,6 +9,7 @@ from crawler.model.entries import Link
 from crawler.model.urls import take_credentials
 
 _NAVIGATING_RELS = frozenset({"next", "prev", "previous", "first", "last", "up", "index", "contents"})
+_LINKING = ("a", "area", "frame", "iframe", "link", "meta")
 _REFRESH = re.compile(r"\s*([\d.]+)\s*[;,\s]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -23,13 +24,12 @@ def find_links(page: Page, *, nofollow: bool = False) -> tuple[list[Link], bool]
     A link that may not be followed has the type `nofollow`, so that `why` can name the rule.
     """
     hrefs: dict[str, bool] = {}
-    for element in page.tree.iter("a", "area", "frame", "iframe", "link", "meta"):
-        tag, rel = element.tag, element.get("rel")
+    for element, tag, href, rel in page.index.read(_LINKING, ("href", "rel")):
         rels = rel.lower().replace(",", " ").split() if rel else ()
         if tag == "a" or tag == "area":
-            href = element.get("href") or element.get("xlink:href")
+            href = href or element.get("xlink:href")
         elif tag == "link":
-            href = None if _NAVIGATING_RELS.isdisjoint(rels) else element.get("href")
+            href = None if _NAVIGATING_RELS.isdisjoint(rels) else href
         elif tag == "meta":
             refresh = (
                 _REFRESH.match(element.get("content", "")) if _is_refresh(element.get("http-equiv")) else None
@@ -72,9 +72,8 @@ def find_refresh(page: Page, header: str | None = None) -> Refresh | None:
     values = [header] if header else []
     values += [
         meta.get("content", "")
-        for meta in page.tree.iter("meta")
-        if _is_refresh(meta.get("http-equiv"))
-        and next(meta.iterancestors("noscript", "template"), None) is None
+        for meta, _, header in page.index.read(("meta",), ("http-equiv",))
+        if _is_refresh(header) and next(meta.iterancestors("noscript", "template"), None) is None
     ]
     for value in values:
         if (match := _REFRESH.match(value)) and (url := page.absolute(_unquoted(match[2].strip()))):

@@ -1,5 +1,6 @@
 """A downloaded page, decoded and parsed at most once however many readers it has."""
 
+import codecs
 import re
 from functools import cached_property, lru_cache
 
@@ -9,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 from crawler import limits
 from crawler.errors import PageError, check_type
 from crawler.html import trees
+from crawler.html.index import Index
 from crawler.html.sniff import HEAD_BYTES, declared_type, size_limit
 from crawler.model.urls import resolve
 
@@ -18,8 +20,13 @@ Element = etree._Element
 _EARLY_END = re.compile(rb"</[BbHh](?i:(?<=b)ody|(?<=h)tml)\s*>")
 # A link that leads to the same place from every page of a folder. Most of a page's links were on the page before.
 _FROM_FOLDER = re.compile(r"(?:https?://|[./]|[\w-]++(?![\w+.\t\n\r-]*+:)).*")
+_IN_FOLDER = re.compile(r"(https?://[\w.:-]+/(?:[\w.%-]*/)*)\w[\w.%-]*")
 _REMEMBERED_LENGTH = 300
 _resolve_again = lru_cache(maxsize=8192)(resolve)
+_INDEXED_TAGS = """
+    a area base button embed form frame h1 h2 h3 h4 h5 iframe link meta object param script template time title
+"""
+_INDEXED = frozenset(_INDEXED_TAGS.split())
 
 
 class Page:
@@ -71,26 +78,41 @@ class Page:
     @cached_property
     def tree(self) -> Element:
         """The <html> element, without comments, and with streamed parts and shadow trees in their places."""
-        source = _EARLY_END.sub(b"", self.text.encode("utf-8", "replace"))
+        return self._parsed[0]
+
+    @cached_property
+    def index(self) -> Index:
+        """Finds the tree's links, headings, scripts and the like without another walk."""
+        return self._parsed[1]
+
+    @cached_property
+    def _parsed(self) -> tuple[Element, Index]:
+        source = _EARLY_END.sub(b"", self._in_utf8())
         root = _parse(source, remove_comments=True)
-        templates = list(root.iter("template"))
-        if any(map(trees.is_streamed, templates)):
+        trees.open_body(root)
+        index = Index(root, _INDEXED)
+        if any(map(trees.is_streamed, index.of("template"))):
             root = _parse(source, remove_comments=False)
             trees.place_streamed_parts(root)
             etree.strip_tags(root, etree.Comment)
-            templates = list(root.iter("template"))
-        trees.open_body(root)
+            trees.open_body(root)
+            index = Index(root, _INDEXED)
+        shadows = [one for one in index.of("template") if one.get("shadowrootmode") or one.get("shadowroot")]
         # Innermost first, so that a slot is filled by its own host.
-        for template in reversed(templates):
-            if template.get("shadowrootmode") or template.get("shadowroot"):
-                trees.attach_shadow_root(template)
-        return root
+        for template in reversed(shadows):
+            trees.attach_shadow_root(template)
+        return root, Index(root, _INDEXED) if shadows else index
+
+    def _in_utf8(self) -> bytes:
+        is_utf8 = self.encoding == "utf-8" and "\ufffd" not in self.text
+        if is_utf8 and isinstance(self.body, bytes) and not self.body.startswith(codecs.BOM_UTF8):
+            return self.body
+        return self.text.encode("utf-8", "replace")
 
     @cached_property
     def base_url(self) -> str | None:
         """What relative links resolve against: the first <base href>, wherever it stands, else the URL."""
-        for base in self.tree.iter("base"):
-            href = base.get("href")
+        for base, _, href in self.index.read(("base",), ("href",)):
             if href is not None and next(base.iterancestors("template"), None) is None:
                 return resolve(href, self.url, self.encoding) or self.url
         return self.url
@@ -103,11 +125,10 @@ class Page:
 
     @cached_property
     def _folder(self) -> str | None:
-        return (
-            resolve("./", self.base_url)
-            if self.base_url and len(self.base_url) < _REMEMBERED_LENGTH
-            else None
-        )
+        if not self.base_url or len(self.base_url) >= _REMEMBERED_LENGTH:
+            return None
+        plain = _IN_FOLDER.fullmatch(self.base_url)
+        return _resolve_again("./", plain[1] if plain else self.base_url)
 
 
 def _parse(source: bytes, remove_comments: bool) -> Element:

@@ -28,6 +28,8 @@ RELATIVE = re.compile(
     rf"|({'|'.join(_DAYS_BACK.values())})(?![a-z])(?:,? ?(?:at |um |à )?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m\b)?)?)",
     re.I,
 )
+# A quick test that most lines fail.
+_SIGN = re.compile("|".join(["前|ago|vor|il y a|hace", *_DAYS_BACK.values()]))
 _NO_YEAR = (
     re.compile(r"(?<![\d年])(?<!年 )(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]"),
     re.compile(r"(?<![\d./-])(?P<month>\d\d?)-(?P<day>\d\d)(?: \d\d?:\d\d|\]?$)"),
@@ -39,7 +41,7 @@ _BEIJING = timezone(timedelta(hours=8))
 
 
 def find_relative(text: str) -> re.Match[str] | None:
-    if found := RELATIVE.search(text):
+    if _SIGN.search(text.lower()) and (found := RELATIVE.search(text)):
         return found
     matches = filter(None, (form.search(text) for form in _NO_YEAR))
     return next((found for found in matches if _month(found["month"])), None)

@@ -3,14 +3,10 @@
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from lxml import etree
-
 from crawler import limits
 from crawler.html.handlers import called, code_of, is_labelled_action, spelled_out
-from crawler.html.page import Element, Page
+from crawler.html.page import Page
 from crawler.model.urls import route_of, take_credentials, url_key, with_route
-
-_HANDLERS = etree.XPath("descendant::*/@onclick/..")
 
 
 def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shell: bool = False) -> list[str]:
@@ -19,7 +15,7 @@ def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shel
     if drawn is None:
         urls = [url for href in hrefs if (url := page.absolute(href))]
     else:
-        hrefs += [*drawn, *(href for link in page.tree.iter("a") if route_of(href := link.get("href", "")))]
+        hrefs += [*drawn, *(href for link in page.index.of("a") if route_of(href := link.get("href", "")))]
         urls = _without_anchors(
             page, [with_route(url, href) for href in hrefs if (url := page.absolute(href))]
         )
@@ -28,17 +24,15 @@ def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shel
 
 
 def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
-    found = _HANDLERS(page.tree)
-    assert isinstance(found, list)
-    elements = [element for element in found if isinstance(element, Element)]
+    elements = page.index.having("onclick")
     if "cript:" in page.text:
-        elements += [link for link in page.tree.iter("a") if "cript:" in link.get("href", "")]
+        elements += [link for link, _, href in page.index.read(("a",), ("href",)) if "cript:" in (href or "")]
     for element in elements:
         if (hrefs := list(spelled_out(code_of(element)))) and not is_labelled_action(element):
             yield from hrefs
         if built := called(page, element):
             yield built
-    for script in page.tree.iter("script") if in_scripts else ():
+    for script in page.index.of("script") if in_scripts else ():
         yield from spelled_out(script.text or "")
 
 

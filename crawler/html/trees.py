@@ -31,7 +31,7 @@ _IN_HEAD = frozenset(
 
 def open_body(root: Element) -> None:
     """Where <body> or </head> is left out, libxml2 keeps the elements that HTML 4 lacked in the head."""
-    head = root.find("head")
+    head = next(root.iterchildren("head"), None)
     strays = [] if head is None else [child for child in head if child.tag not in _IN_HEAD]
     if not strays:
         return

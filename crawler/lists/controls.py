@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from crawler.html.page import Element
+from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.lists.labels import ARROWS, HINT, OPENINGS
 from crawler.lists.numbers import NUMBER
@@ -33,30 +33,29 @@ class Controls:
     numbered: list[Element] = field(default_factory=list)
 
 
-def controls_of(tree: Element, here: str) -> Controls:
+def controls_of(page: Page, here: str) -> Controls:
     found = Controls()
     # A first page has no number, so on a numbered page the way back may have none.
     numbered_here = _COUNTS_OR_ASKS.search(here.partition("://")[2].partition("/")[2]) is not None
     wordless = []
-    for link in tree.iter("a", "link"):
-        text = link.text
+    for link, tag, text, href, relation in page.index.read(("a", "link"), ("", "href", "rel")):
         text = text.strip() if text else ""
         if not text and len(link):
             first = link[0]
             text = (first.text or "").strip() or (first.tail or "").strip()
         if not text:
-            wordless.append(link)
+            wordless.append((link, tag, href, relation))
         elif text[:3] in _OPENINGS or text[0] in _OPENINGS or text[-1] in _ENDINGS:
             if text[-1] in _ENDINGS or HINT.match(text.lower()):
                 _sort(link, found, numbered_here)
-        elif (relation := link.get("rel")) and ("next" in relation or "prev" in relation):
+        elif relation and ("next" in relation or "prev" in relation):
             found.worded.append((link, _text(link)))
     has_numbers = len(found.numbered) > 1
-    for link in wordless:
-        if link.tag == "link":
-            if link.get("rel", "").lower() in ("next", "prev", "previous"):
+    for link, tag, href, relation in wordless:
+        if tag == "link":
+            if relation and relation.lower() in ("next", "prev", "previous"):
                 found.worded.append((link, ""))
-        elif has_numbers or _has_small_number(link.get("href", "")):
+        elif has_numbers or _has_small_number(href or ""):
             _sort_wordless(link, found, numbered_here)
     # Pagers stand at the two ends of a list, so a page with thousands of such links keeps both ends.
     del found.worded[_MOST:-_MOST], found.numbered[_MOST:-_MOST]

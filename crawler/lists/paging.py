@@ -44,7 +44,7 @@ class Pager:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._here = page.url or page.base_url or ""
-        controls = controls_of(page.tree, self._here)
+        controls = controls_of(page, self._here)
         self._controls = controls.worded
         self._numbered = controls.numbered
         self._rows = rows_of(page, controls.numbered, self._here)
@@ -164,14 +164,14 @@ class Pager:
 
     @cached_property
     def _is_manual(self) -> bool:
-        relations = {link.get("rel", "").lower() for link in self._page.tree.iter("link")}
+        relations = {link.get("rel", "").lower() for link in self._page.index.of("link")}
         keyed = any(link.get("accesskey", "").lower() in ("n", "p") for link, _ in self._controls)
         return keyed or not relations.isdisjoint({"up", "contents", "toc", "chapter"})
 
     @cached_property
     def _is_list(self) -> bool:
         """Whether titles that link elsewhere make up much of the page, as they do not in an article."""
-        links = (link for link in self._page.tree.iter("a") if link.get("href"))
+        links = (link for link in self._page.index.of("a") if link.get("href"))
         titles = [size for link in links if (size := len("".join(map(str, link.itertext())).strip())) >= 8]
         prose = sum(len(paragraph.text or "") for paragraph in self._page.tree.iter("p"))
         return len(titles) >= 5 and sum(titles) > prose

@@ -111,7 +111,7 @@ def _lists_articles(page: Page) -> bool:
 
 
 def _whole(page: Page) -> str | None:
-    for meta in page.tree.iter("meta"):
+    for meta in page.index.of("meta"):
         if meta.get("property") == "og:url":
             return page.absolute(meta.get("content", ""))
     canonical = page.tree.find(".//link[@rel='canonical']")

@@ -49,7 +49,7 @@ def written_turns(page: Page) -> dict[str, int] | None:
 
     None if there is no such script; a last page has one, and no pages ahead.
     """
-    for script in page.tree.iter("script"):
+    for script in page.index.of("script"):
         code = script.text or ""
         if len(code) > 5000 or not ("htm" in code or "php" in code or "jsp" in code):
             continue
@@ -215,7 +215,7 @@ def unwritten_part(page: Page) -> str | None:
                 return "a pager that a script writes"
     if any(map(_writes_pager, page.tree.iterfind("body//script"))):
         return "a pager that a script writes"
-    codes = [script.text or "" for script in page.tree.iter("script")]
+    codes = [script.text or "" for script in page.index.of("script")]
     if _ENDLESS.search(page.text) or any(
         _ON_SCROLL.search(c) and _REQUESTS.search(c) and len(c) < 20_000 for c in codes
     ):
@@ -239,5 +239,5 @@ def _is_named_in_script(page: Page, element: Element) -> bool:
     if element.find("script") is not None:
         return True
     names = [name for name in (element.get("id"), *element.get("class", "").split()) if name]
-    codes = [f"{script.get('src', '')} {script.text or ''}" for script in page.tree.iter("script")]
+    codes = [f"{script.get('src', '')} {script.text or ''}" for script in page.index.of("script")]
     return any(name in code for name in names for code in codes) or bool(element.get("id") and codes)

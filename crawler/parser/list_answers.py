@@ -60,7 +60,7 @@ def read_step(download: Download, rules: Rules, query: Query, step: Step) -> Rea
     reading.content["fields"] = {name: [value] for name, value in query.values.items()} | reading.content[
         "fields"
     ]
-    directives = find_directives(page.tree if is_whole else None, download.robots_headers, rules.agents)
+    directives = find_directives(page if is_whole else None, download.robots_headers, rules.agents)
     nofollow = "nofollow" in directives and not rules.is_private and is_whole
     listed = rows_of(home, document)
     known: list[Link] = unpack_links(reading.links) if reading.links else []

@@ -30,6 +30,7 @@ from crawler.policy.walls import OPENING, known_wall
 from crawler.util.patterns import multiline
 from crawler.util.redact import one_line
 from crawler.util.spool import Spool
+from crawler.util.turns import end_stage
 
 if TYPE_CHECKING:
     from crawler.extraction.structured import Structure
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 _REDIRECT_SECONDS = 10
 _LARGEST_READ = 300 * 2**20
 SOFT_404 = "soft_404", 'it says "not found" with status 200 (detect_soft_404=false stores it)'
+_JSON = json.JSONEncoder(ensure_ascii=False, default=str)
 _HTML = ("text/html", "application/xhtml+xml")
 
 
@@ -180,12 +182,13 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     from crawler.recipes.pages import Listing, as_list, list_on, results_of, rows_of, with_rows
 
     is_html = download.media_type in _HTML
-    directives = find_directives(page.tree if is_html else None, download.robots_headers, rules.agents)
+    directives = find_directives(page if is_html else None, download.robots_headers, rules.agents)
     if rules.is_private:
         directives.clear()
     links: list[Link] = []
     cut, refresh = False, None
     if is_html:
+        end_stage()
         links, cut = find_links(page, nofollow="nofollow" in directives)
         refresh = find_refresh(page, download.refresh_header)
     if (
@@ -199,8 +202,10 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     if refresh and refresh.seconds == 0:
         return Reading(Outcome.REDIRECT, target=refresh.url)
 
+    end_stage()
     try:
         document, found = extract_document(page, rules, download.follows)
+        end_stage()
         if rules.is_list and is_html:
             found.part = None
             as_list(page, document)
@@ -237,12 +242,14 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     if not_found and says_nothing_else(document.text):
         return Reading(Outcome.FAILED, *SOFT_404, pack_links(links), opening=opening)
 
+    end_stage()
     links = mark_paging(links, found.turns | listing.turns, "nofollow" in directives)
     if cut:
         document.warnings.append(f"links past the limit of {limits.LINKS_A_PAGE} a page were not followed")
     content = record_content(
         document, page.body if download.spool and isinstance(page.body, bytes) else download.body
     )
+    end_stage()
     media = [item["url"] for item in document.media]
     # A calendar's pages differ in their dates alone, and only a URL with a number can be one of them.
     dateless = (
@@ -260,6 +267,7 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
         return reading
     reading.outcome, reading.content = Outcome.STORED, content
     reading.filled, reading.part = found.filled, asdict(found.part) if found.part else None
+    end_stage()
     reading.fingerprint = _fingerprint_of(content)
     return reading
 
@@ -318,7 +326,7 @@ def record_content(document: Document, body: bytes) -> dict[str, Any]:
     small = {
         name: value for name, value in content.items() if value and name not in ("markdown", "html", "text")
     }
-    content |= json.loads(json.dumps(small, ensure_ascii=False, default=str).encode("utf-8", "replace"))
+    content |= json.loads(_JSON.encode(small).encode("utf-8", "replace"))
     if len(body) > 200_000 or len(document.text) > 200_000 or len(document.html) > 200_000:
         for name in ("html", "structured", "records", "related_links", "media", "markdown", "fields", "text"):
             if len(json.dumps(content, ensure_ascii=False).encode("utf-8", "replace")) < limits.ROW_BYTES:
@@ -331,5 +339,5 @@ def record_content(document: Document, body: bytes) -> dict[str, Any]:
 
 
 def _titles(page: Page) -> list[str]:
-    firsts = (next(page.tree.iter(*tags), None) for tags in (("title",), ("h1", "h2")))
-    return ["".join(map(str, element.itertext())) for element in firsts if element is not None]
+    firsts = page.index.of("title")[:1] + page.index.of("h1", "h2")[:1]
+    return ["".join(map(str, element.itertext())) for element in firsts]

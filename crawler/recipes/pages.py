@@ -64,13 +64,16 @@ def list_on(page: Page, document: Document, recipe: "Recipe | None", is_drawn: b
     """Puts the rows that it finds into the document."""
     if not page.url:
         return Listing()
+    is_likely = document.page_type in _LISTS or len(document.text) <= _SHORT_TEXT
+    is_likely = is_likely or any(hint in page.text for hint in _HINTS)
+    if not (recipe or is_likely):
+        return Listing()
     step, query = Step(page.url), query_of(page.url, 0, 2)
     has_pager = bool(document.next_page)
     listing = _by_recipe(page, document, recipe, step, query) if recipe else Listing()
-    is_likely = document.page_type in _LISTS or len(document.text) <= _SHORT_TEXT
     if (recipe and (recipe.request or recipe.next_page)) or "html" not in (document.content_type or ""):
         return listing
-    if not (is_likely or any(hint in page.text for hint in _HINTS)):
+    if not (is_likely or document.page_type in _LISTS):
         return listing
     if not has_pager and not recipe and _from_islands(page, document, listing, step, query):
         return listing
@@ -166,7 +169,7 @@ def _from_islands(page: Page, document: Document, listing: Listing, step: Step, 
 def _from_controls(
     page: Page, document: Document, listing: Listing, step: Step, query: Query, is_drawn: bool
 ) -> None:
-    has_script = next(page.tree.iter("script"), None) is not None
+    has_script = bool(page.index.of("script"))
     if not has_script and "<form" not in page.text and "onclick" not in page.text:
         return
     control = next_control(page, with_links=True)

@@ -24,6 +24,7 @@ from crawler.extraction.body.selection import Selection
 from crawler.extraction.body.walk import read_layout
 from crawler.extraction.body.writer import Writer
 from crawler.html.page import Element, Page
+from crawler.util.turns import end_stage
 
 __all__ = ["Body", "find_body", "render_body"]
 
@@ -57,10 +58,14 @@ def find_body(
     if not 0 < len(layout.blocks) <= _MOST_BLOCKS:
         body = _by_trafilatura(page, headline, boilerplate) if extractor == "trafilatura" else None
         return body or _by_containers(page, layout, headline)
+    end_stage()
     headlines = find_headline(layout, headline)
     level_counters(layout, headlines)
     features = Features(layout, headlines, headline or "", read_head(page))
-    selection = Selection(layout, features, load_model().judge(features), headlines)
+    end_stage()
+    verdict = load_model().judge(features)
+    end_stage()
+    selection = Selection(layout, features, verdict, headlines)
     page_type = type_by_text(selection)
     # No other extractor does better on a list, or on a page with next to nothing on it.
     unsure = selection.confidence < _LOW_CONFIDENCE and not selection.is_small and page_type == "article"
@@ -71,9 +76,11 @@ def find_body(
         blocks = without_counters(layout, blocks, everywhere=page_type != "article")
         pictures = chosen_pictures(layout, selection)
         del features, selection
+        end_stage()
         body = _write(page, layout, blocks, pictures, headline, headlines, "blocks")
     if page_type != "article" and not (body.page_type == "multimedia" and len(body.links) < 3):
         body.page_type, body.fields = page_type, {}
+    end_stage()
     return body
 
 

@@ -1,6 +1,7 @@
 """Where the headline stands among the blocks."""
 
 import re
+from functools import lru_cache
 
 from crawler.extraction.body.blocks import CELLS, Layout
 from crawler.html.visibility import HEADINGS
@@ -8,6 +9,7 @@ from crawler.html.visibility import HEADINGS
 NOT_WORD = re.compile(r"[\W_]+")
 
 
+@lru_cache(maxsize=256)
 def key(text: str) -> str:
     """What two spellings of one title have in common."""
     return NOT_WORD.sub("", text).casefold()

@@ -21,11 +21,11 @@ SHARED = 0.5  # the part of the log odds of `in_context` that the experts start 
 _LEAST_SHARE = 0.15  # for an expert to be worth its time
 
 
-def expert_shares(kinds: Array) -> Array:
+def expert_shares(kinds: Array) -> list[float]:
     """How far a page is a thread, a list or landing page, and an article or manual."""
-    forum, navigation, landing, _ = kinds
-    shares = np.array((forum, navigation + landing, max(1 - forum - navigation - landing, 0)))
-    return shares / shares.sum()
+    forum, navigation, landing, _ = kinds.tolist()
+    shares = (forum, navigation + landing, max(1 - forum - navigation - landing, 0))
+    return [share / sum(shares) for share in shares]
 
 
 class Verdict(NamedTuple):
@@ -47,12 +47,14 @@ class Model(NamedTuple):
         kinds = self.kinds.probabilities(page_row(features, first))[:, 0]
         rows = np.concatenate((features.rows, context_rows(features, first, kinds)))
         shared = SHARED * self.in_context.log_odds(rows)[0]
-        shares = expert_shares(kinds)
-        shares[shares < _LEAST_SHARE] = 0
         experts = zip(
-            (self.for_threads, self.for_lists, self.for_articles), shares / shares.sum(), strict=True
+            (self.for_threads, self.for_lists, self.for_articles), expert_shares(kinds), strict=True
         )
-        scores = sum(share * probability(shared + e.log_odds(rows)[0]) for e, share in experts if share)
+        asked = [(expert, share) for expert, share in experts if share >= _LEAST_SHARE]
+        whole = sum(share for _, share in asked)
+        scores = sum(
+            share / whole * probability(shared + expert.log_odds(rows)[0]) for expert, share in asked
+        )
         return Verdict(scores, dict(zip(KINDS, kinds.tolist(), strict=True)))
 
     def save(self, file: BinaryIO) -> None:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from crawler.extraction.body import Body
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, with_class
+from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere
 from crawler.extraction.metadata.title import Site, is_site_like
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
@@ -21,6 +21,7 @@ _BY_WORDS = (
     r"(?:by|von|par|por|door)\b:?|(?:authors?|autor(?:in|en)?|auteur|autore|автор|text) ?:|authors?$"
 )
 _BY = re.compile(rf"(?:^|[|•·/,–—-] ?|(?<=\d) )(?:{_BY_WORDS}) ?", re.I)
+_BY_SIGN = re.compile("by|von|par|por|door|aut|автор|text")  # a quick test that most lines fail
 _LEADING_BY = re.compile(rf"^(?:{_BY_WORDS}|author |作者 ?[:：]?) ?", re.I)
 _AFTER_NAME = re.compile(r" ?[|•(（/»<]| [-–—@·] |[ ,]\d| (?:for the|on behalf) ", re.I)
 _AFTER_BYLINE = re.compile(
@@ -80,7 +81,7 @@ def _candidates(page: Page, declared: Declared, lines: Sequence[Line], body: Bod
     else:
         yield from chain(metas, bylines)
     if lines:
-        boxes = with_class(page, "author-name") or with_class(page, "author__name")
+        boxes = page.index.with_class("author-name") or page.index.with_class("author__name")
         yield from ([text_of(box, 100)] for box in boxes[:1] if not is_elsewhere(box))
 
 
@@ -102,7 +103,7 @@ def _bylines(lines: Sequence[Line]) -> Iterator[str]:
             continue
         elif not text.isascii() and (match := _CHINESE_LABEL.search(text)):
             name = _CHINESE_END.split(match[1] or _next_text(lines, index), 1)[0].strip().replace(" ", ";")
-        elif match := _BY.search(text):
+        elif _BY_SIGN.search(text.lower()) and (match := _BY.search(text)):
             name = text[match.end() :] or _next_text(lines, index)
             if match.end() < len(text) and (not name[0].isupper() or name.endswith(".")):
                 continue

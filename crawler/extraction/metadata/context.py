@@ -6,7 +6,7 @@ from itertools import islice
 
 from crawler.extraction.body.headline import key
 from crawler.extraction.metadata.declared import Declared, listed
-from crawler.extraction.metadata.nearby import Line, cues_of, with_class
+from crawler.extraction.metadata.nearby import Line, cues_of
 from crawler.extraction.metadata.title import Site, segments
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
@@ -126,11 +126,11 @@ def find_related(page: Page, content_links: Iterable[dict[str, str]]) -> list[di
 
 
 def _related_boxes(page: Page) -> Iterator[Element]:
-    for heading in islice(page.tree.iter("h2", "h3", "h4", "h5"), 150):
-        text = heading.text or (len(heading) and heading[0].text) or ""
+    for heading, _, text in page.index.read(("h2", "h3", "h4", "h5"), ("",))[:150]:
+        text = text or (len(heading) and heading[0].text) or ""
         if len(text) < 80 and _RELATED_HEADING.match(text.strip()):
             levels = (heading, *islice(heading.iterancestors(), 2))
             if (box := next((e for level in levels if (e := level.getnext()) is not None), None)) is not None:
                 yield box
     # A wrapper of the whole page may be classed "has-related".
-    yield from (box for box in with_class(page, "related") if next(box.iter("h1"), None) is None)
+    yield from (box for box in page.index.with_class("related") if next(box.iter("h1"), None) is None)

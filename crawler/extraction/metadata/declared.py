@@ -1,4 +1,4 @@
-"""What a page declares about itself in <meta>, <link>, <title> and JSON-LD, gathered in one pass."""
+"""What a page declares about itself in <meta>, <link>, <title> and JSON-LD."""
 
 import json
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from html import unescape
 from typing import Any
 
 from crawler.html.nodes import text_of
-from crawler.html.page import Element, Page
+from crawler.html.page import Page
 from crawler.html.strings import squeeze
 
 _VALUE_CHARACTERS = 2000
@@ -23,19 +23,20 @@ class Declared:
         self.lang = (page.tree.get("lang") or page.tree.get("xml:lang") or "").strip().lower()
         self._meta: dict[str, list[str]] = {}
         self._things: list[dict[str, Any]] = []
-        for element in page.tree.iter("meta", "link", "title", "script"):
-            tag = element.tag
-            if tag == "meta":
-                self._add_meta(element)
-            elif tag == "script":
-                if "ld+json" in element.get("type", "").lower():
-                    self._add_things(element.text or "")
-            elif tag == "link":
-                if self.canonical is None and "canonical" in element.get("rel", "").lower().split():
-                    href = element.get("href", "").strip()
-                    self.canonical = page.absolute(href) if href else None
-            elif not self.title and next(element.iterancestors("svg"), None) is None:
-                self.title = text_of(element, _VALUE_CHARACTERS)
+        index = page.index
+        for _, _, content, *names in index.read(("meta",), ("content", "property", "name", "itemprop")):
+            for name in filter(None, names) if content else ():
+                self._meta.setdefault(name.strip().lower(), []).append(content)
+        for script, _, kind in index.read(("script",), ("type",)):
+            if kind and "ld+json" in kind.lower():
+                self._add_things(script.text or "")
+        for link, _, relation in index.read(("link",), ("rel",)):
+            if self.canonical is None and relation and "canonical" in relation.lower().split():
+                href = link.get("href", "").strip()
+                self.canonical = page.absolute(href) if href else None
+        for title in index.of("title"):
+            if not self.title and next(title.iterancestors("svg"), None) is None:
+                self.title = text_of(title, _VALUE_CHARACTERS)
         # The work that the page holds speaks before the page that wraps it.
         self._works = self.things(*_WORKS) + self.things("Page") + self.things("VideoObject")
 
@@ -67,12 +68,6 @@ class Declared:
                 value = next((t for t in self._things if t.get("@id") == value["@id"] and inner in t), value)
             value = value.get(inner)
         return _plain(value) if isinstance(value, str) else ""
-
-    def _add_meta(self, element: Element) -> None:
-        if content := element.get("content"):
-            for attribute in ("property", "name", "itemprop"):
-                if name := element.get(attribute):
-                    self._meta.setdefault(name.strip().lower(), []).append(content)
 
     def _add_things(self, source: str) -> None:
         if len(source) > _LINKED_DATA_CHARACTERS:

@@ -10,6 +10,7 @@ from crawler.text import fold, words
 from crawler.text.stop_words import stop_words
 
 KEYWORDS = 10
+_MOST_KNOWN = 10_000
 _SAMPLE = 1200
 _CJK_SAMPLE = 400
 _SEARCHED = 6000
@@ -56,15 +57,27 @@ def drawn_keywords(title: str, text: str, lang: str | None) -> list[str]:
     counts = Counter(words(title) * 3 + words(text[:size])[: -1 if len(text) > size else None])
     scores: dict[str, int] = {}
     spelling: dict[str, str] = {}
+    known = _known_words(lang)
+    if len(known) > _MOST_KNOWN:
+        known.clear()
     for word, count in counts.items():
-        name, weight = _weighed(word, lang) if len(word) <= 30 else ("", 0)
+        if (weighed := known.get(word)) is None:
+            if len(word) > 30:
+                continue
+            weighed = known[word] = _weighed(word, lang)
+        name, weight = weighed
         if weight:
             spelling.setdefault(name, word)
             scores[name] = scores.get(name, 0) + count * weight
     return [spelling[name] for name in sorted(scores, key=scores.__getitem__, reverse=True)[:KEYWORDS]]
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=8)
+def _known_words(lang: str | None) -> dict[str, tuple[str, int]]:
+    """What `_weighed` has said. It is asked so often that keeping an order of last use would double the cost."""
+    return {}
+
+
 def _weighed(word: str, lang: str | None) -> tuple[str, int]:
     """What the spellings of a word share, and its weight. Long and capitalised words tend to be rare."""
     name = fold(word)

@@ -4,9 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from lxml import etree
-
-from crawler.html.page import Element, Page
+from crawler.html.page import Element
 from crawler.html.strings import squeeze
 
 _UNREAD = frozenset(
@@ -15,7 +13,6 @@ _UNREAD = frozenset(
 _ELSEWHERE = re.compile(
     r"comment(?!ary)|related|recommend|sidebar|widget_|popular|trending|newsletter|cookie|caption|credit"
 )
-_WITH_CLASS = etree.XPath("(body/descendant::*/@class[contains(., $part)])[position() <= 20]/..")
 _NAMING = frozenset({"class", "id", "itemprop", "rel"})
 _ELEMENTS_AFTER = 220
 _ELEMENTS_BEFORE = 40
@@ -41,19 +38,6 @@ def cues_of(element: Element) -> str:
         if attributes
         else ""
     )
-
-
-def with_class(page: Page, part: str) -> list[Element]:
-    """The first elements whose class contains `part`. A search of the source spares most pages the walk."""
-    source = page.text
-    at = source.find(part)
-    for _ in range(50):
-        if at < 0:
-            return []
-        if source.rfind("class=", max(at - 200, 0), at) > source.rfind(">", max(at - 200, 0), at):
-            break
-        at = source.find(part, at + 1)
-    return _WITH_CLASS(page.tree, part=part)  # type: ignore[return-value]
 
 
 def is_elsewhere(element: Element, levels: int = 8) -> bool:

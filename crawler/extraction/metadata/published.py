@@ -6,7 +6,7 @@ from datetime import date
 from itertools import islice
 
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere, with_class
+from crawler.extraction.metadata.nearby import Line, cues_of, is_elsewhere
 from crawler.html.dates import date_in_url, read_date, read_stamp
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
@@ -182,7 +182,7 @@ def _labelled(page: Page) -> str | None:
 
 def _scripted(page: Page, lang: str) -> str | None:
     """The date that a script would write under the headline, if the scripts know only one."""
-    scripts = (script.text or "" for script in islice(page.tree.iter("script"), 60))
+    scripts = (script.text or "" for script in page.index.of("script")[:60])
     values = (
         found[1]
         for text in scripts
@@ -196,7 +196,7 @@ def _scripted(page: Page, lang: str) -> str | None:
 def _marked(page: Page, lang: str) -> str | None:
     """A date away from the headline counts when it is the only one that the page marks as such."""
     marked = (
-        [*islice(page.tree.iter("time"), 20)] or with_class(page, "ublish") or with_class(page, "post-date")
+        page.index.of("time")[:20] or page.index.with_class("ublish") or page.index.with_class("post-date")
     )
     marked = [element for element in marked if "publish" in cues_of(element)] or marked
     days = {

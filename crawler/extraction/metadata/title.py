@@ -11,7 +11,7 @@ from lxml import etree
 
 from crawler.extraction.body.headline import NOT_WORD, key
 from crawler.extraction.metadata.declared import Declared
-from crawler.extraction.metadata.nearby import cues_of, with_class
+from crawler.extraction.metadata.nearby import cues_of
 from crawler.extraction.metadata.notices import is_agency, notice_headline
 from crawler.html.nodes import lines_of
 from crawler.html.page import Element, Page
@@ -85,10 +85,10 @@ def find_title(page: Page, declared: Declared, site: Site) -> Title:
     titles = _Titles(stated, own, site)
     headings = [
         heading
-        for element in islice(page.tree.iter("h1"), _HEADINGS)
+        for element in page.index.of("h1")[:_HEADINGS]
         if (heading := _heading(element)).text and not site.is_named(heading.text)
     ]
-    lower = map(_heading, islice(page.tree.iter("h2", "h3", "h4"), _HEADINGS))
+    lower = map(_heading, page.index.of("h2", "h3", "h4")[:_HEADINGS])
     # A notice's <title> is often its agency, and its headline no heading.
     is_untitled = (not own or is_agency(own[0])) and all(
         is_agency(h.text) or _is_logo(h.element) for h in headings
@@ -120,7 +120,8 @@ class _Heading(NamedTuple):
 
 
 def _heading(element: Element) -> _Heading:
-    text = " ".join(lines_of(element, set(islice(element.iter("button"), 5)), _LENGTH))[:_LENGTH]
+    buttons = set(islice(element.iter("button"), 5)) if len(element) else ()
+    text = " ".join(lines_of(element, buttons, _LENGTH))[:_LENGTH]
     text = text.replace("\xad", "").strip("¶§\u200b\ufeff🔗 ").removesuffix(" #")
     return _Heading(text, element)
 
@@ -202,7 +203,7 @@ def _showing(page: Page, title: str) -> list[_Heading]:
 
 
 def _classed(page: Page) -> _Heading | None:
-    for element in with_class(page, "tit") or with_class(page, "Tit"):
+    for element in page.index.with_class("tit") or page.index.with_class("Tit"):
         named = any(map(_HEADLINE_CLASS.match, cues_of(element).split()))
         if named and 4 < len((heading := _heading(element)).text) < 120 and element.find(".//a") is None:
             return heading

@@ -1,0 +1,39 @@
+"""The elements that many readers of a page look for, gathered in one walk. The twin reads libxml2's nodes."""
+
+from typing import Any
+
+from lxml import etree
+
+Element = etree._Element
+
+_WITH_CLASS = etree.XPath("(body/descendant::*/@class[contains(., $part)])[position() <= $most]/..")
+
+
+class Index:
+    """Of the elements under `root` that have one of the `tags`. Every answer is in document order."""
+
+    def __init__(self, root: Element, tags: frozenset[str]) -> None:
+        self._root, self._known = root, tags
+        self._tagged = [(element, element.tag) for element in root.iter(*tags)]
+
+    def of(self, *tags: str) -> list[Element]:
+        return [row[0] for row in self.read(tags, ())]
+
+    def read(self, tags: tuple[str, ...], names: tuple[str, ...]) -> list[tuple[Any, ...]]:
+        """Each such element, its tag, and the values of these attributes or None. The name "" gives its text."""
+        if not self._known.issuperset(tags):
+            raise KeyError(tags)
+        return [
+            (element, tag, *[element.get(name) if name else element.text for name in names])
+            for element, tag in self._tagged
+            if tag in tags
+        ]
+
+    def with_class(self, part: str, most: int = 20) -> list[Element]:
+        """The first elements in the body, of any tag, whose class contains `part`."""
+        return _WITH_CLASS(self._root, part=part, most=most)  # type: ignore[return-value]
+
+    def having(self, *names: str) -> list[Element]:
+        """The elements below the root, of any tag, that have one of these attributes."""
+        paths = " | ".join(f"descendant::*/@{name}/.." for name in names)
+        return self._root.xpath(paths)  # type: ignore[return-value]
