@@ -94,6 +94,8 @@ def find_attachments(page: Page, document: Document) -> list[dict[str, Any]]:
         url = url and take_credentials(_viewed(url) or url)[0]
         if not url or url == page.url or len(url) > limits.URL_LENGTH or _NO_ATTACHMENT.match(url):
             continue
+        if _is_export(url, page.url):
+            continue
         path = url[url.index("/", 8) :]
         if not (_FILE.search(path) or _DOWNLOAD.search(path) or _is_plainly_a_file(one, path)):
             continue
@@ -252,6 +254,12 @@ def _is_plainly_a_file(one: _Candidate, path: str) -> bool:
     may_be = _OTHER_FILE.search(path) or "=" in path
     is_named = one.text.startswith(("附件", "附表", "附图"))
     return bool(may_be) and (is_named or _is_labelled(element))
+
+
+def _is_export(url: str, page_url: str | None) -> bool:
+    """Whether it is the page's own query in another format, as /notes.csv?q=tide is of /notes?q=tide."""
+    place, _, query = url.partition("?")
+    return bool(query) and place.rpartition(".")[0] == (page_url or "").partition("?")[0]
 
 
 def _is_cited(url: str, page_url: str | None) -> bool:

@@ -43,7 +43,9 @@ class Probes:
     async def has_session_id(self, attempt: Attempt, robots: Robots, reading: Reading) -> bool:
         """Fetches the page without each ambiguous parameter, and returns whether one made no difference."""
         keys, url, found = attempt.run.keys, attempt.entry.url, False
-        for name in await self._blocking.call(keys.to_try, url) if attempt.entry.own_key else ():
+        if not attempt.entry.own_key or attempt.entry.is_always_sent:
+            return False
+        for name in await self._blocking.call(keys.to_try, url):
             other = await self._read(attempt, robots, without_param(url, name))
             is_same = other is not None and (other.gist, other.opening[0]) == (
                 reading.gist,
@@ -51,7 +53,10 @@ class Probes:
             )
             await self._blocking.call(keys.note_trial, url, name, is_same)
             found |= is_same
-        return found
+        # Other pages may have settled it while this one was being fetched.
+        return (
+            found or (await self._blocking.call(keys.settled, attempt.entry)).own_key != attempt.entry.own_key
+        )
 
     async def _read(self, attempt: Attempt, robots: Robots, url: str) -> Reading | None:
         profile, run = self._gate.profile, attempt.run

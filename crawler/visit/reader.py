@@ -13,12 +13,12 @@ from crawler.login.logins import Identity, Logins
 from crawler.model.entries import ATTACHMENT
 from crawler.model.records import Record
 from crawler.model.urls import digest
-from crawler.model.visits import PAGES, Outcome
+from crawler.model.visits import NOT_RENDERED, PAGES, Outcome
 from crawler.parser.pool import ParserError, ParserPool
 from crawler.parser.reading import SOFT_404, Download, Reading, kept_unread, page_of, read
 from crawler.policy.retries import Blame, Fault
 from crawler.policy.robots import Robots
-from crawler.recipes.steps import GOES_ON
+from crawler.recipes.steps import GOES_ON, SEEMS_TO_GO_ON
 from crawler.runs.active import ActiveRun
 from crawler.runs.attempt import GONE, Attempt, Requeued, Result, Visited
 from crawler.util.blocking import Batcher, Blocking
@@ -118,6 +118,10 @@ class Reader:
         file = await self._as_file(attempt, download, reading.content)
         is_known = attempt.earlier is not None and reading.outcome in PAGES
         before = await self._before((attempt, reading.content)) if is_known else None
+        lacks_a_browser = any(words in (reading.detail or "") for words in (NOT_RENDERED, SEEMS_TO_GO_ON))
+        if before and before.text and lacks_a_browser and download.drawn is None and reading.is_shell:
+            # The record is of the page as a browser drew it, and its bare shell is no news.
+            return Read(attempt.owed("not_rendered", reading.detail or ""))
         reads_as_before = await self._reads_as_before(attempt, before, reading.content)
         suspicion = None if reads_as_before else suspicion_of_page(attempt, reading, before)
         result = replace(_visited(attempt, download, reading), suspicion=suspicion)

@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import pytest
 import redis
@@ -75,6 +76,7 @@ def test_a_crawl_outlives_redis_going_back_in_time_filling_up_and_coming_back_em
         worker = shop.spider("crawling", site.url())
         # The root is settled just after its links are offered, and long before a grandchild's item is out.
         wait_until(lambda: site.counts["/p/1"] and "/p/9" in shop.paths)
+        time.sleep(1)  # Settling waits up to 0.3 s for a batch.
         client.save()
         client.config_set("maxmemory", 1)
         saved.set()

@@ -99,7 +99,7 @@ def test_a_site_becomes_records_feeds_and_exports(project, serve):
     status = project.run("status").stdout
     assert "finished" in status
     if uri := project.settings.get("MONGO_URI"):
-        assert "Bloom filter, 10 URLs, fill" in status
+        assert "Bloom filter, 11 URLs, fill" in status
         with MongoClient(uri) as client:
             assert client.get_default_database().pages.find_one({"url": site.url("/zh")})["text"] == CHINESE
         assert not (project.folder / "crawl-data").exists()
