@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from crawler.dedup import particulars
+from crawler.dedup import tags
 from crawler.dedup.fingerprints import Fingerprint, likeness
 from crawler.model.records import Record
 from crawler.model.urls import digest, host_of
@@ -25,7 +25,7 @@ from crawler.util.recent import Recent
 _CLAIMED_PROBES = 7
 _CANDIDATES = 8
 _REMEMBERED = 200
-_COMPARED = (*particulars.FIELDS, "aliases", "_run")
+_COMPARED = (*tags.FIELDS, "aliases", "_run")
 
 Rank = tuple[int, str, list[int], int, int, str]
 
@@ -64,8 +64,11 @@ class Twins:
         return bool(self.record(one) and self.record(other))
 
     def _differ(self, one: Row, other: Row) -> bool:
+        # Most crawls meet no twins, and need not load what folds Chinese.
+        from crawler.dedup.particulars import differ
+
         ours, theirs = self.record(one), self.record(other)
-        return bool(ours and theirs and particulars.differ(ours, theirs))
+        return bool(ours and theirs and differ(ours, theirs))
 
 
 def mark_duplicates(
@@ -83,7 +86,7 @@ def mark_duplicates(
     in_hand = in_hand or Recent(2 * len(pages))
     fresh, outdated = [], []
     for record, data in pages:
-        old, tag = known.get(record["id"]), particulars.tag_of(record)
+        old, tag = known.get(record["id"]), tags.tag_of(record)
         if old and (old["hash"], old.get("tag")) == (record["content_hash"], tag) and not old.get("doubted"):
             continue
         # Pages with no text have nothing in common.
@@ -91,7 +94,7 @@ def mark_duplicates(
             doubt(store, [record["id"]] if old else [])
             known.pop(record["id"], None)
             continue
-        in_hand[record["id"]] = {name: record.get(name) for name in particulars.FIELDS} | {"_run": run}
+        in_hand[record["id"]] = {name: record.get(name) for name in tags.FIELDS} | {"_run": run}
         row = {"_id": record["id"], "crawl": crawl, "url": record["url"], "hash": record["content_hash"]}
         row |= {"tag": tag, "data": data, "doubted": bool(old), "since": [run, run], "seen": _moment()}
         if old:

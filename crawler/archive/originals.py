@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from crawler.archive.duplicates import Twins, doubt, judge, release_claims
 from crawler.archive.marks import turn_of
 from crawler.archive.seniority import Seniority
-from crawler.dedup import particulars
+from crawler.dedup import tags
 from crawler.model.records import Record
 from crawler.store.base import AnyOf, Row, Store
 from crawler.store.schema import FINGERPRINTS, PAGES
@@ -82,7 +82,7 @@ def enrol(store: Store, records: Sequence[Record]) -> None:
 
 def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
     """Drops the rows whose page is no more, renews those whose text is another, and returns what is left."""
-    pages = store.get(PAGES, [row["_id"] for row in rows], [*particulars.FIELDS, "change", "page_type"])
+    pages = store.get(PAGES, [row["_id"] for row in rows], [*tags.FIELDS, "change", "page_type"])
     live = {key: page for key, page in pages.items() if page["change"] != "gone" and page["text"].strip()}
     dead = [row for row in rows if row["_id"] not in live]
     stale = [row for row in rows if row["_id"] in live and live[row["_id"]]["content_hash"] != row["hash"]]
@@ -94,7 +94,7 @@ def _follow_records(store: Store, rows: Sequence[Row]) -> list[Row]:
             row
             | {
                 "hash": page["content_hash"],
-                "tag": particulars.tag_of(page),
+                "tag": tags.tag_of(page),
                 "data": fingerprint_of_record(page),
             }
             for row, page in ((row, live[row["_id"]]) for row in stale)

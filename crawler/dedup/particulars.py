@@ -7,21 +7,15 @@ These checks read whole texts, so they are for pages whose fingerprints are alre
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from rapidfuzz.distance import Indel, Levenshtein
 from rapidfuzz.fuzz import ratio
 
-from crawler.model.urls import digest, host_of
+from crawler.dedup.tags import Page, file_name, is_short, targets_of, urls_of
+from crawler.model.urls import host_of
 from crawler.text.folding import fold
 from crawler.text.scripts import HAN, UNSPACED
 
-Page = Mapping[str, Any]
-
-FIELDS = ("url", "title", "text", "markdown", "content_hash", "fields", "media", "attachments")
-"""The fields of a record that are compared. All but `url` and `text` may be absent."""
-
-_SHORT = 300  # bytes of UTF-8: about 50 words, or 100 Chinese characters
 _BRIEF = 1200  # a text in which one number is much of what it says
 _REWORDINGS_A_NUMBER = 5
 _MOST_CHARACTERS = 50_000
@@ -29,7 +23,6 @@ _TOKEN = re.compile(rf"[a-z]{{0,3}}\d+(?:[.,:/-]\d+)*|[{HAN}{UNSPACED}]|[^\W\d_{
 _NUMBER = re.compile(r"[a-z]{0,3}\d+(?:[.,:/-]\d+)*")
 _DATE_WORDS = frozenset(("", "0", *"年月日时"))
 _LABELLED = re.compile(r"^([^\n:\t|]{1,24}?) ?(?::(?!//)|\t|\|) ?([^\n]{1,60})$", re.MULTILINE)
-_TARGET = re.compile(r"\]\(<?(https?://[^\s)>]+)")
 # What a site says about its own copy: where it is from, who put it there, when, and how many have read it.
 _PROVENANCE = re.compile(
     r"来源|编辑|作者|记者|审核|校对|供稿|发布|发表|更新|浏览|阅读|点击|访问|评论|^(?:日期|时间)|版权"
@@ -38,23 +31,16 @@ _PROVENANCE = re.compile(
 )
 
 
-def tag_of(page: Page) -> str:
-    """Short identical texts are copies only where their tags are equal too. A longer text has an empty one."""
-    if not _is_short(page):
-        return ""
-    return digest(*_tokens(page.get("title")), *sorted(map(_file_name, _targets(page))))[:12]
-
-
 def differ(one: Page, other: Page) -> bool:
     """Whether the pages are about different things, however alike their texts are."""
     on_one_host = _host(one) == _host(other)
     if _conflicts(_fields(one), _fields(other)):
         return True
     if on_one_host and any(
-        _are_apart(_urls(one, key), _urls(other, key)) for key in ("attachments", "media")
+        _are_apart(urls_of(one, key), urls_of(other, key)) for key in ("attachments", "media")
     ):
         return True
-    if _is_short(one) and _is_short(other) and _short_pages_differ(one, other, on_one_host):
+    if is_short(one) and is_short(other) and _short_pages_differ(one, other, on_one_host):
         return True
     if one["content_hash"] == other["content_hash"]:
         return False
@@ -92,28 +78,12 @@ def _numbers_differ(texts: tuple[str, str], enough: int) -> bool:
     return len(changes) >= enough and rewordings <= _REWORDINGS_A_NUMBER * len(changes)
 
 
-def _is_short(page: Page) -> bool:
-    return len(page["text"]) < _SHORT and len(page["text"].encode()) < _SHORT
-
-
 def _host(page: Page) -> str:
     return host_of(page["url"]) if "://" in page["url"] else ""
 
 
 def _tokens(text: str | None) -> list[str]:
     return _TOKEN.findall(fold(text or ""))
-
-
-def _urls(page: Page, key: str) -> set[str]:
-    return {entry["url"] for entry in page.get(key) or ()}
-
-
-def _targets(page: Page) -> set[str]:
-    return {*_urls(page, "attachments"), *_urls(page, "media"), *_TARGET.findall(page.get("markdown") or "")}
-
-
-def _file_name(url: str) -> str:
-    return url.rstrip("/").rpartition("/")[2]
 
 
 def _are_apart(ours: set[str], theirs: set[str]) -> bool:
@@ -124,8 +94,8 @@ def _short_pages_differ(one: Page, other: Page, on_one_host: bool) -> bool:
     ours, theirs = (f" {' '.join(_tokens(page.get('title')))} " for page in (one, other))
     if ours.strip() and theirs.strip() and ours not in theirs and theirs not in ours:
         return True
-    targets = _targets(one), _targets(other)
-    return _are_apart(*(urls if on_one_host else set(map(_file_name, urls)) for urls in targets))
+    targets = targets_of(one), targets_of(other)
+    return _are_apart(*(urls if on_one_host else set(map(file_name, urls)) for urls in targets))
 
 
 def _fields(page: Page) -> dict[str, str]:

@@ -12,7 +12,6 @@ from pydispatch.dispatcher import getAllReceivers, liveReceivers
 from scrapy import Request
 from scrapy.commands import ScrapyCommand
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import cookies
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
 
@@ -141,4 +140,6 @@ def create_crawler(command: ScrapyCommand, spider: str) -> Crawler:
 
 def use_suffix_list(split_domain: Any) -> None:
     """Scrapy's cookie middleware would download the public suffix list at its first cookie."""
+    from scrapy.downloadermiddlewares import cookies
+
     cookies._split_domain = split_domain

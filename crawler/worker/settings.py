@@ -31,6 +31,12 @@ def add_components(settings: BaseSettings) -> None:
         "SPIDER_MIDDLEWARES_BASE": {},
         "ITEM_PIPELINES_BASE": _PIPELINES,
     }
+    # Scrapy imports an extension before it finds it switched off, and these two take a seventh of a start.
+    switches = {"RemoteControl": "REMOTE_CONTROL_ENABLED", "TelnetConsole": "TELNETCONSOLE_ENABLED"}
+    unused = tuple(name for name, switch in switches.items() if not settings.getbool(switch))
+    bases["EXTENSIONS_BASE"] = {
+        k: v for k, v in settings["EXTENSIONS_BASE"].items() if not k.endswith(unused)
+    }
     settings.setdict(
         {
             # Each component keeps the lowest priority, or it would win over the project's own.
