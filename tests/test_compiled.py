@@ -50,8 +50,18 @@ def test_every_module_with_types_or_a_twin_is_compiled():
 def test_the_twins_agree_on_a_text(text, characters):
     assert strings.squeeze(text) == STRINGS["squeeze"](text)
     assert strings.has_any(text, characters) == STRINGS["has_any"](text, characters)
+    for name in ("escape_html", "single_spaced"):
+        assert getattr(strings, name)(text) == STRINGS[name](text)
+    source, words = text.encode("utf-8", "replace"), ("b Z", "汉字", "0")
+    assert strings.holds_any(source, words) == STRINGS["holds_any"](source, words)
     assert strings.count_words(text, _KINDS) == STRINGS["count_words"](text, _KINDS)
     assert hashing.shingle_hashes(text).tolist() == HASHING["shingle_hashes"](text).tolist()
+
+
+@given(st.lists(st.integers(0, 40) | st.integers(0, 2**64 - 1), max_size=100))
+def test_the_twins_agree_on_the_hashes_that_occur_once(numbers):
+    hashes, once = np.array(numbers, np.uint64), [number for number in numbers if numbers.count(number) == 1]
+    assert hashing.occurring_once(hashes).tolist() == HASHING["occurring_once"](hashes).tolist() == once
 
 
 @given(st.lists(TEXTS.filter(len), min_size=1, max_size=5), TEXTS)

@@ -4,9 +4,12 @@ import gc
 import pkgutil
 import time
 from collections import Counter
+from functools import partial
 
 from crawler.parser.reading import Download, Rules, page_of, read
+from crawler.util.turns import end_stage, in_step
 
+BATCH = 12
 STAGES = {
     "links, robots directives and forms": (
         "crawler.parser.reading",
@@ -19,6 +22,7 @@ STAGES = {
     "title, date, author and language": ("crawler.extraction", "Metadata.__init__ Metadata.document"),
     "keywords and summary": ("crawler.extraction", "describe_text"),
     "pagers and lists": ("crawler.extraction", "add_structure"),
+    "attachments": ("crawler.extraction", "find_attachments"),
     "hash and reprint fingerprint": ("crawler.parser.reading", "record_content _fingerprint_of"),
 }
 
@@ -45,14 +49,19 @@ def shares(pages):
             holder, _, last = f"{module}.{name}".rpartition(".")
             holder = pkgutil.resolve_name(holder)
             setattr(holder, last, timed(stage, getattr(holder, last)))
-    parse = timed("decoding and lxml's parse", lambda page: page.tree)
+    parse = timed("decoding, lxml's parse and the index", lambda page: page.tree)
+
+    def parse_and_read(download):
+        page = page_of(download, Rules())
+        parse(page)
+        end_stage()
+        read(download, Rules(), page)
+
     gc.freeze()
     gc.set_threshold(50_000)
     began = time.thread_time()
-    for download in downloads:
-        page = page_of(download, Rules())
-        parse(page)
-        read(download, Rules(), page)
+    for start in range(0, len(downloads), BATCH):
+        in_step([partial(parse_and_read, download) for download in downloads[start : start + BATCH]])
     total = time.thread_time() - began
     return {stage: seconds / total for stage, seconds in spent.most_common()} | {
         "the rest": 1 - spent.total() / total

@@ -13,6 +13,13 @@ def shingle_hashes(text: str) -> NDArray[np.uint64]:
     return np.where(ideographs[:-3], _mix(hashes + tokens[3:]), hashes)
 
 
+def occurring_once(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """In their order."""
+    _, kinds, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    once: NDArray[np.uint64] = hashes[counts[kinds] == 1]
+    return once
+
+
 def _tokens(text: str) -> tuple[NDArray[np.uint64], NDArray[np.bool_]]:
     """Each token's hash, and whether it is an ideograph."""
     codes = np.frombuffer(f" {text}".encode("utf-32-le", "replace"), "<u4")

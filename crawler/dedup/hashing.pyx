@@ -3,6 +3,8 @@
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint32_t, uint64_t
 
+import os
+
 import numpy as np
 
 from crawler.dedup import characters
@@ -10,6 +12,8 @@ from crawler.dedup import characters
 cdef object CHARACTERS = characters.CHARACTERS
 cdef uint32_t *described = <uint32_t *>_cells_of(CHARACTERS)
 cdef uint32_t GAP = characters.GAP, LETTER = characters.LETTER, IDEOGRAPH = characters.IDEOGRAPH
+# Odd and unknown, so that no text can be written to crowd one part of a table.
+cdef uint64_t SALT = int.from_bytes(os.urandom(8)) | 1
 
 
 def shingle_hashes(str text not None):
@@ -36,6 +40,30 @@ def shingle_hashes(str text not None):
         shingle = _mix(_mix(_mix(tokens[at]) + tokens[at + 1]) + tokens[at + 2])
         tokens[at] = _mix(shingle + tokens[at + 3]) if is_ideograph[at] else shingle
     return hashes[: max(count - 3, 0)]
+
+
+def occurring_once(hashes):
+    cdef Py_ssize_t count = len(hashes), at, found = 0
+    cdef uint64_t slot, bits = 4
+    while 1 << bits < 2 * count:
+        bits += 1
+    # The table holds the place, plus one, at which each hash was first seen.
+    once, table, marks = np.array(hashes, np.uint64), np.zeros(1 << bits, np.uint32), bytearray(count + 1)
+    cdef uint64_t *values = <uint64_t *>_cells_of(once)
+    cdef uint32_t *firsts = <uint32_t *>_cells_of(table)
+    cdef unsigned char *is_repeated = marks
+    for at in range(count):
+        slot = values[at] * SALT >> (64 - bits)
+        while firsts[slot] and values[firsts[slot] - 1] != values[at]:
+            slot = (slot + 1) & ((<uint64_t>1 << bits) - 1)
+        if firsts[slot]:
+            is_repeated[at] = is_repeated[firsts[slot] - 1] = 1
+        else:
+            firsts[slot] = at + 1
+    for at in range(count):
+        values[found] = values[at]
+        found += not is_repeated[at]
+    return once[:found]
 
 
 cdef void *_cells_of(array) except NULL:

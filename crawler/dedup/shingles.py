@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crawler.dedup.fingerprints import PROBES, SAMPLES, Fingerprint
-from crawler.dedup.hashing import shingle_hashes
+from crawler.dedup.hashing import occurring_once, shingle_hashes
 
 _LEAST_SHINGLES = 30
 _MOST_CHARACTERS = 500_000
@@ -16,18 +16,14 @@ def fingerprint_of(text: str) -> bytes | None:
     """The packed fingerprint, or None for a text too short to have reprints."""
     hashes = shingle_hashes(text[:_MOST_CHARACTERS])
     # However small a vocabulary, a shingle occurs exactly once in at most 1/e of its texts.
-    rising = np.sort(hashes)
-    differs = np.ones(len(hashes) + 1, bool)
-    differs[1:-1] = rising[1:] != rising[:-1]
-    single = rising[differs[:-1] & differs[1:]]
+    single = occurring_once(hashes)
     if len(single) < _LEAST_SHINGLES:
         return None
-    least = single[:SAMPLES]
-    low = hashes[hashes <= least[-1]]
-    samples = low[least[least.searchsorted(low)] == low] >> np.uint64(32)
+    least = np.sort(single)[:SAMPLES]
+    samples = single[single <= least[-1]] >> np.uint64(32)
     repetition = 1 - len(single) / len(hashes)
     return Fingerprint(
-        len(single), repetition, tuple(single[:PROBES].tolist()), tuple(samples.tolist())
+        len(single), repetition, tuple(least[:PROBES].tolist()), tuple(samples.tolist())
     ).pack()
 
 

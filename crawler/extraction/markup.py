@@ -35,11 +35,6 @@ def footnote(markdown: str) -> str:
     return f"{line} \u200b{end}{rest}" if _LINK_DEFINITION.fullmatch(line) else markdown
 
 
-def escape_html(text: str) -> str:
-    """For an element's content."""
-    return escape(text, quote=False) if has_any(text, "&<>") else text
-
-
 def escape_attribute(text: str) -> str:
     return escape(text) if has_any(text, "&<>\"'") else text
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from crawler.html.nodes import text_of
 from crawler.html.page import Element, Page
@@ -23,6 +23,8 @@ ACTION = re.compile(
     re.IGNORECASE,
 )
 """Code, or a label, that speaks of a change. What a visitor must confirm is one too."""
+_Functions = dict[str, tuple[list[str], str]]
+_FUNCTIONS_OF: WeakKeyDictionary[Page, _Functions] = WeakKeyDictionary()
 
 
 def code_of(element: Element) -> str:
@@ -79,8 +81,13 @@ def target_of(page: Page, element: Element) -> str | None:
     return (next(spelled_out(code), None) or called(page, element)) if code else None
 
 
-@lru_cache(maxsize=1)
-def _functions(page: Page) -> dict[str, tuple[list[str], str]]:
+def _functions(page: Page) -> _Functions:
+    if page not in _FUNCTIONS_OF:
+        _FUNCTIONS_OF[page] = _read_functions(page)
+    return _FUNCTIONS_OF[page]
+
+
+def _read_functions(page: Page) -> _Functions:
     codes = (script.text or "" for script in page.index.of("script"))
     return {
         found[1]: ([name.strip() for name in found[2].split(",")], found[3])

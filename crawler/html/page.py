@@ -12,6 +12,7 @@ from crawler.errors import PageError, check_type
 from crawler.html import trees
 from crawler.html.index import Index
 from crawler.html.sniff import HEAD_BYTES, declared_type, size_limit
+from crawler.html.strings import holds_any
 from crawler.model.urls import resolve
 
 Element = etree._Element
@@ -87,7 +88,7 @@ class Page:
 
     @cached_property
     def _parsed(self) -> tuple[Element, Index]:
-        source = _EARLY_END.sub(b"", self._in_utf8())
+        source = _EARLY_END.sub(b"", self._in_utf8)
         root = _parse(source, remove_comments=True)
         trees.open_body(root)
         index = Index(root, _INDEXED)
@@ -103,6 +104,11 @@ class Page:
             trees.attach_shadow_root(template)
         return root, Index(root, _INDEXED) if shadows else index
 
+    def mentions(self, *words: str) -> bool:
+        """Whether one of the words stands anywhere in the page's source."""
+        return holds_any(self._in_utf8, words)
+
+    @cached_property
     def _in_utf8(self) -> bytes:
         is_utf8 = self.encoding == "utf-8" and "\ufffd" not in self.text
         if is_utf8 and isinstance(self.body, bytes) and not self.body.startswith(codecs.BOM_UTF8):

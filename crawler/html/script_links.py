@@ -25,7 +25,7 @@ def find_script_links(page: Page, drawn: Iterable[str] | None = None, *, is_shel
 
 def _spelled_out(page: Page, in_scripts: bool) -> Iterator[str]:
     elements = page.index.having("onclick")
-    if "cript:" in page.text:
+    if page.mentions("cript:"):
         elements += [link for link, _, href in page.index.read(("a",), ("href",)) if "cript:" in (href or "")]
     for element in elements:
         if (hrefs := list(spelled_out(code_of(element)))) and not is_labelled_action(element):

@@ -1,9 +1,11 @@
 """The twin of strings.py."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_FromKindAndData, PyUnicode_KIND
+from cpython.unicode cimport PyUnicode_AsUTF8, PyUnicode_DATA, PyUnicode_FromKindAndData, PyUnicode_KIND
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
-from libc.string cimport memcmp, memset
+from libc.string cimport memcmp, memset, strlen, strstr
+
+import re
 
 cdef extern from "Python.h":
     bint Py_UNICODE_ISSPACE(Py_UCS4 character)
@@ -15,6 +17,7 @@ ctypedef fused Code:
     uint32_t
 
 LETTER, GAP, IGNORED, WORD = b"a .1"
+_SPACES = re.compile("  +")
 cdef uint8_t is_space[256]
 is_space[:] = [chr(code).isspace() for code in range(256)]
 
@@ -53,7 +56,7 @@ cdef Py_ssize_t _squeeze(Code *codes, Py_ssize_t length, Code *squeezed) noexcep
     return end - (after_space and end > 0)
 
 
-def has_any(text, str characters not None):
+cpdef bint has_any(text, str characters) except -1:
     cdef str plain = _plain(text)
     cdef uint8_t wanted[256]
     cdef Py_UCS4 character
@@ -76,6 +79,35 @@ cdef bint _has_any(Code *codes, Py_ssize_t length, uint8_t *wanted) noexcept:
         if wanted[codes[at] & 255] & (codes[at] < 256):
             return True
     return False
+
+
+def holds_any(bytes source not None, tuple words not None):
+    """The C library's search is many times as fast as Python's, but stops at each NUL."""
+    cdef const char *start = source
+    cdef const char *end = start + len(source)
+    while start <= end:
+        for word in words:
+            if strstr(start, PyUnicode_AsUTF8(word)) != NULL:
+                return True
+        start += strlen(start) + 1
+        while start < end and not start[0]:
+            start += 1
+    return False
+
+
+def escape_html(text):
+    if not has_any(text, "&<>"):
+        return text
+    return _plain(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def single_spaced(text):
+    cdef Py_UCS4 character, before = 0
+    for character in _plain(text):
+        if (character == 32) & (before == 32):
+            return _SPACES.sub(" ", text)
+        before = character
+    return text
 
 
 def count_words(text, bytes kinds not None):

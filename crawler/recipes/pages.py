@@ -65,7 +65,7 @@ def list_on(page: Page, document: Document, recipe: "Recipe | None", is_drawn: b
     if not page.url:
         return Listing()
     is_likely = document.page_type in _LISTS or len(document.text) <= _SHORT_TEXT
-    is_likely = is_likely or any(hint in page.text for hint in _HINTS)
+    is_likely = is_likely or page.mentions(*_HINTS)
     if not (recipe or is_likely):
         return Listing()
     step, query = Step(page.url), query_of(page.url, 0, 2)
@@ -80,7 +80,7 @@ def list_on(page: Page, document: Document, recipe: "Recipe | None", is_drawn: b
     if not has_pager and written_turns(page) is None:
         _from_controls(page, document, listing, step.but(recipe=_toml(recipe)), query, is_drawn)
     unlinked = [row for row in document.records if not row.get("url") and "title" in row.get("fields", {})]
-    if len(unlinked) >= 3 and not recipe and ("onclick" in page.text or "cript:" in page.text):
+    if len(unlinked) >= 3 and not recipe and page.mentions("onclick", "cript:"):
         listing.sign = listing.sign or "rows that open by script"
     return listing
 
@@ -140,7 +140,7 @@ def _excuse_thin_text(document: Document) -> None:
 def _from_islands(page: Page, document: Document, listing: Listing, step: Step, query: Query) -> bool:
     """Whether the list is all in an island. JSON that merely names other pages leaves the page to be drawn."""
     has_rows = len(document.records) >= 5
-    if has_rows and "/xml" not in page.text:
+    if has_rows and not page.mentions("/xml"):
         return False
     found = (
         (linked_rows(page, data)[1], data, "xml" in script.get("type", ""))
@@ -170,7 +170,7 @@ def _from_controls(
     page: Page, document: Document, listing: Listing, step: Step, query: Query, is_drawn: bool
 ) -> None:
     has_script = bool(page.index.of("script"))
-    if not has_script and "<form" not in page.text and "onclick" not in page.text:
+    if not has_script and not page.mentions("<form", "onclick"):
         return
     control = next_control(page, with_links=True)
     if (
@@ -180,7 +180,7 @@ def _from_controls(
     ):
         control = next_control(page)
     part = unwritten_part(page) if control is None and has_script else None
-    if control is None and part is None and "PostBack" not in page.text:
+    if control is None and part is None and not page.mentions("PostBack"):
         return
     rows = document.records or [record.to_dict() for record in records_of(page)]
     size = sum(len(row.get("text", "")) for row in rows)

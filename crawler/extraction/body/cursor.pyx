@@ -8,7 +8,7 @@ from lxml.includes.tree cimport XML_ELEMENT_NODE, XML_TEXT_NODE, xmlAttr, xmlNod
 
 lxml.import_lxml__etree()
 
-# The names of tags and attributes that were last met, by a hash of their bytes.
+# The tags, attributes and classes that were last met, by a hash of their bytes. A string remembers its own hash.
 cdef list names = [""] * 1024
 
 
@@ -63,7 +63,7 @@ cdef class Cursor:
         if attribute == NULL:
             return ""
         if _is_lone_text(attribute.children):
-            return (<const char *>attribute.children.content).decode()
+            return _name(<const char *>attribute.children.content)
         return self.element.get(name, "")
 
     cdef str text(self, bint with_blank):
@@ -92,9 +92,10 @@ cdef inline bint _is_lone_text(xmlNode *node) noexcept:
 cdef str _name(const char *name):
     cdef size_t code = 0, at = 0
     while name[at]:
+        if at == 40:
+            return name.decode()
         code, at = code * 31 + name[at], at + 1
     known = names[code & 1023]
     if strcmp(PyUnicode_AsUTF8(known), name):
-        known = name.decode()
-        names[code & 1023] = known if at < 40 else ""
+        known = names[code & 1023] = name.decode()
     return known

@@ -23,6 +23,10 @@ _MANUAL_GENERATORS = re.compile(
     "asciidoc|docbook|docutils|doxygen|gtk-doc|javadoc|makeinfo|mkdocs|publican|rustdoc|sphinx|texi2"
 )
 _OPEN_GRAPH_TYPES = ("article", "website", "product", "video")
+_READ_NAMES = """
+    og:description description canonical og:url og:type article:published_time author article:author next prev generator
+"""
+_READ = frozenset(_READ_NAMES.split())
 
 
 class Head(NamedTuple):
@@ -37,12 +41,12 @@ def read_head(page: Page) -> Head:
     for head in page.tree.iterchildren("head"):
         for element in head.iter("meta", "link"):
             name = element.get("rel") or element.get("property") or element.get("name")
-            if name and name not in said:
+            if name and name not in said and name.lower() in _READ:
                 said[name.lower()] = element.get("content") or element.get("href") or ""
     description = said.get("og:description") or said.get("description", "")
     address = (said.get("canonical") or said.get("og:url", ""))[:300].lower()
     hints = (
-        *(pattern.search(address) is not None for pattern in _ADDRESSES),
+        *(bool(address and pattern.search(address)) for pattern in _ADDRESSES),
         address.rstrip("/").rpartition("/")[2].count("-") if address else -1,
         *(kind in said.get("og:type", "") for kind in _OPEN_GRAPH_TYPES),
         "article:published_time" in said,

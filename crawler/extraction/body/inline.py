@@ -12,12 +12,11 @@ from crawler.extraction.markup import (
     code_span,
     destination,
     escape_attribute,
-    escape_html,
     escape_text,
     verbatim,
 )
 from crawler.html.page import Page
-from crawler.html.strings import squeeze
+from crawler.html.strings import escape_html, single_spaced, squeeze
 
 _FLAGS, _LINK_SHIFT = blocks.FLAGS, blocks.LINK_SHIFT  # C numbers when compiled
 _NOTE, _VERBATIM, _SCRIPTS = blocks.NOTE, blocks.VERBATIM, blocks.RAISED | blocks.LOWERED
@@ -38,7 +37,6 @@ _HTML_MARKS = [
 ]
 _EMPHASIS = {blocks.BOLD: "**", blocks.ITALIC: "*", blocks.BOLD | blocks.ITALIC: "***", blocks.STRUCK: "~~"}
 _PLAIN_FRAGMENT = re.compile(r"[\w.-]*", re.ASCII)
-_SPACES = re.compile("  +")
 _BREAKS = re.compile(" ?\x00[ \x00]*")
 
 
@@ -55,7 +53,7 @@ class Inlines:
     def write(self, block: Block) -> tuple[str, str]:
         """Markdown and HTML, in which a newline stands for a line break."""
         styles = self._layout.styles[block.start : block.end]
-        if not any(styles):
+        if styles.count(0) == len(styles):
             return escape_text(block.text), escape_html(block.text)
         # Runs of one style make a span. The spans are tidied and escaped together, then taken apart.
         parts, span_styles, current = [], [0], 0
@@ -99,7 +97,7 @@ class Inlines:
             return None
         if url not in self.links:
             self.links[url] = {"url": url, "text": text}
-        if not _PLAIN_FRAGMENT.fullmatch(fragment):
+        if fragment and not _PLAIN_FRAGMENT.fullmatch(fragment):
             fragment = quote(fragment, safe="%/=&:,+@!?")
         return f"{url}#{fragment}" if fragment else url
 
@@ -194,6 +192,5 @@ def _flanks(outside: str, inside: str) -> bool:
 
 
 def _tidy(text: str) -> str:
-    if "  " in text:
-        text = _SPACES.sub(" ", text)
+    text = single_spaced(text)
     return (_BREAKS.sub("\n", text) if LINE_BREAK in text else text).strip()

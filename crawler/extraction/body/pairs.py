@@ -16,6 +16,7 @@ _CORE = """
     有效性 文号 项目编号 招标编号 采购编号 项目名称 预算金额 最高限价 中标金额 成交金额 截止时间
 """
 _CORE_LABELS = tuple(_CORE.split())
+_ANY_CORE = re.compile("|".join(_CORE_LABELS))
 _LABEL = re.compile(
     r"(?!.*(?:更新|修改|当前|访问|浏览|打印|编辑|登录|注册|发布时间|发表时间))"
     r"(?:[一-鿿]{2,6}(?:编号|文号|金额|限价|预算|时间|日期|名称|方式|期限|地点|机构|机关|单位|需求)"
@@ -45,6 +46,8 @@ def find_pairs(layout: Layout, blocks: list[Block]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     first, last = (bisect_left(layout.blocks, blocks[at].start, key=attrgetter("start")) for at in (0, -1))
     above, below = layout.blocks[max(first - _AROUND, 0) : first], layout.blocks[last + 1 : last + _AROUND]
+    if not _ANY_CORE.search("\n".join([block.text for block in (*above, *blocks, *below)]).replace(" ", "")):
+        return {}
     for row, is_text in ((above, False), (blocks, True), (below, False)):
         found = _in_blocks(layout, row)
         if not is_text:

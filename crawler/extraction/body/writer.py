@@ -11,8 +11,8 @@ from crawler.extraction.body.blocks import CODE_TAGS, Block, Box, Layout
 from crawler.extraction.body.inline import Inlines
 from crawler.extraction.body.listings import language_of
 from crawler.extraction.body.tables import Table, read_table
-from crawler.extraction.markup import escape_html
 from crawler.html.page import Page
+from crawler.html.strings import escape_html
 from crawler.html.visibility import HEADINGS
 
 _FRAMES = frozenset({"ul", "ol", "li", "blockquote", "dl", "dt", "dd", "table"})

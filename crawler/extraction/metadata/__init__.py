@@ -17,7 +17,6 @@ from crawler.extraction.metadata.published import find_dateline, find_published
 from crawler.extraction.metadata.title import Site, Title, find_title, is_site_like
 from crawler.html.page import Page
 from crawler.model.document import Document
-from crawler.util.turns import end_stage
 
 
 class Metadata:
@@ -43,7 +42,6 @@ class Metadata:
         region = declared.lang.replace("_", "-") if declared.lang.startswith(lang or "") else lang
         descriptions = declared.meta("og:description", "description", "twitter:description", "dc.description")
         published = find_published(page, declared, own_lines, region or "", body.fields)
-        end_stage()
         return Document(
             canonical=declared.canonical,
             title=self.title.text,
