@@ -117,6 +117,9 @@ def test_the_twins_agree_on_the_elements_of_a_tree(seed):
         assert ours.with_class(part, 5) == theirs.with_class(part, 5)
     for names in (("onclick",), ("data-src", "href")):
         assert ours.having(*names) == theirs.having(*names)
+    for root in (tree, tree[0], *tree.iter("a")):
+        arguments = root, frozenset({"b", "nav"}), ("class", "href")
+        assert index.flatten(*arguments) == INDEX["flatten"](*arguments)
     with pytest.raises(KeyError):
         ours.of("div")
 

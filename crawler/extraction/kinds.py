@@ -3,6 +3,7 @@
 import re
 import zipfile
 from io import BytesIO
+from weakref import WeakKeyDictionary
 
 from crawler.html import sniff
 from crawler.html.file_names import MEDIA_TYPES
@@ -23,6 +24,7 @@ _STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint
 _MAIN_PART = re.compile(r"(word)/document\d*\.xml|(xl)/workbook\.(?:xml|bin)|(ppt)/presentation\.xml")
 _FOLDERS = {"word": "docx", "xl": "xlsx", "ppt": "pptx"}
 _WEB_PAGE = re.compile(rb"\s*<(?:!doctype )?html", re.I)
+_FOUND: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
 
 
 def kind_of(page: Page) -> str:
@@ -31,6 +33,12 @@ def kind_of(page: Page) -> str:
 
 
 def media_type_of(page: Page) -> str:
+    if page not in _FOUND:
+        _FOUND[page] = _media_type_of(page)
+    return _FOUND[page]
+
+
+def _media_type_of(page: Page) -> str:
     declared = sniff.declared_type(page.content_type)
     if isinstance(page.body, str):
         return declared or "text/html"

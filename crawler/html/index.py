@@ -37,3 +37,24 @@ class Index:
         """The elements below the root, of any tag, that have one of these attributes."""
         paths = " | ".join(f"descendant::*/@{name}/.." for name in names)
         return self._root.xpath(paths)  # type: ignore[return-value]
+
+
+def flatten(root: Element, skipped: frozenset[str], names: tuple[str, ...]) -> list[list[Any]]:
+    """Columns on `root` and the elements in it, less those with a `skipped` tag and all that they hold.
+
+    They are: the element, its parent's place, its tag, its text and its tail, and then each of the attributes.
+    What is absent, or is text of white space alone, is None.
+    """
+    places: dict[Element | None, int] = {}
+    columns: list[list[Any]] = [[] for _ in range(5 + len(names))]
+    walk = etree.iterwalk(root, events=("start",))
+    for _, node in walk:
+        if node.tag in skipped:
+            walk.skip_subtree()
+            continue
+        places[node] = len(places)
+        texts = [text if text and text.strip(" \n\t\r") else None for text in (node.text, node.tail)]
+        row = (node, places.get(node.getparent(), 0), node.tag, *texts, *map(node.get, names))
+        for column, value in zip(columns, row, strict=True):
+            column.append(value)
+    return columns

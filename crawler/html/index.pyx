@@ -2,9 +2,9 @@
 
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from cpython.unicode cimport PyUnicode_AsUTF8
-from libc.string cimport memcpy, memset, strcmp, strlen, strstr
+from libc.string cimport memcpy, memset, strcmp, strlen, strspn, strstr
 from lxml.includes cimport etreepublic as lxml
-from lxml.includes.tree cimport XML_ELEMENT_NODE, XML_TEXT_NODE, xmlAttr, xmlNode
+from lxml.includes.tree cimport XML_CDATA_SECTION_NODE, XML_ELEMENT_NODE, XML_TEXT_NODE, xmlAttr, xmlNode
 
 lxml.import_lxml__etree()
 
@@ -109,6 +109,44 @@ cdef class Index:
         return found
 
 
+def flatten(lxml._Element root not None, frozenset skipped not None, tuple names not None):
+    cdef list columns = [[] for _ in range(5 + len(names))], above = [0]
+    cdef list elements = columns[0], parents = columns[1], tags = columns[2], texts = columns[3], tails = columns[4]
+    cdef xmlNode *node = root._c_node
+    cdef xmlAttr *attribute
+    cdef Py_ssize_t at
+    while node != NULL:
+        if node.type == XML_ELEMENT_NODE and (tag := lxml.namespacedName(node)) not in skipped:
+            elements.append(lxml.elementFactory(root._doc, node))
+            parents.append(above[-1])
+            tags.append(tag)
+            texts.append(None if _is_blank(node.children) else lxml.textOf(node))
+            tails.append(None if _is_blank(node.next) else lxml.tailOf(node))
+            for at in range(len(names)):
+                attribute = _attribute(node, PyUnicode_AsUTF8(names[at]))
+                (<list>columns[5 + at]).append(None if attribute == NULL else _value(attribute).decode())
+            if node.children != NULL:
+                above.append(len(elements) - 1)
+                node = node.children
+                continue
+        while node != root._c_node and node.next == NULL:
+            node = node.parent
+            above.pop()
+        if node == root._c_node:
+            return columns
+        node = node.next
+    raise ValueError("the element is in no tree")
+
+
+cdef bint _is_blank(xmlNode *text) noexcept:
+    """Of the run of text nodes that begins here."""
+    while text != NULL and (text.type == XML_TEXT_NODE or text.type == XML_CDATA_SECTION_NODE):
+        if text.content != NULL and text.content[strspn(<const char *>text.content, " \n\t\r")]:
+            return False
+        text = text.next
+    return True
+
+
 cdef xmlNode *_after(xmlNode *node, xmlNode *top) noexcept:
     """The next element under `top` in document order."""
     while True:
@@ -126,7 +164,9 @@ cdef xmlNode *_after(xmlNode *node, xmlNode *top) noexcept:
 
 cdef xmlAttr *_attribute(xmlNode *node, const char *name) noexcept:
     cdef xmlAttr *attribute = node.properties
-    while attribute != NULL and (attribute.name[0] != name[0] or strcmp(<const char *>attribute.name, name)):
+    while attribute != NULL:
+        if attribute.name[0] == name[0] and attribute.ns == NULL and not strcmp(<const char *>attribute.name, name):
+            break
         attribute = attribute.next
     return attribute
 

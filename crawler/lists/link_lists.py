@@ -7,7 +7,7 @@ from statistics import median
 
 from crawler.html.dates import find_date
 from crawler.html.handlers import ACTION, code_of, real_href
-from crawler.html.nodes import lines_of, names_of, text_of
+from crawler.html.nodes import lines_of, text_of
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.html.visibility import HEADINGS
@@ -40,8 +40,12 @@ class LinkList:
 
 def main_list(page: Page, outline: Outline) -> LinkList | None:
     groups: dict[int, list[int]] = defaultdict(list)
-    for i in range(len(outline.elements)):
-        if _leads_somewhere(outline, i) and _title_size(outline, i):
+    for i, tag in enumerate(outline.tag):
+        if (
+            (tag == "a" or outline.onclick[i] is not None)
+            and _leads_somewhere(outline, i)
+            and _title_size(outline, i)
+        ):
             groups[outline.path[i]].append(i)
     # An icon that stands beside the titles is not one of them.
     for path, links in groups.items():
@@ -70,11 +74,11 @@ def main_list(page: Page, outline: Outline) -> LinkList | None:
 def _leads_somewhere(outline: Outline, i: int) -> bool:
     """A link, or an element whose handler is told which row it is."""
     element = outline.elements[i]
-    if element.tag == "a":
+    if outline.tag[i] == "a":
         href = real_href(element)
         if href and not href.startswith(("mailto:", "tel:")):
             return True
-    elif element.get("onclick") is None or outline.linked[i]:
+    elif outline.linked[i]:
         return False
     code = code_of(element)
     return (
@@ -116,7 +120,7 @@ def _target(element: Element) -> str:
 
 def title_of(link: Element) -> str:
     """The link's heading, else its text, else what describes its picture."""
-    image = link.find(".//img")
+    image = next(link.iterdescendants("img"), None) if len(link) else None
     described = link.get("title") or (image.get("alt", "") if image is not None else "")
     if link.tag in ("tr", "li", "div") and next(link.iter(*HEADINGS), None) is None:
         shown = max(lines_of(link), key=size_of, default="")
@@ -157,7 +161,7 @@ def _regions(outline: Outline, links: list[int]) -> list[list[int]]:
 def _box_kind(outline: Outline, i: int) -> tuple[str, ...]:
     names = []
     for _ in range(8):
-        first = (outline.elements[i].get("class", "").split() or [""])[0]
+        first = ((outline.classes[i] or "").split() or [""])[0]
         names.append(first.rstrip("0123456789"))
         i = outline.parent[i]
     return (*names, str(outline.aside[i]))
@@ -247,9 +251,7 @@ def _is_in_a_sentence(outline: Outline, i: int) -> bool:
 
 
 def is_title(outline: Outline, i: int) -> bool:
-    link = outline.elements[i]
-    near = (link, outline.elements[outline.parent[i]], outline.elements[outline.parent[outline.parent[i]]])
-    return (
-        any(node.tag in HEADINGS or "title" in names_of(node) for node in near)
-        or next(link.iter(*HEADINGS), None) is not None
+    near = (i, outline.parent[i], outline.parent[outline.parent[i]])
+    return any(outline.tag[at] in HEADINGS or "title" in outline.names(at) for at in near) or (
+        next(outline.elements[i].iter(*HEADINGS), None) is not None
     )

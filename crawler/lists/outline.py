@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from crawler.html.nodes import visible
+from crawler.html.index import flatten
+from crawler.html.nodes import UNSEEN
 from crawler.html.page import Element
 from crawler.html.strings import squeeze
 from crawler.html.visibility import is_hidden
@@ -17,6 +18,9 @@ _BOILERPLATE = re.compile(
     r"related|similar|"
     r"recommend\w*|popular|cookies?|modal|facets?|filters?|sitemap|pagination|pager)(?![a-z])"
 )
+# Some forums keep their posts for crawlers in <noscript>.
+_SKIPPED = UNSEEN - {"noscript"}
+_ATTRIBUTES = ("class", "id", "itemprop", "href", "onclick", "style", "hidden")
 _LAYOUT = re.compile(r"(?:has|with|no|is)[-_]")
 
 
@@ -27,8 +31,10 @@ def size_of(text: str | None) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _names_boilerplate(names: str) -> bool:
-    return any(_BOILERPLATE.search(name) and not _LAYOUT.match(name) for name in names.lower().split())
+def _names_boilerplate(names: str | None) -> bool:
+    return any(
+        _BOILERPLATE.search(name) and not _LAYOUT.match(name) for name in (names or "").lower().split()
+    )
 
 
 class Outline:
@@ -36,40 +42,49 @@ class Outline:
 
     `parent`; `end`, the index after the last descendant; `size`, the amount of text, and `linked`, how much
     of it is in links; `path`, a number shared by elements with the same tags above them; `aside`, whether the
-    element is hidden or stands in a menu, a sidebar or a footer.
+    element is hidden or stands in a menu, a sidebar or a footer. `tag`, `text`, `tail`, `classes`, `id`,
+    `itemprop`, `href` and `onclick` are the element's own, read once; text of white space alone is None.
     """
 
     def __init__(self, tree: Element) -> None:
-        self.elements = elements = list(visible(tree))
-        self.index = index = {element: i for i, element in enumerate(elements)}
+        elements, parent, tag, self.text, self.tail, *attributes = flatten(tree, _SKIPPED, _ATTRIBUTES)
+        self.classes, self.id, self.itemprop, self.href, self.onclick, styles, hidden = attributes
+        self.elements: list[Element] = elements
+        self.parent: list[int] = parent
+        self.tag: list[str] = tag
         count = len(elements)
-        self.parent = [0] + [index[element.getparent()] for element in elements[1:]]  # type: ignore[index]
-        self.end = list(range(1, count + 1))
-        self.size = [size_of(element.text) for element in elements]
-        self.linked = [0] * count
+        self.end = end = list(range(1, count + 1))
+        self.size = size = [size_of(text) if text else 0 for text in self.text]
+        self.linked = linked = [0] * count
         for i in range(count - 1, 0, -1):
-            up = self.parent[i]
-            if elements[i].tag == "a" and elements[i].get("href") is not None:
-                self.linked[i] = self.size[i]
-            self.size[up] += self.size[i] + size_of(elements[i].tail)
-            self.linked[up] += self.linked[i]
-            self.end[up] = max(self.end[up], self.end[i])
-        self.path = [0] * count
-        self.aside = [False] * count
+            up = parent[i]
+            if tag[i] == "a" and self.href[i] is not None:
+                linked[i] = size[i]
+            size[up] += size[i] + size_of(self.tail[i]) if self.tail[i] else size[i]
+            linked[up] += linked[i]
+            if end[i] > end[up]:
+                end[up] = end[i]
+        self.path = path = [0] * count
+        self.aside = aside = [False] * count
         paths: dict[tuple[int, str], int] = {}
         for i in range(1, count):
-            up = self.parent[i]
-            self.path[i] = paths.setdefault((self.path[up], elements[i].tag), len(paths) + 1)
-            self.aside[i] = self.aside[up] or self._is_boilerplate(i)
+            up = parent[i]
+            path[i] = paths.setdefault((path[up], tag[i]), len(paths) + 1)
+            if aside[up] or tag[i] in _BOILERPLATE_TAGS:
+                aside[i] = True
+            # A wrapper of most of the page is often named after the sidebar that it makes room for.
+            elif size[i] < 0.6 * size[0] or tag[i] in ("ul", "li"):
+                aside[i] = (bool(styles[i] or hidden[i] is not None) and is_hidden(elements[i])) or (
+                    _names_boilerplate(self.classes[i]) or _names_boilerplate(self.id[i])
+                )
 
-    def _is_boilerplate(self, i: int) -> bool:
-        element = self.elements[i]
-        if element.tag in _BOILERPLATE_TAGS:
-            return True
-        # A wrapper of most of the page is often named after the sidebar that it makes room for.
-        return (self.size[i] < 0.6 * self.size[0] or element.tag in ("ul", "li")) and (
-            is_hidden(element) or _names_boilerplate(f"{element.get('class', '')} {element.get('id', '')}")
-        )
+    @cached_property
+    def index(self) -> dict[Element, int]:
+        return {element: i for i, element in enumerate(self.elements)}
+
+    def names(self, i: int) -> str:
+        """As `names_of` the element."""
+        return f"{self.classes[i] or ''} {self.id[i] or ''} {self.itemprop[i] or ''}".lower()
 
     def plain(self, i: int) -> int:
         """The amount of text outside links."""

@@ -89,10 +89,7 @@ class Pager:
         counted = set(scores)
         for link, text in self._controls:
             url = self._page.absolute(link.get("href", ""))
-            # Every page of a manual has such links, and reading their labels is the costly part.
-            if not url or (
-                not self._rows and self._is_manual and self._step(url, forward).kind is not Kind.NAMED
-            ):
+            if not url or self._leads_to_a_chapter(link, url, forward):
                 continue
             label = label_of(link, text, forward)
             if label is Label.ANOTHER:
@@ -110,6 +107,14 @@ class Pager:
             if best and _leads_less_far(self._step(url, forward), self._step(best, forward))
         )
         return min(nearer, default=best) if forward else best
+
+    def _leads_to_a_chapter(self, link: Element, url: str, forward: bool) -> bool:
+        """Every page of a manual has such links. No label could make paging of them, and labels are costly to read."""
+        if self._rows:
+            return False
+        kind = self._step(url, forward).kind
+        is_unrelated = link.tag == "link" and kind in (Kind.OTHER, Kind.CHAPTER, Kind.BACK)
+        return is_unrelated or (kind is not Kind.NAMED and self._is_manual)
 
     def _counts_our_pages(self, row: Row, move: Step) -> bool:
         """A forum's index shows a row of numbers for each long thread; those are not its own pages."""

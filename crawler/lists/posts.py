@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -55,37 +55,41 @@ class Marks:
         self.authors: list[int] = []
         self.replies: list[int] = []
         quoted_until = 0
-        for i, element in enumerate(outline.elements):
+        columns = zip(outline.tag, outline.classes, outline.text, outline.tail, outline.size, strict=True)
+        for i, (tag, names, text, tail, size) in enumerate(columns):
             if i < quoted_until:
                 continue
-            names = element.get("class", "")
-            if element.tag == "blockquote" or ("uote" in names and _QUOTE_NAME.search(names)):
+            if tag == "blockquote" or (names and "uote" in names and _QUOTE_NAME.search(names)):
                 quoted_until = outline.end[i]  # a quotation's byline is not the post's
             elif (
-                element.tag == "time"
-                or _has_stamp(element)
-                or any(
-                    text and 4 < len(line := text.strip()) < _SHORT and find_date(line)
-                    for text in (element.text, element.tail)
-                )
+                tag == "time"
+                or (tag in ("span", "abbr") and _has_stamp(outline.elements[i]))
+                or (text and _is_dateline(text))
+                or (tail and _is_dateline(tail))
             ):
                 self.dates.append(i)
-            if i >= quoted_until and 0 < outline.size[i] < 50 and is_author(element):
+            if i >= quoted_until and 0 < size < 50 and _is_author(outline.names(i), tag, outline.href[i]):
                 self.authors.append(i)
-            if outline.size[i] < 20 and element.text and _REPLY.fullmatch(element.text.strip()):
+            if size < 20 and text and _REPLY.fullmatch(text.strip()):
                 self.replies.append(i)
+
+
+def _is_dateline(text: str) -> bool:
+    return 4 < len(line := text.strip()) < _SHORT and bool(find_date(line))
 
 
 def _has_stamp(element: Element) -> bool:
     """Whether a script is left to write the date, from the element's title."""
-    title = element.get("title") if element.tag in ("span", "abbr") else None
+    title = element.get("title")
     return title is not None and find_date(title[:_SHORT]) is not None
 
 
 def is_author(element: Element) -> bool:
-    return _names_author(names_of(element)) or (
-        element.tag == "a" and _PROFILE_URL.search(element.get("href", "")) is not None
-    )
+    return _is_author(names_of(element), element.tag, element.get("href"))
+
+
+def _is_author(names: str, tag: str, href: str | None) -> bool:
+    return _names_author(names) or (tag == "a" and _PROFILE_URL.search(href or "") is not None)
 
 
 @lru_cache(maxsize=4096)
@@ -105,29 +109,24 @@ def _any_in(marks: list[int], span: range) -> bool:
 
 def main_thread(outline: Outline, marks: Marks) -> Thread | None:
     groups: dict[tuple[str, str | int], list[int]] = defaultdict(list)
-    for i, element in enumerate(outline.elements):
-        if element.tag not in _BODY_TAGS or not outline.size[i]:
+    for i, tag in enumerate(outline.tag):
+        if tag not in _BODY_TAGS or not outline.size[i]:
             continue
-        names = element.get("class", "").split()[:6]
+        names = (outline.classes[i] or "").split()[:6]
         for name in names:
-            groups[element.tag, name].append(i)
-        if identity := element.get("id"):
-            groups[element.tag, "#" + _DIGITS.sub("", identity)].append(i)
-        if role := element.get("itemprop"):
-            groups[element.tag, "@" + role].append(i)
+            groups[tag, name].append(i)
+        if identity := outline.id[i]:
+            groups[tag, "#" + _DIGITS.sub("", identity)].append(i)
+        if role := outline.itemprop[i]:
+            groups[tag, "@" + role].append(i)
         if not names:
-            above = outline.elements[outline.parent[i]].get("class", "").split()[:1]
-            groups[element.tag, f">{_DIGITS.sub('', above[0])}" if above else outline.path[i]].append(i)
-        if not names and element.tag in ("td", "font", "span"):  # layouts of tables say it with attributes
-            groups[element.tag, f"{outline.path[i]} {sorted(element.keys())} {element.get('width')}"].append(
-                i
-            )
+            above = (outline.classes[outline.parent[i]] or "").split()[:1]
+            groups[tag, f">{_DIGITS.sub('', above[0])}" if above else outline.path[i]].append(i)
+        if not names and tag in ("td", "font", "span"):  # layouts of tables say it with attributes
+            element = outline.elements[i]
+            groups[tag, f"{outline.path[i]} {sorted(element.keys())} {element.get('width')}"].append(i)
     rivals = {tuple(outline.outermost(members)) for members in groups.values()}
-    rivals = {
-        bodies
-        for bodies in rivals
-        if len(bodies) > 1 or _POST_NAME.search(names_of(outline.elements[bodies[0]]))
-    }
+    rivals = {bodies for bodies in rivals if len(bodies) > 1 or _POST_NAME.search(outline.names(bodies[0]))}
     ranked = sorted(rivals, key=lambda bodies: (-_prose(outline, bodies), bodies))[:_MOST_RIVALS]
     threads: list[Thread] = []
     top = 0.0
@@ -178,7 +177,7 @@ def _weigh(outline: Outline, marks: Marks, bodies: list[int]) -> Thread:
     insides = [range(i, outline.end[i]) for i in bodies]
     dated = sum(bool(beside(marks.dates, *pair)) for pair in zip(spans, insides, strict=True)) / count
     authored = sum(bool(beside(marks.authors, *pair)) for pair in zip(spans, insides, strict=True)) / count
-    names = names_of(outline.elements[bodies[-1]])
+    names = outline.names(bodies[-1])
     # A block that holds the byline is a whole post: worth less than its body, if the body can be had.
     whole = sum(_any_in(marks.dates, inside) and _any_in(marks.authors, inside) for inside in insides) / count
     if sum(_any_in(marks.replies, span) for span in spans) >= 0.7 * count:
@@ -191,7 +190,12 @@ def _weigh(outline: Outline, marks: Marks, bodies: list[int]) -> Thread:
     score *= 1.3 if _POST_NAME.search(names) else 1.15 if _BODY_NAME.search(names) else 1
     if _OTHER_NAME.search(names) and not _POST_NAME.search(names):
         score *= 0.4
-    texts = {(outline.size[i], next(outline.elements[i].itertext(), "")) for i in bodies}
+    # Sizes tell most bodies apart without a look at their texts.
+    sizes = Counter(outline.size[i] for i in bodies)
+    texts = {
+        (outline.size[i], next(outline.elements[i].itertext(), "") if sizes[outline.size[i]] > 1 else "")
+        for i in bodies
+    }
     score *= len(texts) / count * (0.5 if count == 1 else 1)
     return Thread(bodies, spans, score, (dated + authored) / 2)
 

@@ -101,6 +101,8 @@ def _span(value: str | None, most: int = _WIDEST) -> int:
 
 def _cell_html(cell: Cell) -> str:
     tag = "th" if cell.is_header else "td"
+    if cell.columns == cell.rows == 1:
+        return f"<{tag}>{cell.html}</{tag}>"
     spans = "".join(
         f' {name}="{n}"' for name, n in (("colspan", cell.columns), ("rowspan", cell.rows)) if n > 1
     )
@@ -109,6 +111,8 @@ def _cell_html(cell: Cell) -> str:
 
 def _grid(rows: list[list[Cell]]) -> list[list[Cell | None]]:
     """Markdown has no spans. A cell is repeated in the rows that it spans, and the other columns stay empty."""
+    if all(cell.columns == cell.rows == 1 for row in rows for cell in row):
+        return [[*row] for row in rows]
     grid = []
     taken_until = [0] * (_WIDEST + 1)
     above: list[Cell | None] = [None] * _WIDEST

@@ -27,7 +27,7 @@ _EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 _LIST_SEPARATOR = re.compile(r"[,;，；、|]")
 _SENTENCE_MARKS = tuple('.!?:"。！？：”」')
 _SENTENCE_END = re.compile(
-    r"[。！？][”’」』）]?|(?<!\b[A-Z])(?<!\b[DM]r)(?<!\be\.g)(?<!\bi\.e)[.!?][\"”’)]?(?= |$)"
+    r"[。！？][”’」』）]?|[.!?](?<!\b[A-Z].)(?<!\b[DM]r.)(?<!\be\.g.)(?<!\bi\.e.)[\"”’)]?(?= |$)"
 )
 
 
