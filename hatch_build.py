@@ -3,6 +3,7 @@
 After editing such a module, run `python hatch_build.py`. After editing this file, delete the `_built` folders first.
 """
 
+import gc
 import os
 import runpy
 import shutil
@@ -16,8 +17,10 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 ROOT = Path(__file__).resolve().parent
 COMPILED = runpy.run_path(str(ROOT / "crawler" / "compiled.py"))
 sources_in = COMPILED["sources_in"]
-# Fused multiply-adds would round differently from Python. Higher levels than -O1 compile slower, and gain nothing.
-FLAGS = ["-ffp-contract=off", "-g0", "-O1", "-w"]
+# Fused multiply-adds would round differently from Python.
+FLAGS = ["-ffp-contract=off", "-g0", "-w"]
+# A typed Python module is mostly calls into the interpreter, which a higher level takes twice as long over for nothing.
+LEVELS = {".pyx": "-O1", ".py": "-Og"}
 DIRECTIVES = {
     "language_level": 3,
     # Types come from the .pxd files alone: Cython would read the annotation `str` as refusing lxml's subclass of it.
@@ -35,9 +38,20 @@ def translate(sources: list[Path], scratch: str) -> list:
     from Cython.Build import cythonize
     from setuptools import Extension
 
-    settings = {"include_dirs": lxml.get_include(), "extra_compile_args": [] if os.name == "nt" else FLAGS}
-    extensions = [Extension(name_of(source), [str(source)], **settings) for source in sources]
-    return cythonize(extensions, build_dir=scratch, quiet=True, compiler_directives=DIRECTIVES)
+    extensions = [
+        Extension(
+            name_of(source),
+            [str(source)],
+            include_dirs=lxml.get_include(),
+            extra_compile_args=[] if os.name == "nt" else [*FLAGS, LEVELS[source.suffix]],
+        )
+        for source in sources
+    ]
+    gc.disable()  # or much of Cython's time goes to searching its trees for garbage
+    try:
+        return cythonize(extensions, build_dir=scratch, quiet=True, compiler_directives=DIRECTIVES)
+    finally:
+        gc.enable()
 
 
 def build(sources: list[Path]) -> None:
