@@ -26,8 +26,13 @@ _LABELLED = re.compile(r"^([^\n:\t|]{1,24}?) ?(?::(?!//)|\t|\|) ?([^\n]{1,60})$"
 # What a site says about its own copy: where it is from, who put it there, when, and how many have read it.
 _PROVENANCE = re.compile(
     r"来源|编辑|作者|记者|审核|校对|供稿|发布|发表|更新|浏览|阅读|点击|访问|评论|^(?:日期|时间)|版权"
-    r"|\b(?:source|editor|author|by|via|publish|post|updat|modif|date|view|read|comment|share|photo|copyright)"
-    r"(?:s|ed|ied)?\b|©"
+    r"|\b(?:source|editor|author|by|via|publish|updat|modif|view|read|comment|share|photo|copyright)"
+    r"(?:s|ed|ied)?\b|©|\bposted\b|(?:^|post |publication |release )dated?\b"
+)
+_AMOUNT = re.compile(
+    r"(?:[$€£¥₹]|\b(?:usd|eur|gbp|rmb|cny|chf)) ?(\d[\d.,]{0,20})"
+    r"|(?<![\d.,])(\d[\d.,]{0,20} ?[万亿]?|[零壹贰叁肆伍陆柒捌玖拾佰仟一二两三四五六七八九十百千万亿]{2,20})"
+    r" ?(?:[元€]|(?:usd|eur|gbp|chf|euros|dollars|yuan)\b)"
 )
 
 
@@ -37,13 +42,14 @@ def differ(one: Page, other: Page) -> bool:
     if _conflicts(_fields(one), _fields(other)):
         return True
     if on_one_host and any(
-        _are_apart(urls_of(one, key), urls_of(other, key)) for key in ("attachments", "media")
+        _each_has_its_own(urls_of(one, key), urls_of(other, key)) for key in ("attachments", "media")
     ):
         return True
     if is_short(one) and is_short(other) and _short_pages_differ(one, other, on_one_host):
         return True
+    titles = _tokens(one.get("title")), _tokens(other.get("title"))
     if one["content_hash"] == other["content_hash"]:
-        return False
+        return _are_one_pattern(*titles, by_numbers=True)
     whole = one["text"][:_MOST_CHARACTERS], other["text"][:_MOST_CHARACTERS]
     # Only the lines that differ can conflict, and they are usually few.
     ours, theirs = (text.split("\n") for text in whole)
@@ -51,7 +57,7 @@ def differ(one: Page, other: Page) -> bool:
     texts = _own_text(ours, shared), _own_text(theirs, shared)
     if _conflicts(*map(_labelled, texts)):
         return True
-    if _headlines_differ(_tokens(one.get("title")), _tokens(other.get("title")), texts, on_one_host):
+    if _headlines_differ(*titles, texts, on_one_host):
         return True
     return _numbers_differ(texts, 1 if max(len(text.encode()) for text in whole) < _BRIEF else 2)
 
@@ -68,6 +74,9 @@ def _numbers_differ(texts: tuple[str, str], enough: int) -> bool:
         for place in ours.keys() & theirs.keys()
         if ours[place].isdisjoint(theirs[place])
     ]
+    # One sum of money is enough to tell two offers apart.
+    if _are_apart(*(sums := [_amounts(text) for text in texts])):
+        changes, enough = changes or [(min(sums[0]), min(sums[1]))], 1
     if len(changes) < enough:
         return False
     words = [[token for token in _TOKEN.findall(text) if not token[-1].isdigit()] for text in texts]
@@ -88,6 +97,16 @@ def _tokens(text: str | None) -> list[str]:
 
 def _are_apart(ours: set[str], theirs: set[str]) -> bool:
     return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def _each_has_its_own(ours: set[str], theirs: set[str]) -> bool:
+    """They may also share some, such as a banner or the general terms."""
+    return bool(ours - theirs and theirs - ours)
+
+
+def _amounts(text: str) -> set[str]:
+    sums = ((found[1] or found[2]).strip(" .,") for found in _AMOUNT.finditer(text))
+    return {re.sub(r"[.,]00$|[.,](?=\d{3})| ", "", one) for one in sums}
 
 
 def _short_pages_differ(one: Page, other: Page, on_one_host: bool) -> bool:
@@ -137,9 +156,14 @@ def _headlines_differ(ours: list[str], theirs: list[str], texts: tuple[str, str]
         for tokens, text, other in zip(own, texts, reversed(texts), strict=True)
     ):
         return True
-    shared = len(set(ours) & set(theirs))
-    are_numbers = all(any(token[-1].isdigit() for token in tokens) for tokens in own)
-    return shared >= max(2, *map(len, own)) and (on_one_host or are_numbers)
+    return _are_one_pattern(ours, theirs, by_numbers=not on_one_host)
+
+
+def _are_one_pattern(ours: list[str], theirs: list[str], by_numbers: bool) -> bool:
+    """Whether they are one headline filled in two ways, as "Oak shelf, 80 cm" and "Oak shelf, 120 cm" are."""
+    own = set(ours) - set(theirs), set(theirs) - set(ours)
+    is_filled = all(any(token[-1].isdigit() or not by_numbers for token in tokens) for tokens in own)
+    return is_filled and len(set(ours) & set(theirs)) >= max(2, *map(len, own))
 
 
 def _numbers(text: str) -> dict[tuple[str, ...], set[str]]:

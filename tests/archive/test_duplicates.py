@@ -174,6 +174,26 @@ def test_a_reprint_with_its_own_dateline_headline_or_picture_is_still_a_copy(emb
     assert embedded_marks.write("http://b.test/", f"{head}\n{text}", **fields) == "http://a.test/"
 
 
+@pytest.mark.parametrize(
+    ("lines", "fields"),
+    [
+        (("$490.00", "$590.00"), None),
+        (("Size\nshort\nPrice\n12,50 €", "Size\nlong\nPrice\n14,50 €"), None),
+        (("医院拟购设备，预算壹佰万元。", "学校拟购桌椅，预算叁拾万元。"), None),
+        (("Closing date: 3 March 2025", "Closing date: 9 June 2026"), None),
+        (("Post: Nurse", "Post: Head gardener"), None),
+        (("", ""), [{"title": f"Oak shelf, {size} cm"} for size in (80, 120)]),
+        (("", ""), [{"attachments": [{"url": "terms.pdf"}, {"url": f"lot{n}.pdf"}]} for n in (1, 2)]),
+        (("", ""), [{"media": [{"url": "banner.jpg"}, {"url": f"{n}.jpg"}]} for n in (1, 2)]),
+    ],
+)
+def test_one_particular_tells_long_pages_apart_and_each_keeps_its_copies(embedded_marks, lines, fields):
+    for number in range(4):
+        text = f"{article(1, 400)}\n{lines[number % 2]}"
+        embedded_marks.write(f"http://a.test/{number}", text, **(fields[number % 2] if fields else {}))
+    assert embedded_marks.corrected() == {f"http://a.test/{n + 2}": f"http://a.test/{n}" for n in (0, 1)}
+
+
 def test_a_mirror_that_is_fetched_first_does_not_become_the_original(marks):
     marks.write("site", article(1))
     marks.write("mirror", article(1), run=2)
