@@ -1,8 +1,8 @@
 """Judges the held answers once the frontier has drained, so that the order of fetching has no bearing on it.
 
 An answer is a wall, and its page stays as it was, if several pages of its host gave the same text or target, if it
-is empty, or if it says that the page is gone while nothing shows that the site works. Any other is believed, and so
-is a wall that has stood for `believe_after`.
+is empty, or if it says that the page is gone, or leads nowhere, while nothing shows that the site works. Any other is
+believed, and so is a wall that has stood for `believe_after`.
 """
 
 from collections import Counter, defaultdict
@@ -13,6 +13,7 @@ from functools import cached_property
 
 from crawler import limits
 from crawler.archive.duplicates import doubt
+from crawler.archive.held import unpacked
 from crawler.keeper.verdicts import believe, blocked
 from crawler.model.records import now
 from crawler.model.suspicion import Suspicion
@@ -71,6 +72,7 @@ class _Judge:
         self._decide(("text", "empty", "arrival"), self._text_wall)
         self._decide(("redirect",), self._redirect_wall)
         self._decide(("arrival",), self._arrival_wall)
+        self._decide(("text",), self._dead_end_wall)
         self._decide(("gone",), self._gone_wall)
         for start in range(0, len(cases := [case for case in self._cases if case.is_open]), _BATCH):
             self._settle(cases[start : start + _BATCH])
@@ -133,6 +135,31 @@ class _Judge:
 
     def _arrival_wall(self, case: _Case, visit: Visit) -> str | None:
         return "wall_target" if visit.held_from in self._walls else None
+
+    @cached_property
+    def _failing(self) -> set[str]:
+        """The hosts where nothing works, and nearly every answer is a wall or says that its page is gone."""
+        every = Counter(case.host for case in self._cases)
+        lost = Counter(
+            c.host for c in self._cases if c.suspicion.kind == "gone" or c.id in self._walls or not c.is_open
+        )
+        return {
+            host
+            for host, count in lost.items()
+            if count >= max(_MANY_GONE, 4 * (every[host] - count)) and not self._working[host]
+        }
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {case.id for case in self._cases}
+
+    def _dead_end_wall(self, case: _Case, visit: Visit) -> str | None:
+        """A server's default page, say. The new front page of a site that was rebuilt links to its new pages."""
+        if case.host not in self._failing or case.id in self._walls:
+            return None
+        answers = unpacked(self._store, list(self._store.get(HELD, [case.id]).values()))
+        own = (link.url for answer, _ in answers for link in answer.links if host_of(link.url) == case.host)
+        return "dead_end" if all(self._run.keys.id_of(url) in self._ids for url in own) else None
 
     @cached_property
     def _still_linked(self) -> Counter[str]:

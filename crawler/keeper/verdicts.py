@@ -19,6 +19,7 @@ _WORDS = {
     "same_target": "it redirects to the same place as other pages of its host",
     "empty": "it had text, and now has none",
     "all_gone": "it says that it is gone, but nothing shows that its site is working",
+    "dead_end": "its text was replaced and leads to no new page, while the rest of its site is gone or blocked",
     "leads_to_wall": "it redirects to a wall",
     "wall_target": "pages of its site were redirected to it in place of their own text",
 }

@@ -61,6 +61,7 @@ _TITLE_PARTS = re.compile(r"\s[-–—·]\s|[|_]")
 _SENTENCES = re.compile(r"[!?。！？，\n]+|\.+(?!\S)")
 _ID = re.compile(r"(?=[\w:.-]{0,60}\d)[a-z0-9][a-z0-9_:.-]{4,}", re.ASCII)
 _DIGITS = re.compile(r"\w*\d\w*", re.ASCII)
+_LONG_TOKEN = re.compile(r"[!-~]{12,}")
 _LAST_SLASH = re.compile(r"/(?!\w)")
 _PIECE, _PIECES, _KEPT_SHARE = 24, 20, 0.35
 
@@ -107,6 +108,9 @@ def signatures(url: str, title: str, text: str) -> tuple[str, ...]:
     if len(text) < _LONGEST_WALL:
         # Honest pages that differ in short numbers alone have them in their titles too.
         found.append(digest(_ID.sub("", title), _DIGITS.sub("", text)[:150]))
+    if title and len(words := _DIGITS.sub("", _LONG_TOKEN.sub("", text))) > len(text) / 3:
+        # An id may be short, or all letters. Only pages that have one title are taken to differ in no more than that.
+        found.append(digest(title, "", words[: OPENING // 2]))
     return tuple(key[:16] for key in found)
 
 

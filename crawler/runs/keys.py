@@ -13,8 +13,11 @@ from crawler.store.base import Row, Store
 from crawler.store.schema import PARAMS, VISITS
 from crawler.util.recent import Recent
 
-ENOUGH = 3
-"""So many pages that are the same without a parameter, and none that differs, settle it for their host."""
+ENOUGH, ENOUGH_OF_ONE_PAGE = 3, 20
+"""So many pages that are the same without a parameter, and none that differs, settle it for their host.
+
+URLs that differ in nothing else show less: the first few talks may all be "To be announced", as the bare script is.
+"""
 
 
 class Keys:
@@ -75,6 +78,7 @@ class Keys:
     def note_trial(self, url: str, name: str, is_same: bool) -> None:
         group, whole = self._group(url, name), url_key(url, AMBIGUOUS)
         row = {"crawl": self._crawl, "group": group, "host": host_of(url), "name": name, "is_same": is_same}
+        row["page"] = digest(url_key(url, AMBIGUOUS, [name]))
         self._store.add(PARAMS, [row | {"_id": digest(group, whole)}])
         self._trials[group] = self._load(url, name)
 
@@ -91,9 +95,13 @@ class Keys:
 
     def _is_decided(self, url: str, name: str) -> bool:
         trials = self._trials_of(url, name)
-        return len(trials) >= ENOUGH or not all(trial["is_same"] for trial in trials)
+        return _are_enough(trials) or not all(trial["is_same"] for trial in trials)
 
     def _is_session(self, url: str, name: str) -> bool:
         trials, own = self._trials_of(url, name), digest(self._group(url, name), url_key(url, AMBIGUOUS))
         same = [trial["_id"] for trial in trials if trial["is_same"]]
-        return own in same or len(same) == len(trials) >= ENOUGH
+        return own in same or (len(same) == len(trials) and _are_enough(trials))
+
+
+def _are_enough(trials: list[Row]) -> bool:
+    return len(trials) >= ENOUGH_OF_ONE_PAGE or len({one.get("page") for one in trials}) >= ENOUGH

@@ -34,6 +34,11 @@ BAD_DAYS = {
     "unknown": strange,
     "long": page("Welcome", "/buy", text=prose("parked", 40)),
     "noindex": bare("Hoppla", "Gleich geht es weiter.", '<meta name="robots" content="noindex">'),
+    "lettered": lambda hit: bare(
+        "Halt", f"Stopped by the porter, who noted {secrets.token_urlsafe(30)} for you."
+    ),
+    "default_page": lambda hit: bare("Hello", "This server has no site yet.") if hit.path == "/" else None,
+    "home": lambda hit: bare("Pause", "Bald wieder da.") if hit.path == "/" else redirect("/"),
     "empty": "",
     "firewall": Reply("<script>challenge()</script>", 202, {"x-amzn-waf-action": "challenge"}),
     "missing": Reply("no", 404),
@@ -121,10 +126,10 @@ class After(Count):
 
 
 def test_what_has_really_changed_is_believed_in_the_same_run(project, serve):
-    rewritten, pruned, moved, bouncing, new_home = (serve(good_day()) for _ in range(5))
+    rewritten, pruned, moved, bouncing, new_home, rebuilt = (serve(good_day()) for _ in range(6))
     pipelines = 'ITEM_PIPELINES = {"mine.pipelines.Count": 200, "mine.pipelines.After": 600}'
     write_project(project, "", COUNTING, pipelines)
-    seeds = [site.url() for site in (rewritten, pruned, moved, bouncing)]
+    seeds = [site.url() for site in (rewritten, pruned, moved, bouncing, rebuilt)]
     project.crawl(*seeds, sitemaps="off")
 
     def needs_cookie(hit):
@@ -133,6 +138,7 @@ def test_what_has_really_changed_is_believed_in_the_same_run(project, serve):
     rewritten.pages = {path: page(path, text=prose(f"again {path}")) for path in (*PATHS, "/fresh")}
     rewritten.pages["/"] = page("News", *PATHS, "/fresh", text=prose("front"))
     pruned.pages = {"/": page("News", PATHS[0]), PATHS[0]: page(PATHS[0])}
+    rebuilt.pages = {"/": page("A new look", "/about"), "/about": page("About")}
     turn_to(moved, lambda hit: redirect(new_home.url(hit.path), 301))
     turn_to(bouncing, needs_cookie)
     bouncing.pages["/gate*"] = lambda hit: redirect(hit.path.partition("=")[2], Set_Cookie="ok=1")
@@ -144,10 +150,11 @@ def test_what_has_really_changed_is_believed_in_the_same_run(project, serve):
 
     assert changes(rewritten) == ["changed"] * 9 + ["new"] and set(rewritten.fetched.values()) == {1}
     assert changes(pruned) == ["gone"] * 7
+    assert changes(rebuilt) == ["changed", *["gone"] * 8, "new"]
     assert (changes(moved), changes(new_home), changes(bouncing)) == (["gone"] * 9, ["new"] * 9, [])
     assert "blocked" not in said and "has moved" in said
     fed = [item for item in project.read_jsonl("feed.jsonl") if item["change"] == "changed"]
-    assert [item["passes"] for item in fed] == [2] * 9
+    assert [item["passes"] for item in fed] == [2] * 10
 
 
 def test_a_site_that_has_gone_is_believed_once_it_stays_so_or_the_user_says_so(embedded, serve):

@@ -41,6 +41,11 @@ def with_ids(paths):
     return {"/": page("Home", *paths), "/robots.txt": Reply("", 404), "/*": answer}
 
 
+def announced_late():
+    paths, blank = IDS["forums"], page("Talk", text="To be announced.")
+    return {"/": page("Home", *paths), "/forum*": blank, **{path: page(path) for path in paths[6:]}}
+
+
 def with_sessions(name):
     def answer(hit):
         path, token = hit.path.partition("?")[0], secrets.token_hex(16)
@@ -84,6 +89,7 @@ def with_soft_404s():
 def web(shared_project):
     sites = {name: Site(with_ids(paths)) for name, paths in IDS.items()} | {
         "seeds": Site(with_ids(IDS["talks"])),
+        "late": Site(announced_late()),
         "sessions": Site(with_sessions("sid")),
         "told": Site(with_sessions("visit")),
         "kept": Site(with_ids(["/?utm_source=a", "/?utm_source=b"])),
@@ -114,6 +120,10 @@ def test_a_parameter_that_only_looks_like_a_session_id_tells_pages_apart(web, na
         p: p for p in paths
     }
     assert web.project.why(web.sites[name].url(paths[5]))["id"] == web.first[name][paths[5]]["id"]
+
+
+def test_a_few_values_that_show_the_same_cost_the_others_nothing(web):
+    assert web.first["late"].keys() >= set(IDS["forums"][6:])
 
 
 def test_a_real_session_id_is_dropped_on_the_sites_evidence_or_the_users_word(web):
