@@ -6,9 +6,9 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from crawler.errors import BadInputError, CrawlerError
@@ -67,8 +67,13 @@ class CrawlProcess:
 def _as_data(value: object) -> object:
     if isinstance(value, os.PathLike | date):
         return value.isoformat() if isinstance(value, date) else os.fspath(value)
-    if isinstance(value, re.Pattern):
-        return value.pattern
-    if isinstance(value, set | frozenset):
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():.0f}s"
+    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        flags = "".join(letter for letter in "aimsx" if value.flags & re.RegexFlag[letter.upper()])
+        return f"(?{flags}){value.pattern}" if flags else value.pattern
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
         return list(value)
     raise BadInputError(f"an option takes text, numbers, lists and dicts, not {type(value).__name__}")

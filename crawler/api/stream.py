@@ -58,7 +58,7 @@ def _batches(seeds: Iterable[Any], options: dict[str, Any]) -> Generator[list[Pa
     """Some are empty, so that no step takes long."""
     arguments = {option_name(name): value for name, value in options.items() if value is not None}
     typed = [*seeds, *([arguments["seeds"]] if "seeds" in arguments else [])]
-    if flat := [one for seed in typed for one in (seed if isinstance(seed, list | tuple | set) else [seed])]:
+    if flat := [one for seed in typed for one in (seed if _is_several(seed) else [seed])]:
         arguments["seeds"] = flat
     given = arguments
     if isinstance(config := arguments.get("config"), str | os.PathLike):
@@ -76,6 +76,10 @@ def _batches(seeds: Iterable[Any], options: dict[str, Any]) -> Generator[list[Pa
         if run := _run(backends, name):
             for note in run.summary["notes"] if run.summary else ():
                 logger.warning(note)
+
+
+def _is_several(seed: object) -> bool:
+    return isinstance(seed, Iterable) and not isinstance(seed, str | bytes | dict)
 
 
 def _run(backends: Backends, name: str) -> Run | None:

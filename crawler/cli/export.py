@@ -37,7 +37,8 @@ def export(
         typer.Option("--query", metavar="QUERY", help="Only what this search finds, newest first."),
     ] = None,
     columns: Annotated[
-        str | None, typer.Option(metavar="NAMES", help="Only these fields, such as title,published,url.")
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Only these fields, such as title,published,url."),
     ] = None,
     chunks: Annotated[
         int | None, typer.Option(metavar="CHARACTERS", help="The Markdown in pieces of at most this size.")
@@ -57,8 +58,9 @@ def export(
     from crawler.archive.selection import Selection
     from crawler.export.remote import shown
 
+    names = ",".join(columns) if columns else None
     with Crawl.open(crawl) as opened:
-        job = Export(opened, Selection(changes, since, unique, site, match, query), table, chunks, columns)
+        job = Export(opened, Selection(changes, since, unique, site, match, query), table, chunks, names)
         if files is None:
             count = job.write(output or "-")
         else:

@@ -1,5 +1,7 @@
 """`crawler map`."""
 
+import signal
+import sys
 from contextlib import closing
 from itertools import islice
 from typing import Annotated
@@ -36,6 +38,8 @@ def site_map(
         "deny": deny,
     }
     options |= {"sitemaps": sitemaps, "max_pages": max_pages, "delay": delay}
+    # As after Ctrl-C, the crawl is stopped and its store thrown away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with closing(site_urls({name: value for name, value in options.items() if value})) as found:
         for url in islice(found, limit):
             print(url, flush=True)

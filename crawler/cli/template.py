@@ -119,7 +119,8 @@ def induce(crawl: CrawlName = "default", save: Save = False, as_json: AsJson = F
 @app.command("test")
 def try_(
     template: Annotated[
-        str, typer.Argument(metavar="TEMPLATE", help="A TOML file, or a stored template's name.")
+        str,
+        typer.Argument(metavar="TEMPLATE", help="A template or config file, or a stored template's name."),
     ],
     pages: Annotated[
         list[str] | None,
@@ -130,13 +131,14 @@ def try_(
 ) -> None:
     """Print what a template takes from each page, as one JSON object a line. Nothing is stored."""
     from crawler.api.templates import apply_template, get_template, try_on
-    from crawler.inputs.templates import read_templates
+    from crawler.inputs.templates import template_texts
     from crawler.templates import TemplateSet
+    from crawler.templates.loading import load
     from crawler.templates.writing import write_blocks
 
     with open_backends() as backends:
         if os.path.isfile(template) or template.lower().endswith(".toml"):
-            templates = TemplateSet(read_templates(Path(template)))
+            templates = TemplateSet(one for text in template_texts(Path(template)) for one in load(*text))
         else:
             templates = TemplateSet.from_toml(get_template(backends, crawl, template)["toml"])
         for page in pages or ():
@@ -179,11 +181,11 @@ def add(
 ) -> None:
     """Store the templates in TOML files with the crawl, in place of any with the same names."""
     from crawler.api.templates import save_templates
-    from crawler.inputs.files import read_text
+    from crawler.inputs.templates import template_texts
     from crawler.templates import TemplateSet
     from crawler.templates.loading import load
 
-    texts = [(read_text(file, "template file"), file.stem) for file in files]
+    texts = [text for file in files for text in template_texts(file)]
     # All are checked before any is saved.
     if not TemplateSet(template for text in texts for template in load(*text)):
         raise BadInputError("the files hold no template")

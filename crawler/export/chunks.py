@@ -23,6 +23,8 @@ _UNBREAKABLE = re.compile(
     re.DOTALL,
 )
 _BREAKS = (r"[.!?;]\s+|[。！？；][”’）]?|\n", r"[，、]|\s+", r"(?s).")
+_ASIDE = re.compile(r"(?:note|tip|hint|warning|caution|important|注意|提示|警告)\W*", re.IGNORECASE)
+"""Manuals give such a box a heading of a fixed level, although the section around it goes on after it."""
 _LINK_TARGET = re.compile(r"\]\([^\s)]{0,2000}\)")
 
 
@@ -85,8 +87,9 @@ def _sections(markdown: str, html: str) -> list[_Section]:
             continue
         if token.type == "heading_open" and token.level == 0:
             level, title = int(token.tag[1]), _plain(tokens[at + 1].content)
-            path = {depth: one for depth, one in path.items() if depth < level}
-            path[level] = title, (ids.pop(0) if (ids := anchors.get(_letters(title))) else None)
+            if not (path and level > 2 and _ASIDE.fullmatch(title)):
+                path = {depth: one for depth, one in path.items() if depth < level}
+                path[level] = title, (ids.pop(0) if (ids := anchors.get(_letters(title))) else None)
             anchor = next((anchor for _, anchor in reversed(path.values()) if anchor), None)
             # A heading with nothing of its own below it goes with the next.
             above = sections.pop().blocks if all(one.kind == "heading_open" for one in blocks) else []

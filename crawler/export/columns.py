@@ -30,7 +30,8 @@ def as_text(value: Any) -> str | None:
 def names_in(typed: str, known: Iterable[str]) -> list[str]:
     """The names in a typed list. One that is `known` may be in any letter case."""
     spelt = {name.lower(): name for name in known} | {name: name for name in known}
-    parts = [part.strip() for part in re.split(r"[,，;；、\t\n]", typed)]
+    spelt = {name.lower().replace("_", gap): name for name in spelt.values() for gap in "- "} | spelt
+    parts = [part.strip(" \r\u3000\"'“”‘’") for part in re.split(r"[,，;；、\t\n]", _unbracketed(typed))]
     # A field's own name may hold a space, so a space separates only known names.
     words = [
         word
@@ -40,6 +41,11 @@ def names_in(typed: str, known: Iterable[str]) -> list[str]:
     if not words:
         raise BadInputError("columns takes names with commas between them, such as title,published,url")
     return list(dict.fromkeys(spelt.get(word) or spelt.get(word.lower(), word) for word in words))
+
+
+def _unbracketed(typed: str) -> str:
+    typed = typed.strip()
+    return typed[1:-1] if typed.startswith("[") and typed.endswith("]") else typed
 
 
 def no_such_column(name: str, known: Iterable[str]) -> BadInputError:

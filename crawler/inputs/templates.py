@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crawler.errors import BadInputError
+from crawler.inputs.config import read_config
 from crawler.inputs.files import read_text
 from crawler.model.sites import site_name
 
@@ -50,3 +51,14 @@ def read_templates(path: Path) -> list["Template"]:
     from crawler.templates.loading import load
 
     return load(read_text(path, "template file"), path.stem)
+
+
+def template_texts(path: Path) -> list[tuple[str, str]]:
+    """The TOML in a template file or a config file, each with the name for a template that has none."""
+    from crawler.templates.loading import is_config
+
+    if not is_config(text := read_text(path, "template file")):
+        return [(text, path.stem)]
+    if not (texts := take_templates(read_config(path), path)):
+        raise BadInputError(f"the config file {path} holds no template")
+    return [(text, name) for name, text in texts.items()]

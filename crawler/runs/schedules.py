@@ -40,7 +40,7 @@ def add_schedule(
     cron: str | None = None,
     timezone: str | None = None,
 ) -> dict[str, Any]:
-    """Returns it as `list_schedules` does. Its name is its crawl's by default, and is taken only once there."""
+    """Returns it as `list_schedules` does. Its name is its crawl's by default. A repeat changes nothing."""
     now, given = time.time(), order.options.given()
     timetable = read_timetable(every, cron, timezone, now)
     if not order.seeds:
@@ -60,11 +60,13 @@ def add_schedule(
     row |= seed_fields(order.seeds, order.templates)
     write_words(backends.store, order.crawl, order.words)
     backends.store.add(SCHEDULES, [row])
-    if backends.store.get(SCHEDULES, [row["_id"]], ["added"])[row["_id"]]["added"] != now:
+    stored = backends.store.get(SCHEDULES, [row["_id"]])[row["_id"]]
+    is_same = all(stored[key] == row[key] for key in ("timetable", "options", "data"))
+    if stored["added"] != now and not is_same:
         raise BadInputError(
             f"the crawl '{order.crawl}' already has a schedule '{name}': remove it, or give another --name or --crawl"
         )
-    return _shown(row)
+    return _shown(stored)
 
 
 def renew_schedule(store: Store, order: Order, name: str) -> None:

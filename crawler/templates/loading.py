@@ -39,6 +39,17 @@ def load(text: str | bytes, name: str = "template") -> list[Template]:
     return from_blocks(next(iter(data.values())), name)
 
 
+def is_config(text: str) -> bool:
+    """Whether it has templates, or sites that may have some, beside a crawl's options."""
+    try:
+        keys = (
+            {key.lower() for key in parse_toml(text, may_quote=True)} if len(text) <= LONGEST_TEXT else set()
+        )
+    except BadInputError:
+        return False
+    return "sites" in keys or (len(keys) > 1 and not keys.isdisjoint(("template", "templates")))
+
+
 def from_blocks(blocks: Any, name: str) -> list[Template]:
     """From what stands under the key `templates`: a list of tables, tables by name, or one table."""
     if isinstance(blocks, list):

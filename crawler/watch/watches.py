@@ -21,6 +21,7 @@ from crawler.watch.receivers import NotDeliveredError, Receiver, check_receiver
 _MOST_RECEIVERS = 10
 _MOST_WATCHES = 500
 _SAMPLE = 5
+_ASKED = ("query", "notify", "changes", "runs", "sources", "seconds")
 _SHOWN = ("crawl", "name", "query", "notify", "changes", "runs", "sources", "every", "added")
 
 
@@ -41,7 +42,10 @@ def add_watch(
     every: str | None = None,
     is_remote: bool = False,
 ) -> dict[str, Any]:
-    """Returns it as `list_watches` does. `is_remote` is for a caller of the HTTP API, who is trusted less."""
+    """Returns it as `list_watches` does. Adding the same again changes nothing.
+
+    `is_remote` is for a caller of the HTTP API, who is trusted less.
+    """
     crawl, name, query = crawl_name(crawl), _name(name), query.strip()
     if query or not (runs or sources):
         saved_query(query)
@@ -64,9 +68,10 @@ def add_watch(
     row |= {"added": now(), "token": secrets.token_hex(8), "is_remote": is_remote}
     row |= {"run": run.number - run.running if run else 0, "cursor": None, "digested": 0, "failures": {}}
     store.add(WATCHES, [row])
-    if watch_row(store, crawl, name)["token"] != row["token"]:
-        raise BadInputError(f"the crawl '{crawl}' already has a watch '{name}': remove it first")
-    return _shown(store, row)
+    stored = watch_row(store, crawl, name)
+    if any(stored[key] != row[key] for key in _ASKED):
+        raise BadInputError(f"the crawl '{crawl}' already has another watch '{name}': remove it first")
+    return _shown(store, stored)
 
 
 def _name(typed: str) -> str:

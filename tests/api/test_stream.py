@@ -1,6 +1,8 @@
 """`crawler.crawl`, `acrawl` and `crawler map`."""
 
 import asyncio
+import re
+from datetime import timedelta
 
 import pytest
 
@@ -19,7 +21,13 @@ def here(project, monkeypatch):
 
 def test_leaving_the_loop_stops_the_crawl_and_the_next_call_gives_the_whole_run(here, serve):
     site = serve(tree(40))
-    options = {"crawl": "docs", "delay": 0.05, "headers": {"X-Key": "hunter2"}, "deny": ["/p/39$"]}
+    options = {
+        "crawl": "docs",
+        "delay": 0.05,
+        "headers": {"X-Key": "hunter2"},
+        "deny": [re.compile("/P/39$", re.I)],
+    }
+    options["revisit_interval"] = timedelta(hours=2)
     for first in crawler.crawl(site.url(), **options):
         assert first.title.startswith("Page")
         break
@@ -27,7 +35,7 @@ def test_leaving_the_loop_stops_the_crawl_and_the_next_call_gives_the_whole_run(
     assert status["state"] != "finished" and not status["workers"] and len(site.fetched) < 39
 
     async def resume():
-        return [record.url async for record in crawler.acrawl([site.url()], **options)]
+        return [record.url async for record in crawler.acrawl(iter([site.url()]), **options)]
 
     assert sorted(asyncio.run(resume())) == sorted(site.url(path) for path in tree(39))
     assert {hit.headers["X-Key"] for hit in site.log} == {"hunter2"}

@@ -66,3 +66,9 @@ def test_an_id_stays_while_its_text_does():
         chunk["id"] for chunk in cut("\n\n".join(["Preface.", sections[0] + " More.", *sections[1:]]), 1000)
     }
     assert len(before & after) == 3 and len(after - before) == 2
+
+
+def test_a_section_goes_on_after_a_note():
+    markdown = "## Dates\n\na\n\n### Input\n\nb\n\n### Note\n\nc\n\n#### Times\n\nd\n\n### Notes\n\ne"
+    paths = ["/".join(chunk["headings"]) for chunk in cut(markdown, 100)]
+    assert paths == ["Dates", "Dates/Input", "Dates/Input", "Dates/Input/Times", "Dates/Notes"]

@@ -6,6 +6,7 @@ import yaml
 
 from crawler.errors import BadInputError, UnavailableError
 from crawler.export import export
+from crawler.export.columns import RECORD_COLUMNS, names_in
 from crawler.model.records import record_of
 
 
@@ -55,3 +56,8 @@ def test_front_matter_is_yaml_whatever_the_title_holds(tmp_path):
     export([record(title=title)], str(tmp_path / "out"))
     (file,) = tmp_path.glob("out/*/*.md")
     assert yaml.safe_load(file.read_text("utf-8").split("---\n")[1])["title"] == title
+
+
+@pytest.mark.parametrize("typed", ['"Title","word-count"', "['title', 'word_count']", "title，Word Count"])
+def test_columns_are_read_as_people_type_them(typed):
+    assert names_in(typed, RECORD_COLUMNS) == ["title", "word_count"]

@@ -128,3 +128,18 @@ def test_a_rows_attachment_comes_whatever_follow_says_and_speaks_for_its_page(em
     (page,) = json.loads(inbox.log[0].body)["pages"]
     assert (page["url"], page["found_in"]) == (board.link(2), board.site.url("/f/a.txt"))
     assert "液冷机柜" in page["passage"]
+
+
+def test_the_same_commands_can_be_run_again(embedded):
+    (embedded.folder / "s.txt").write_text("发改委 http://a.test/list", "utf-8")
+    commands = {
+        "watch": ["机房", "数据中心", "--notify", "${HOOK}"],
+        "schedule": ["--sources", "s.txt", "--newer-than", "30d", "--every", "1h"],
+    }
+    for command, arguments in commands.items():
+        printed_by(embedded, command, "add", *arguments)
+        before = printed_by(embedded, command, "list", "--json")
+        printed_by(embedded, command, "add", *arguments)
+        with pytest.raises(BadInputError, match="already has"):
+            printed_by(embedded, command, "add", *arguments, "--every", "2h")
+        assert printed_by(embedded, command, "list", "--json") == before
