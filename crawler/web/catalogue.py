@@ -25,12 +25,12 @@ Order = Literal["date", "found", "changed", "title", "url"]
 _BATCH = 200
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
-CREATE TABLE pages (id PRIMARY KEY, url, title, day, found, changed, source, change, run, is_notice) WITHOUT ROWID;
-CREATE INDEX by_day ON pages (day DESC, found DESC);
-CREATE INDEX by_found ON pages (found);
+CREATE TABLE pages (id PRIMARY KEY, url, title, day, found, changed, source, change, run, is_notice);
+CREATE INDEX by_day ON pages (day DESC, found DESC, id, change, is_notice, source);
 CREATE TABLE events (page, run, change, version, PRIMARY KEY (page, run)) WITHOUT ROWID;
 CREATE TABLE hits (record, watch, page, PRIMARY KEY (record, watch)) WITHOUT ROWID;
 CREATE INDEX by_page ON hits (page);
+CREATE INDEX by_run ON events (run, change);
 """
 _ORDERS = {
     "date": "day DESC, found DESC",
@@ -164,7 +164,7 @@ class Catalogue:
     def by_watch(self, wanted: Filter) -> dict[str, int]:
         test, values = wanted.sql()
         statement = (
-            f"SELECT watch, count(DISTINCT id) FROM pages JOIN hits ON page = id WHERE {test} GROUP BY 1"
+            f"SELECT watch, count(DISTINCT id) FROM hits CROSS JOIN pages ON page = id WHERE {test} GROUP BY 1"
         )
         return dict.fromkeys(self._matchers, 0) | dict(self._rows(statement, values))
 

@@ -280,7 +280,7 @@ def test_behind_tls_an_expired_session_asks_for_the_token_and_keeps_the_form(
         (reader := Reader(tab, me.locale)).sign_in(TOKEN)
         (cookie,) = tab.context.cookies()
         assert cookie["secure"]
-        tab.fill("[name=seeds]", "no seed")
+        tab.fill("[name=seeds]", "nowhere!")
         tab.context.add_cookies([cookie | {"value": expired}])
         reader.button("Start crawl").click()
         expect(tab.locator(".notice.warn:visible")).to_have_text(
@@ -288,5 +288,5 @@ def test_behind_tls_an_expired_session_asks_for_the_token_and_keeps_the_form(
         )
         reader.sign_in(TOKEN)
         reader.button("Start crawl").click()
-        expect(tab.locator(".problem")).to_contain_text("no seed")
+        expect(tab.locator(".problem")).to_contain_text("nowhere!")
         assert not faults
