@@ -64,7 +64,8 @@ class Filter:
         if self.change == "unchanged":
             tests.append(("change = 'unchanged' AND run = ?", [self.run]))
         elif self.run:
-            events = "id IN (SELECT page FROM events WHERE run = ? AND ? IN ('', events.change))"
+            # The plus makes SQLite read the index in order, which is faster than a look-up for each event.
+            events = "+id IN (SELECT page FROM events WHERE run = ? AND ? IN ('', events.change))"
             tests.append((events, [self.run, self.change]))
         else:
             tests.append(("change = 'gone'" if self.change == "gone" else "change != 'gone'", []))
@@ -163,9 +164,7 @@ class Catalogue:
 
     def by_watch(self, wanted: Filter) -> dict[str, int]:
         test, values = wanted.sql()
-        statement = (
-            f"SELECT watch, count(DISTINCT id) FROM hits CROSS JOIN pages ON page = id WHERE {test} GROUP BY 1"
-        )
+        statement = f"SELECT watch, count(DISTINCT id) FROM hits CROSS JOIN pages ON page = id WHERE {test} GROUP BY 1"
         return dict.fromkeys(self._matchers, 0) | dict(self._rows(statement, values))
 
     def watches_of(self, page: str) -> list[str]:

@@ -160,6 +160,9 @@ def test_sources_are_pasted_watched_read_and_downloaded(me, server, serve, inbox
     me.follow("Sources")
     sources.first.get_by_role("button").click()
     expect(sources).to_have_count(2)
+    server.send_json("/crawls/招标/edit", revisit="new", delay=0, schedules=["sources"])
+    (schedule,) = server.ask("/api/crawls/招标/schedules")["items"]
+    assert (schedule["seeds"], schedule["options"]["delay"]) == ([city.url, treasury.url], 0)
     server.delete("/api/crawls/招标")
 
 

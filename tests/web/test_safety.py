@@ -164,6 +164,14 @@ def test_a_run_with_secrets_takes_no_seed_of_a_caller(server, serve, outside):
     assert site.log[-1].headers["X-Key"] == "a-secret-of-the-server" and not outside.log
 
 
+@pytest.mark.parametrize(
+    "line", ["config = a.toml", 'headers = {"X-Key": "${SERVER_SECRET}"}', "crawl = other"]
+)
+def test_the_consoles_forms_take_no_option_that_the_api_refuses(server, site, line):
+    for address in ("/new", "/crawls/gazette/edit"):
+        assert refusal(server.post(address, json={"seeds": site.url(), "others": [line]}))[0] == 400
+
+
 def test_every_option_has_been_judged():
     assert {*Options.model_fields, *COMMAND_OPTIONS} - OPEN_OPTIONS == {"crawl", "config", "login"}
 
