@@ -20,7 +20,8 @@ sources_in = COMPILED["sources_in"]
 # Fused multiply-adds would round differently from Python.
 FLAGS = ["-ffp-contract=off", "-g0", "-w"]
 # A typed Python module is mostly calls into the interpreter, which a higher level takes twice as long over for nothing.
-LEVELS = {".pyx": "-O1", ".py": "-Og"}
+# The parameter lets GCC inline the counting of references all the same.
+LEVELS = {".pyx": ["-O1"], ".py": ["-Og", "--param=early-inlining-insns=14"]}
 DIRECTIVES = {
     "language_level": 3,
     # Types come from the .pxd files alone: Cython would read the annotation `str` as refusing lxml's subclass of it.
@@ -43,7 +44,7 @@ def translate(sources: list[Path], scratch: str) -> list:
             name_of(source),
             [str(source)],
             include_dirs=lxml.get_include(),
-            extra_compile_args=[] if os.name == "nt" else [*FLAGS, LEVELS[source.suffix]],
+            extra_compile_args=[] if os.name == "nt" else FLAGS + LEVELS[source.suffix],
         )
         for source in sources
     ]

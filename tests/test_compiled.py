@@ -118,6 +118,7 @@ def test_the_twins_agree_on_the_elements_of_a_tree(seed):
     for names in (("onclick",), ("data-src", "href")):
         assert ours.having(*names) == theirs.having(*names)
     for root in (tree, tree[0], *tree.iter("a")):
+        assert index.all_text(root) == INDEX["all_text"](root)
         arguments = root, frozenset({"b", "nav"}), ("class", "href")
         assert index.flatten(*arguments) == INDEX["flatten"](*arguments)
     with pytest.raises(KeyError):

@@ -11,8 +11,6 @@ from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-from lxml import etree
-
 from crawler import limits
 from crawler.html.file_names import (
     DOCUMENT_ENDINGS,
@@ -22,6 +20,7 @@ from crawler.html.file_names import (
     tidy_name,
 )
 from crawler.html.handlers import code_of, is_action, target_of
+from crawler.html.index import all_text
 from crawler.html.nodes import names_of, text_of
 from crawler.html.page import Element, Page
 from crawler.model.document import Document
@@ -161,11 +160,10 @@ def _may_be_a_file(link: Element, href: str, has_labels: bool) -> bool:
     """A quick look, which most of a page's links fail."""
     if not href or href[0] == "#" or href.endswith((".html", ".htm", ".shtml")):
         return False
-    small, text = href.lower(), link.text or ""
+    small = href.lower()
     if _ANY_ENDING.search(small) or (_DOWNLOAD_WORD.search(small) and _DOWNLOAD.search(small)):
         return True
-    if len(link) and href[-1] != "/":
-        text = etree.tostring(link, method="text", encoding="unicode", with_tail=False)
+    text = link.text or "" if href[-1] == "/" else all_text(link)
     if link.get("download") is not None or ("." in text and _ANY_FILE.search(text)):
         return True
     return has_labels and "=" in href and ("附" in text or "." in link.get("title", "") or _is_labelled(link))
@@ -188,12 +186,8 @@ def _clicked(page: Page, element: Element) -> Iterator[_Candidate]:
 
 
 def _written(script: Element) -> Iterator[_Candidate]:
-    code = script.text or ""
-    if (
-        len(code) > _LONGEST_SCRIPT
-        or "json" in script.get("type", "")
-        or "template" in script.get("type", "")
-    ):
+    kind = script.get("type", "")
+    if "json" in kind or "template" in kind or len(code := script.text or "") > _LONGEST_SCRIPT:
         return
     if not (_ANY_FILE.search(code) or "href=" in code):
         return

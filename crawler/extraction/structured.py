@@ -49,7 +49,7 @@ def add_structure(
         _apply(document, found, *read)
         has_rows = has_rows or bool(read[0].records)
     if document.page_type in _LISTS and not has_rows:
-        document.records = [record.to_dict() for record in records_of(page)]
+        document.records = [record.to_dict() for record in records_of(page, pager)]
 
     if document.next_page == pager.next:
         found.turns = pager.turns

@@ -39,6 +39,11 @@ class Index:
         return self._root.xpath(paths)  # type: ignore[return-value]
 
 
+def all_text(element: Element) -> str:
+    """As it stands in the source, scripts and white space included."""
+    return etree.tostring(element, method="text", encoding=str, with_tail=False)
+
+
 def flatten(root: Element, skipped: frozenset[str], names: tuple[str, ...]) -> list[list[Any]]:
     """Columns on `root` and the elements in it, less those with a `skipped` tag and all that they hold.
 

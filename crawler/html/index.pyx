@@ -138,6 +138,22 @@ def flatten(lxml._Element root not None, frozenset skipped not None, tuple names
     raise ValueError("the element is in no tree")
 
 
+def all_text(lxml._Element element not None):
+    cdef xmlNode *top = element._c_node
+    cdef xmlNode *node = top.children
+    pieces = []
+    while node != NULL:
+        if node.type in (XML_TEXT_NODE, XML_CDATA_SECTION_NODE) and node.content != NULL:
+            pieces.append((<const char *>node.content).decode())
+        if node.type == XML_ELEMENT_NODE and node.children != NULL:
+            node = node.children
+            continue
+        while node != top and node.next == NULL:
+            node = node.parent
+        node = NULL if node == top else node.next
+    return "".join(pieces)
+
+
 cdef bint _is_blank(xmlNode *text) noexcept:
     """Of the run of text nodes that begins here."""
     while text != NULL and (text.type == XML_TEXT_NODE or text.type == XML_CDATA_SECTION_NODE):

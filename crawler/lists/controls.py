@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from crawler.html.index import all_text
 from crawler.html.page import Element, Page
 from crawler.html.strings import squeeze
 from crawler.lists.labels import ARROWS, HINT, OPENINGS
@@ -69,8 +70,8 @@ def _has_small_number(href: str) -> bool:
 
 
 def _text(link: Element) -> str:
-    text = etree.tostring(link, method="text", encoding=str, with_tail=False) if len(link) else link.text
-    return squeeze(text[:400]).lower() if text else ""
+    text = all_text(link)
+    return squeeze(text[:400]).lower()
 
 
 def _sort(link: Element, found: Controls, numbered_here: bool) -> None:

@@ -38,7 +38,7 @@ class LinkList:
     """Itself together with the page's other main lists."""
 
 
-def main_list(page: Page, outline: Outline) -> LinkList | None:
+def main_list(page: Page, outline: Outline, pager: Pager | None = None) -> LinkList | None:
     groups: dict[int, list[int]] = defaultdict(list)
     for i, tag in enumerate(outline.tag):
         if (
@@ -53,7 +53,7 @@ def main_list(page: Page, outline: Outline) -> LinkList | None:
         groups[path] = worded if 2 * len(worded) >= len(links) else links
     rivals = [links for links in groups.values() if len(links) >= _LEAST_ROWS - 1]
     rivals.sort(key=lambda links: -sum(_worth(outline, i) for i in links))
-    turns = Pager(page).turns if rivals else {}
+    turns = (pager or Pager(page)).turns if rivals else {}
     for links in rivals[:_MOST_RIVALS] if turns else ():
         # A pager may have the same tags above it as the rows that it follows.
         rows = len(links)
@@ -131,6 +131,14 @@ def title_of(link: Element) -> str:
     start = _CUT.sub("", shown)
     is_cut = len(whole) > len(start) and whole.startswith(start) and (start != shown or size_of(start) >= 30)
     return whole if is_cut or not shown else shown
+
+
+def _title_at(outline: Outline, i: int) -> str:
+    """`title_of`, without a look at the tree for a link that is text alone."""
+    link, text = outline.elements[i], outline.text[i]
+    if outline.tag[i] == "a" and not len(link) and not link.get("title"):
+        return squeeze(text or "")
+    return title_of(link)
 
 
 def _title_size(outline: Outline, i: int) -> int:
@@ -233,10 +241,12 @@ def _weigh(outline: Outline, links: list[int]) -> LinkList:
     for link, row in zip(links, rows, strict=True):
         # What stands around a title (a date, a price, a summary) is what a menu's entry lacks.
         around = min(outline.size[row] - outline.size[link], 200) * (0.04 if outline.aside[link] else 0.3)
-        if not outline.size[link] or _is_in_a_sentence(outline, link) or is_author(elements[link]):
+        if around and (
+            not outline.size[link] or _is_in_a_sentence(outline, link) or is_author(elements[link])
+        ):
             around *= 0.3
         score += (_worth(outline, link) + around) * (1.5 if is_title(outline, link) else 1)
-    texts = {title_of(elements[i]) or i for i in links}
+    texts = {_title_at(outline, i) or i for i in links}
     score *= len(texts) / len(links)  # "Read more", over and over
     if len(links) < _LEAST_ROWS:
         score /= 2

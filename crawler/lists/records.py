@@ -7,16 +7,17 @@ from crawler.html.dates import find_date
 from crawler.html.page import Page
 from crawler.lists.link_lists import LinkList, is_title, main_list, title_of
 from crawler.lists.outline import Outline
+from crawler.lists.paging import Pager
 from crawler.lists.posts import Marks, Thread, is_author, main_thread
 from crawler.lists.record import Record
 from crawler.lists.rows import list_records, post_records, table_records
 from crawler.lists.tables import main_table, table_fields
 
 
-def records_of(page: Page) -> list[Record]:
+def records_of(page: Page, pager: Pager | None = None) -> list[Record]:
     """In page order; none if it has only menus. It costs several parses, so call it only on lists and threads."""
     outline = Outline(page.tree)
-    links = main_list(page, outline)
+    links = main_list(page, outline, pager)
     if links and links.in_boilerplate and links.score < 60:
         links = None
     listed = sum(outline.size[i] for i in links.rows) * (0.2 if links.in_boilerplate else 1) if links else 0

@@ -70,7 +70,7 @@ def row_record(page: Page, row: Element, link: Element, tables: _Tables) -> Reco
         fields |= tables[table].get(row, {})
     shown = title if link is row or title in lines else text_of(link)
     rest = [line.replace(title, " ").replace(shown or " ", " ") for line in lines[:40]]
-    clock = row.find(".//time")
+    clock = next(row.iterdescendants("time"), None)
     written = next(filter(None, (find_date(line) for line in rest if len(line) < 120)), None)
     _dated(fields, written, clock.get("datetime") if clock is not None else None)
     # A number that ends the title is no part of the price beside it.
@@ -82,7 +82,7 @@ def row_record(page: Page, row: Element, link: Element, tables: _Tables) -> Reco
         if _AUTHOR.search(names_of(element)) and 0 < len(name := text_of(element, 200, " ")) <= 80:
             fields.setdefault("author", _BY.sub("", name))
             break
-    image = row.find(".//img")
+    image = next(row.iterdescendants("img"), None)
     source = image.get("data-src") or image.get("src") if image is not None else None
     if source and (source := page.absolute(source)):
         fields.setdefault("image", source)
@@ -105,8 +105,8 @@ def post_records(page: Page, outline: Outline, marks: Marks, thread: Thread) -> 
         inside = range(body, outline.end[body])
         trailers = {
             node
-            for node in outline.elements[body + 1 : inside.stop]
-            if _TRAILER.search(names_of(node)) or is_hidden(node)
+            for i, node in enumerate(outline.elements[body + 1 : inside.stop], body + 1)
+            if _TRAILER.search(outline.names(i)) or is_hidden(node)
         }
         element = outline.elements[body]
         lines = lines_of(element, trailers) or lines_of(element)

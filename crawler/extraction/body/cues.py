@@ -3,7 +3,6 @@
 import re
 import zlib
 from functools import lru_cache
-from itertools import filterfalse
 
 # A word that starts with * also counts inside a longer word, as in "mainnav".
 _NAMES = {
@@ -105,18 +104,29 @@ _TAG_ORDER = "h1 h2 h3 h4 h5 h6 summary dt dd pre p blockquote div section artic
 TAG_CODES = {tag: code for code, tag in enumerate(_TAG_ORDER.split())}
 
 
-@lru_cache(maxsize=16384)
-def read_name(tag: str, name: str) -> tuple[int, int, int]:
+# For each class that was met, its cues and whether it tells rows apart.
+_KNOWN_CLASSES: dict[str, tuple[int, bool]] = {}
+_MOST_KNOWN = 16384
+
+
+def _read_name(tag: str, name: str) -> tuple[int, int, int]:
     """An element's cues as bits, a hash that its look-alikes share, and its tag's code."""
-    bits = _TAG_BITS.get(tag, 0) | (_read_class(tag) if "-" in tag else 0)
-    parts = name.split()
-    for part_bits in map(_read_class, parts):
-        bits |= part_bits
-    look = next(filterfalse(_NUMBERED.search, parts), "")
+    bits, look = _TAG_BITS.get(tag, 0) | (_read_class(tag) if "-" in tag else 0), ""
+    if len(_KNOWN_CLASSES) > _MOST_KNOWN:
+        _KNOWN_CLASSES.clear()
+    for part in name.split():
+        known = _KNOWN_CLASSES.get(part)
+        if known is None:
+            known = _KNOWN_CLASSES[part] = _read_class(part), _NUMBERED.search(part) is not None
+        bits |= known[0]
+        if not look and not known[1]:
+            look = part
     return bits, zlib.crc32((tag + look).encode()), TAG_CODES.get(tag, len(TAG_CODES))
 
 
-@lru_cache(maxsize=16384)
+read_name = lru_cache(maxsize=_MOST_KNOWN)(_read_name)
+
+
 def _read_class(name: str) -> int:
     bits = 0
     if ":" not in name and "[" not in name and not name.startswith(_NO_CUE):

@@ -28,3 +28,4 @@ cdef class _Walk(Cutter):
 
 cdef bint _only_indents(element) except -1
 cdef bint _is_telling(list keys) except -1
+cdef bint _may_hide(str style) except -1

@@ -109,7 +109,9 @@ class _Walk(Cutter):
                 if (meaning := kind_by_class(name)) is not None:
                     kind, guess = (_SKIP, 0) if meaning == _SKIP else (kind, guess or meaning)
             if kind != _SKIP and _is_telling(keys):
-                hidden = ("style" in keys or "hidden" in keys) and is_hidden(element)
+                hidden = (
+                    "hidden" in keys or ("style" in keys and _may_hide(cursor.get("style")))
+                ) and is_hidden(element)
                 if not ATTRIBUTES.isdisjoint(keys) or cursor.get("role") in elements.ROLES:
                     tag, kind, guess = self.structures.by_attributes(self, element, tag, kind, guess)
                 own_id = cursor.get("id") if "id" in keys else None
@@ -125,7 +127,7 @@ class _Walk(Cutter):
                             name = f"{name} {cursor.get(key)[:_NAME_LENGTH]}"
                     if hidden or own_id in self.controlled:
                         hidden = not self.structures.opens(self, element, name) and hidden
-                    if tag == "div" and "style" in keys and is_styled_as_code(element):
+                    if tag == "div" and "mono" in cursor.get("style") and is_styled_as_code(element):
                         tag, kind, guess = "pre", _PRE, 0
                 elif hidden:
                     kind, guess = _SKIP, guess if guess == elements.SIDENOTE else 0
@@ -218,6 +220,11 @@ class _Walk(Cutter):
             self.elements.append(element)
             self.layout.hrefs.append(href)
         return True
+
+
+def _may_hide(style: str) -> bool:
+    small = style.lower()
+    return "none" in small or "hidden" in small
 
 
 def _is_telling(keys: list[str]) -> bool:
