@@ -120,6 +120,7 @@ class Before(NamedTuple):
     title: str | None
     text: str
     page_type: str
+    content_type: str | None
     download: Download | None
     """The body that it came from, if that was extracted another way."""
 
@@ -139,14 +140,18 @@ def what_was_before(pages: Sequence[tuple[Attempt, Record]]) -> list[Before | No
         if (row := rows.get(attempt.id)) and not says_the_same(content, row, changes)
     ]
     texts = run.store.get(
-        PAGES, [row["_id"] for _, row in differing if "text" not in row], ["text", "page_type"]
+        PAGES,
+        [row["_id"] for _, row in differing if "text" not in row],
+        ["text", "page_type"],
     )
     doubtful = [row for one, row in differing if row["_reading"] != how_read(run.rules_for(one.entry)[1])]
     downloads, found = load_downloads(run.store, doubtful), {}
     for attempt, row in differing:
         row = row | texts.get(attempt.id, {})
         text = "" if row.get("change") == "gone" else row.get("text") or ""
-        found[attempt.id] = Before(row["title"], text, row.get("page_type", ""), downloads.get(attempt.id))
+        found[attempt.id] = Before(
+            row["title"], text, row.get("page_type", ""), row.get("content_type"), downloads.get(attempt.id)
+        )
     return [found.get(attempt.id) for attempt in attempts]
 
 

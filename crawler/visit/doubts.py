@@ -40,7 +40,13 @@ def suspicion_of_page(attempt: Attempt, reading: Reading, before: Before | None)
             is_list and before.title == reading.content["title"] and len(reading.content["records"]) > 2
         )
         text = reading.content.get("text", "")
-        if is_new_rows or not before.text.strip() or not is_replaced(before.text, text):
+        if before.text.strip():
+            is_lost = is_replaced(before.text, text)
+        else:
+            # A scan, an archive or a page of pictures has no text to compare.
+            is_other_type = reading.content.get("content_type") != before.content_type
+            is_lost = bool(earlier.shows and (is_other_type or text.strip() or not reading.shows))
+        if is_new_rows or not is_lost:
             return None
     elif earlier.answer == Outcome.STORED:
         if reading.outcome == Outcome.STORED:
@@ -56,7 +62,7 @@ def suspicion_of_page(attempt: Attempt, reading: Reading, before: Before | None)
 
 
 def suspected(attempt: Attempt, result: Result) -> Result:
-    """Marks a stored page's 404 or redirect. A 410 is nobody's accident."""
+    """Marks a stored page's 404, redirect, or JSON in its place. A 410 is nobody's accident."""
     if not (isinstance(result, Visited) and _had_content(attempt) and _may_be_doubted(attempt)):
         return result
     visit = result.visit
@@ -67,6 +73,9 @@ def suspected(attempt: Attempt, result: Result) -> Result:
         place, _, query = visit.target.partition("?")
         target = visit.target if query and place == visit.url.partition("?")[0] else place
         return replace(result, suspicion=Suspicion("redirect", (digest(target)[:16],), visit.id))
+    is_json, earlier = visit.outcome == Outcome.FILE and "json" in (visit.content_type or ""), attempt.earlier
+    if is_json and earlier and (earlier.block or earlier.content_type != visit.content_type):
+        return replace(result, suspicion=Suspicion("text", ("json",), visit.id))
     if visit.reason == "http_403":
         visit.transient = True
     return result

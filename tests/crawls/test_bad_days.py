@@ -39,6 +39,7 @@ BAD_DAYS = {
     ),
     "default_page": lambda hit: bare("Hello", "This server has no site yet.") if hit.path == "/" else None,
     "home": lambda hit: bare("Pause", "Bald wieder da.") if hit.path == "/" else redirect("/"),
+    "json": Reply('{"code": 500}', content_type="application/json"),
     "empty": "",
     "firewall": Reply("<script>challenge()</script>", 202, {"x-amzn-waf-action": "challenge"}),
     "missing": Reply("no", 404),
@@ -170,3 +171,24 @@ def test_a_site_that_has_gone_is_believed_once_it_stays_so_or_the_user_says_so(e
             assert len(embedded.records(crawl)) == 9
         embedded.crawl(site.url(), crawl=crawl, believe_after=patience, expect=1)
         assert [record["change"] for record in embedded.records(crawl, changes=True)] == ["gone"] * 9
+
+
+def test_files_and_pictures_that_have_no_text_outlast_a_wall_too(embedded, serve):
+    def gallery():
+        files = {f"/{n}.zip": Reply(b"PK\x03\x04%d" % n, content_type="application/zip") for n in range(3)}
+        pictures = {
+            f"/{n}": f'<article><img src="/{n}.jpg" width=800 height=600></article>' for n in range(3)
+        }
+        links = "".join(f'<p><a href="{path}">Plans</a></p>' for path in files)
+        return {"/": page("Home", *pictures, body=links), **files, **pictures}
+
+    walled, faulty, renewed = sites = [serve(gallery()) for _ in range(3)]
+    embedded.crawl(*(site.url() for site in sites), sitemaps="off")
+    assert len(embedded.records()) == 21
+    turn_to(walled, strange)
+    turn_to(faulty, BAD_DAYS["json"])
+    for number in range(3):
+        renewed.pages[f"/{number}.zip"].body += b"more"
+    embedded.crawl(*(site.url() for site in sites), sitemaps="off")
+    changed = {record["url"] for record in embedded.records(changes=True)}
+    assert changed == {renewed.url(f"/{number}.zip") for number in range(3)}
