@@ -27,7 +27,7 @@ _CANDIDATES = 8
 _REMEMBERED = 200
 _COMPARED = (*tags.FIELDS, "aliases", "_run")
 
-Rank = tuple[int, str, list[int], int, int, str]
+Rank = tuple[int, str, list[int], float, int, int, str]
 
 _unpack = lru_cache(512)(Fingerprint.unpack)
 

@@ -1,6 +1,8 @@
 """Which of several copies is the original. It follows from the pages, and not from the order of their fetching."""
 
+import math
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from crawler.archive.duplicates import Rank, likeness_of
 from crawler.archive.snapshots import load_downloads
@@ -25,7 +27,7 @@ _UNDATED = "9999"
 
 
 class Seniority:
-    """The lowest rank is the original: the fewest signs of being a copy, then the earliest date, run and depth."""
+    """The original ranks lowest: the fewest signs of being a copy, then the earliest date, run, time and depth."""
 
     def __init__(self, store: Store, crawl: str) -> None:
         self._store = store
@@ -52,6 +54,7 @@ class Seniority:
                     signs,
                     day,
                     row["since"],
+                    _instant(page.get("published") or ""),
                     page.get("depth") or 0,
                     len(row["url"]),
                     row["url"],
@@ -69,3 +72,12 @@ class Seniority:
         """A canonical that names the home page, or a source that is a table of figures, is no sign."""
         others = self._store.get(FINGERPRINTS, set(map(self._keys.id_of, urls)) - {row["_id"]})
         return any(likeness_of(row, other) for other in others.values())
+
+
+def _instant(published: str) -> float:
+    """A page that gives no time of day comes after those that do."""
+    try:
+        moment = datetime.fromisoformat(published if len(published) > 10 else "")
+    except ValueError:
+        return math.inf
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -10,12 +10,15 @@ _LINK = re.compile(
     r"""<a\s[^<>]{0,300}?href=["']?([^"'\s>]{1,1000})[^<>]{0,500}>([^<]{0,40})""", re.IGNORECASE
 )
 _TAG = re.compile(r"<[^<>]*>|^[^<>]*>")
-_SOURCE = r"来源|來源|原文|转自|转载|轉載|出处|source|original|first published|via\b"
+_SOURCE = (
+    r"来源|來源|原文|原载|[转摘来]自|转载|轉載|出处|source|original|first published|via\b"
+    r"|(?:is|comes|taken|reprinted|republished|syndicated) from|courtesy of"
+)
 _SOURCE_BEFORE = re.compile(rf"(?:{_SOURCE})[^.。!！]{{0,25}}$", re.IGNORECASE)
 _SOURCE_INSIDE = re.compile(_SOURCE, re.IGNORECASE)
 # "转载请注明出处" and "禁止转载" are what originals say, and do not match.
 _REPRINTED = re.compile(
-    r"[转轉][载載]?自[:：\s<《\w]|本文[系为]?转载|原标题[:：]"
+    r"[转轉][载載]?自[:：\s<《\w]|本文[系为]?转载|原标题[:：]|转载(?:于|来源)|来源[:：][^<，。]{0,20}转载(?![请须需时])"
     r"|(?:originally|first) (?:published|appeared|posted) (?:in|at|by|on [^\d]{12})"
     r"|re(?:printed|published|posted) (?:here )?(?:from|with permission)",
     re.IGNORECASE,

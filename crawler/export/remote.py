@@ -22,6 +22,9 @@ def scheme_of(target: str) -> str | None:
 
 
 def is_remote(target: str) -> bool:
+    # A `Path` turns `s3://bucket` into `s3:/bucket`, which would be a local folder `s3:`.
+    if found := re.match(r"([a-z][a-z0-9+.-]+):/(?!/)", target, re.IGNORECASE):
+        raise BadInputError(f"an address has two slashes after its colon: write {found[1]}://")
     return scheme_of(target) is not None
 
 

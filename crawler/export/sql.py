@@ -13,6 +13,7 @@ from crawler.export.columns import Columns, as_text
 from crawler.export.remote import scheme_of, shown
 from crawler.model.records import Record
 from crawler.model.urls import digest
+from crawler.store.schema import FINGERPRINTS, VISITS
 from crawler.util.redact import one_line, without_secrets
 
 MOST_COLUMNS = 150
@@ -67,6 +68,9 @@ def _address(sql: Any, target: str) -> Any:
         except OSError as error:
             raise BadInputError(f"cannot write {target}: {error.strerror}") from None
         return sql.URL.create("sqlite", database=str(path))
+    if target.partition("?")[0].count("@") > 1:
+        # The rest of the password would be taken for the host, and be shown.
+        raise BadInputError("write an @ in the database's user name or password as %40")
     try:
         url = sql.make_url(_DRIVERS.get(scheme, scheme) + target[len(scheme) :])
         url.get_dialect()
@@ -101,6 +105,8 @@ def _table(sql: Any, connection: Any, name: str, columns: Columns, names: dict[s
     if key == "id":
         wanted[key] = sql.String(64)
     inspector, dialect = sql.inspect(connection), connection.dialect
+    if inspector.has_table(FINGERPRINTS.name) and inspector.has_table(VISITS.name):
+        raise BadInputError("that database is a crawl's own store: export to another file")
     is_new = not inspector.has_table(name)
     present = {} if is_new else {one["name"].lower(): one for one in inspector.get_columns(name)}
     quote = dialect.identifier_preparer.quote

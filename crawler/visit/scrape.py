@@ -120,6 +120,9 @@ class Scraper:
         is_unstored = item is not None and not written and not any(map(item.is_, scrape.dropped))
         if scrape.cut_short or (is_unstored and not error and compat.is_closing(self._scheduler.crawler)):
             return replace(attempt.given_back(), counted=bool(written and written.is_charged))
+        if written and not scrape.item_error and attempt.run.handled_here is not None:
+            # The feeds have its item, even if the callback failed after yielding it.
+            attempt.run.handled_here.add(visit.id)
         if isinstance(error, CodecError):
             failed: Visited | Requeued = attempt.owed("callback", str(error))
         elif error:
@@ -131,8 +134,6 @@ class Scraper:
         elif item and item.held:
             return replace(result, held_page=item.held)
         elif written:
-            if attempt.run.handled_here is not None:
-                attempt.run.handled_here.add(visit.id)
             return replace(result, counted=written.is_charged, has_changed=written.has_changed)
         else:
             if item:

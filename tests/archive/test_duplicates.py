@@ -119,14 +119,18 @@ ORIGINAL = "http://the-paper.test/2026/the-story.html"
         {"markup": "<p>本文转载自江城日报</p>"},
         {"title": "【转载】码头"},
         {"published": "2026-03-02"},
+        {"published": "2026-03-01T07:00:00+00:00"},
+        {"markup": f'<p>This story is from <a href="{ORIGINAL}">The Paper</a>.</p>'},
+        {"markup": "<p>来源：江城日报（转载）</p>"},
     ],
 )
 def test_the_original_is_chosen_by_evidence_in_any_order(embedded_marks, sign):
     # The original looks guilty: it has a source, a canonical that is another page, and words about reprinting.
     guilty = '<p>转载请注明出处。Source: <a href="http://a.test/">figures</a></p>'
+    morning = "2026-03-01T09:00:00+08:00"
     pages = [
-        (ORIGINAL, {"published": "2026-03-01", "canonical": "http://a.test/", "markup": guilty}),
-        ("http://a.test/1", {"published": "2026-03-01"} | sign),
+        (ORIGINAL, {"published": morning, "canonical": "http://a.test/", "markup": guilty}),
+        ("http://a.test/1", {"published": morning} | sign),
         ("http://b.test/2", {}),
     ]
     for order in permutations(pages):

@@ -14,6 +14,7 @@ from pyarrow import parquet
 from crawler.api.export import Export
 from crawler.archive.selection import Selection
 from crawler.errors import BadInputError, CrawlerError
+from crawler.store.sqlite import SqliteStore
 from tests.support.project import Project
 from tests.support.servers import PostgresServer, S3Server
 from tests.support.web import Reply, Site, page, prose
@@ -126,6 +127,8 @@ def test_a_query_and_a_pattern_select_and_columns_are_picked_as_typed(days, tmp_
         ("a.csv", {"chunks": 3}, "from 50 up"),
         ("folder/", {"table": "fields"}, "a table is written to a file"),
         ("a.warc", {"columns": "url"}, "no columns"),
+        ("s3:/bucket/a.jsonl", {}, "write s3://"),
+        ("postgresql://me:p@ss/word@127.0.0.1:1/db", {}, "as %40"),
         ("gopher://user:secret@host/a.jsonl", {}, "cannot export to gopher://"),
     ],
 )
@@ -192,6 +195,12 @@ def test_a_database_is_typed_and_kept_in_step(days, database):
     assert [(row["page_title"], row["price"]) for row in rows("fields")] == [("Lamp 1", 12.5)]
     with second.open() as crawl:
         assert sorted(row["id"] for row in rows("chunks")) == sorted(one.id for one in crawl.chunks(500))
+
+
+def test_an_export_does_not_write_into_a_crawls_own_store(days, tmp_path):
+    SqliteStore(tmp_path).close()
+    with pytest.raises(BadInputError, match="own store"):
+        write(days[0], tmp_path / SqliteStore.FILE)
 
 
 def test_a_database_that_is_down_is_named_without_its_password(days):
