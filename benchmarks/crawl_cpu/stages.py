@@ -7,7 +7,7 @@ from collections import Counter
 from functools import partial
 
 from crawler.parser.reading import Download, Rules, page_of, read
-from crawler.util.turns import end_stage, in_step
+from crawler.util.turns import end_stage, in_step, uninterrupted
 
 BATCH = 12
 STAGES = {
@@ -35,7 +35,8 @@ def shares(pages):
         def call(*arguments, **keywords):
             began = time.thread_time()
             try:
-                return function(*arguments, **keywords)
+                with uninterrupted():  # or other pages' time would count too
+                    return function(*arguments, **keywords)
             finally:
                 spent[stage] += time.thread_time() - began
 

@@ -1,11 +1,13 @@
 """The elements that many readers of a page look for, gathered in one walk. The twin reads libxml2's nodes."""
 
+from functools import cached_property
 from typing import Any
 
 from lxml import etree
 
 Element = etree._Element
 
+_CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
 _WITH_CLASS = etree.XPath("(body/descendant::*/@class[contains(., $part)])[position() <= $most]/..")
 
 
@@ -31,7 +33,14 @@ class Index:
 
     def with_class(self, part: str, most: int = 20) -> list[Element]:
         """The first elements in the body, of any tag, whose class contains `part`."""
+        if part not in self._classes:
+            return []
         return _WITH_CLASS(self._root, part=part, most=most)  # type: ignore[return-value]
+
+    @cached_property
+    def _classes(self) -> str:
+        """All of them in a row, which spares most searches their walk."""
+        return " ".join(_CLASSES(self._root))  # type: ignore[arg-type]
 
     def having(self, *names: str) -> list[Element]:
         """The elements below the root, of any tag, that have one of these attributes."""

@@ -14,26 +14,31 @@ cdef enum:
 
 cdef class Index:
     cdef lxml._Element _root
-    cdef frozenset _known
-    cdef list _elements, _tags
+    cdef dict _codes
+    cdef list _known, _elements
+    cdef bytearray _tags  # each element's, as its place in `_known`
     cdef bytearray _classes  # all of them in a row, which spares most searches their walk
     cdef bint _has_onclick
 
     def __init__(self, lxml._Element root not None, frozenset tags not None):
         # libxml2 stores each name once, so the name's address finds what was learnt of it.
         cdef const void *names[SLOTS]
-        cdef list learnt = [None] * SLOTS
+        cdef int learnt[SLOTS]
         cdef xmlNode *node = root._c_node
         cdef xmlAttr *attribute
         cdef Py_ssize_t slot, size, end = 0
         memset(names, 0, sizeof(names))
-        self._root, self._known, self._elements, self._tags, self._classes = root, tags, [], [], bytearray(1024)
+        if len(tags) > SLOTS:
+            raise ValueError("there are too many tags")
+        self._root, self._known, self._elements = root, list(tags), []
+        self._codes = {self._known[code]: code for code in range(len(tags))}
+        self._tags, self._classes = bytearray(), bytearray(1024)
         while node != NULL:
             slot = (<size_t>node.name * 40503 >> 8) % SLOTS
             if names[slot] != node.name:
                 tag = (<const char *>node.name).decode()
-                names[slot], learnt[slot] = node.name, tag if tag in tags else None
-            if learnt[slot] is not None:
+                names[slot], learnt[slot] = node.name, self._codes.get(tag, -1)
+            if learnt[slot] >= 0:
                 self._elements.append(lxml.elementFactory(root._doc, node))
                 self._tags.append(learnt[slot])
             attribute = node.properties
@@ -60,7 +65,7 @@ cdef class Index:
         rows = []
         for at in self._places(tags):
             element = self._elements[at]
-            row = [element, self._tags[at]]
+            row = [element, self._known[self._tags[at]]]
             for name in names:
                 if not name:
                     row.append(lxml.textOf(element._c_node))
@@ -71,10 +76,12 @@ cdef class Index:
         return rows
 
     cdef list _places(self, tuple tags):
-        wanted = frozenset(tags)
-        if not wanted <= self._known:
-            raise KeyError(tags)
-        return [at for at in range(len(self._tags)) if self._tags[at] in wanted]
+        cdef char wanted[SLOTS]
+        cdef unsigned char *codes = self._tags
+        memset(wanted, 0, SLOTS)
+        for tag in tags:
+            wanted[<Py_ssize_t>self._codes[tag]] = 1
+        return [at for at in range(len(self._tags)) if wanted[codes[at]]]
 
     def with_class(self, str part not None, Py_ssize_t most=20):
         cdef const char *wanted = PyUnicode_AsUTF8(part)

@@ -222,6 +222,7 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
     # A page that is there to be read before it moves on is a page; a short notice is a redirect.
     if refresh and refresh.seconds <= _REDIRECT_SECONDS and len(document.text) < 300:
         return Reading(Outcome.REDIRECT, target=refresh.url)
+    end_stage()
     may_be_shell = is_html and download.drawn is None and not listing.is_read
     shell = may_be_shell and len(document.text) <= MOST_TEXT and is_shell(page)
     if is_html and not cut:

@@ -61,11 +61,13 @@ def find_body(
     end_stage()
     headlines = find_headline(layout, headline)
     level_counters(layout, headlines)
+    end_stage()
     features = Features(layout, headlines, headline or "", read_head(page))
     end_stage()
     verdict = load_model().judge(features)
     end_stage()
     selection = Selection(layout, features, verdict, headlines)
+    end_stage()
     page_type = type_by_text(selection)
     # No other extractor does better on a list, or on a page with next to nothing on it.
     unsure = selection.confidence < _LOW_CONFIDENCE and not selection.is_small and page_type == "article"
@@ -132,6 +134,7 @@ def _write(
         blocks, notes = with_footnotes(layout, blocks)
     if pictures:
         blocks = sorted(blocks + [block for _, block in pictures], key=attrgetter("start"))
+    end_stage()
     writer = Writer(page, layout, blocks, headline, notes, layout.blocks[headlines[0]] if headlines else None)
     text, markdown, html = writer.written()
     media, links = list(writer.inlines.media.values()), list(writer.inlines.links.values())

@@ -126,12 +126,11 @@ class Outline:
 
         A class "sidebar" on a tenth of the page means what it says; around the whole page it does not.
         """
-        views, found = Views(), np.empty((_CUES, self.blocks), np.uint8)
-        of_boxes, reach = views.flags(np.full(self.boxes * _CUES, ABSENT, np.uint8)), views.flags(found)
+        views, found = Views(), np.full((self.boxes, _CUES), ABSENT, np.uint8)
+        of_boxes = views.flags(found)
         for box in range(self.boxes):
             cell, above, cues = box * _CUES, self._parents[box] * _CUES, bits[box]
-            for cue in range(_CUES):
-                of_boxes[cell + cue] = of_boxes[above + cue]
+            views.copy(of_boxes, above, cell, _CUES)
             # A box is no larger than its parent, so its own cues replace those handed down.
             own = int(sqrt(sizes[box] / sizes[0]) * 200) if cues else 0
             while cues:
@@ -139,10 +138,7 @@ class Outline:
                     of_boxes[cell] = own
                 cell += 1
                 cues >>= 1
-        for cue in range(_CUES):
-            for at in range(self.blocks):
-                reach[cue * self.blocks + at] = of_boxes[self._box[at] * _CUES + cue]
-        return found
+        return found.take(self.box, axis=0).T.copy()
 
     def by_path(self, values: Array) -> Array:
         """For each block, the sum over the blocks on its path."""

@@ -30,7 +30,7 @@ def _makeup(features: Features, views: Views, wanted: Array, total: float) -> li
     """How much of the page has each tag, phrase and cue."""
     tag, phrase = views.integers(features.tag), views.integers(features.phrase)
     reach, prose, count = views.flags(features.reach), views.floats(features.prose), features.outline.blocks
-    tags, phrases, cued = views.zeros(_TAGS), views.zeros(_PHRASES), views.zeros(_CUES)
+    tags, phrases = views.zeros(_TAGS), views.zeros(_PHRASES)
     # Replies, which the first scores may have taken for comments.
     in_comments, authors = 0.0, 0
     for at in range(count):
@@ -39,13 +39,11 @@ def _makeup(features: Features, views: Views, wanted: Array, total: float) -> li
         in_comments += prose[at] if reach[_COMMENT * count + at] < _ABSENT else 0.0
         if at and reach[_AUTHOR * count + at] < _ABSENT <= reach[_AUTHOR * count + at - 1]:
             authors += 1
-        for cue in range(_CUES):
-            cued[cue] += reach[cue * count + at] < _ABSENT
     return [
         *(in_comments / total, authors),
         *[tags[code] / total for code in range(_TAGS)],
         *[phrases[kind] for kind in range(_PHRASES)],
-        *[cued[cue] / count for cue in range(_CUES)],
+        *[views.count_below(reach, cue * count, count, _ABSENT) / count for cue in range(_CUES)],
     ]
 
 

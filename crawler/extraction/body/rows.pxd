@@ -12,6 +12,8 @@ cdef class Views:
     cdef Integers integers(self, array) except NULL
     cdef Flags flags(self, array) except NULL
     cdef Floats zeros(self, Py_ssize_t count) except NULL
+    cdef void copy(self, Flags flags, Py_ssize_t source, Py_ssize_t target, Py_ssize_t count) noexcept
+    cdef Py_ssize_t count_below(self, Flags flags, Py_ssize_t start, Py_ssize_t count, int limit) noexcept
     cdef Floats running(self, Floats values, Py_ssize_t count) except NULL
 
 @cython.final

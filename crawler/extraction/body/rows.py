@@ -28,6 +28,12 @@ class Views:
         """Floats to work in."""
         return np.zeros(count).data
 
+    def copy(self, flags: Array, source: int, target: int, count: int) -> None:
+        flags[target : target + count] = flags[source : source + count]
+
+    def count_below(self, flags: Array, start: int, count: int, limit: int) -> int:
+        return int(np.count_nonzero(np.asarray(flags[start : start + count]) < limit))
+
     def running(self, values: Array, count: int) -> Array:
         """Sums of the first 0, 1, 2... of these floats."""
         return np.append(0.0, np.asarray(values[:count]).cumsum()).data

@@ -3,7 +3,7 @@
 cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
-from libc.string cimport memset
+from libc.string cimport memmove, memset
 
 import numpy as np
 
@@ -42,6 +42,15 @@ cdef class Views:
         room = PyByteArray_FromStringAndSize(NULL, count * sizeof(double))
         self._held.append(room)
         return <Floats>memset(PyByteArray_AS_STRING(room), 0, count * sizeof(double))
+
+    cdef void copy(self, Flags flags, Py_ssize_t source, Py_ssize_t target, Py_ssize_t count) noexcept:
+        memmove(flags + target, flags + source, count)
+
+    cdef Py_ssize_t count_below(self, Flags flags, Py_ssize_t start, Py_ssize_t count, int limit) noexcept:
+        cdef Py_ssize_t at, found = 0
+        for at in range(start, start + count):
+            found += flags[at] < limit
+        return found
 
     cdef Floats running(self, Floats values, Py_ssize_t count) except NULL:
         cdef Floats sums = self.zeros(count + 1)

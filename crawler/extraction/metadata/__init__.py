@@ -17,6 +17,7 @@ from crawler.extraction.metadata.published import find_dateline, find_published
 from crawler.extraction.metadata.title import Site, Title, find_title, is_site_like
 from crawler.html.page import Page
 from crawler.model.document import Document
+from crawler.util.turns import end_stage
 
 
 class Metadata:
@@ -38,10 +39,13 @@ class Metadata:
             lines += lines_before(body.first)
         # The dates and names on a list page are those of the pages it lists.
         own_lines = [] if body.page_type == "navigation" else lines
+        end_stage()
         lang = find_language(body.text or title, declared.lang)
         region = declared.lang.replace("_", "-") if declared.lang.startswith(lang or "") else lang
         descriptions = declared.meta("og:description", "description", "twitter:description", "dc.description")
+        end_stage()
         published = find_published(page, declared, own_lines, region or "", body.fields)
+        end_stage()
         return Document(
             canonical=declared.canonical,
             title=self.title.text,
@@ -83,4 +87,5 @@ def describe_text(document: Document) -> None:
     document.word_count = document.word_count or count_words(text)
     if text:
         document.keywords = document.keywords or drawn_keywords(title, text, document.lang)
+        end_stage()
         document.summary = document.summary or drawn_summary(text)
