@@ -14,7 +14,9 @@ from crawler.model.urls import split
 from crawler.util.recent import Recent
 
 # A page that lets no link be followed can lose nothing else. One that does might have led to an article.
-_REFERRERS, _REFERRERS_WITH_LINKS = 3, 30
+# And a few of a page's own tools speak for all the others, as a few withdrawn products do not.
+_REFERRERS, _MANY_REFERRERS = 3, 30
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 _FIRST_SAMPLE = 16
 _MOST_PARAMETERS = 8
 
@@ -24,11 +26,24 @@ class _Evidence:
     yields: int = 0
     has_links: bool = False
     referrers: set[str] = field(default_factory=set)
+    of_tools: set[str] = field(default_factory=set)
+    """Those referrers whose link was a tool of theirs."""
     skipped: int = 0
 
     @property
     def is_enough(self) -> bool:
-        return len(self.referrers) >= (_REFERRERS_WITH_LINKS if self.has_links else _REFERRERS)
+        are_tools = len(self.of_tools) >= _REFERRERS and not self.has_links
+        return are_tools or len(self.referrers) >= _MANY_REFERRERS
+
+
+def _is_tool_of(url: str, referrer: str | None) -> bool:
+    """Whether it does something with that page: it repeats the page's name, or has several parameters."""
+    if "&" in url or not referrer or "://" not in referrer:
+        return "&" in url
+    _, _, path, query = split(referrer)
+    name = re.sub(r"\.[a-z]{3,5}$", "", path.rstrip("/").rpartition("/")[2])
+    words = set(_WORD.findall(re.sub(r"[^&=]{1,100}=", " ", query) or name))
+    return not words or not words.isdisjoint(_WORD.findall("?".join(split(url)[2:])))
 
 
 def shapes_of(url: str) -> list[str]:
@@ -52,8 +67,9 @@ class Fruitless:
             evidence = self._shapes[shape] = self._shapes.get(shape) or _Evidence()
             evidence.yields += has_yielded
             evidence.has_links |= has_links
-            if not evidence.yields and len(evidence.referrers) < _REFERRERS_WITH_LINKS:
+            if not evidence.yields and len(evidence.referrers) < _MANY_REFERRERS:
                 evidence.referrers.add(referrer or "")
+                evidence.of_tools.update([referrer or ""] * _is_tool_of(url, referrer))
 
     def is_suspect(self, url: str) -> bool:
         return self._has_met_any and bool(self._against(url))

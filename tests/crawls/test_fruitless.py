@@ -1,5 +1,8 @@
 """URL shapes that yield nothing are given up, and those that only look so are not."""
 
+import pytest
+
+from crawler.policy.fruitless import Fruitless
 from tests.support.web import page
 
 NOTHING = '<meta name="robots" content="noindex,nofollow">'
@@ -29,3 +32,13 @@ def test_tool_links_are_skipped_and_counted_while_honest_noindex_pages_lose_noth
 
     embedded.crawl(site.url(), traps="follow")
     assert junk.keys() <= site.fetched.keys()
+
+
+@pytest.mark.parametrize(
+    ("link", "is_skipped"), [("/item/9{}", False), ("/item?id=9{}", False), ("/history/{}", True)]
+)
+def test_a_few_withdrawn_products_do_not_speak_for_the_others(link, is_skipped):
+    fruitless = Fruitless()
+    for number in range(5):
+        fruitless.observe(f"http://a.test{link.format(number)}", f"http://a.test/shelf/{number}", False)
+    assert fruitless.skips(f"http://a.test{link.format(7)}") == is_skipped
