@@ -5,7 +5,6 @@ import re
 from crawler.html.strings import squeeze
 
 _LONGEST_NOTICE = 140
-_LONGEST_NAME = 24  # bytes, of a site's name that stands alone
 _LONGEST_TEXT = 600
 _LONGEST_WITH_TWO_SIGNS = 1000
 _THING = r"(?:page|file|article|post|document|content|product|item|url|resource)"
@@ -54,10 +53,8 @@ def says_nothing_else(text: str) -> bool:
     if len(text) > _LONGEST_NOTICE:
         return False
     sentences = [one for one in re.split(r"[!。！\n]+|\.+(?!\S)", text) if _FILLER.sub("", one.lower())]
-    return (
-        not sentences
-        or len(text.strip().encode()) <= _LONGEST_NAME
-        or (is_soft_404([], text) and (len(sentences) < 3 or len(text) < _LONGEST_NOTICE / 2))
+    return not sentences or (
+        is_soft_404([], text) and (len(sentences) < 3 or len(text) < _LONGEST_NOTICE / 2)
     )
 
 

@@ -240,7 +240,9 @@ def _document(page: Page, download: Download, rules: Rules, with_list: bool) -> 
         return Reading(Outcome.BLOCKED, *wall, is_shell=shell, opening=opening)
     is_judged = rules.detect_soft_404 and is_html and not (shell or listing.is_read)
     not_found = is_judged and is_soft_404(titles, document.text)
-    if not_found and says_nothing_else(document.text):
+    # A site cannot be asked what its script would draw elsewhere, and a name alone is no content.
+    is_bare = download.drawn is not None and len(document.text.split()) < 4 and len(document.text) < 25
+    if not_found and (is_bare or says_nothing_else(document.text)):
         return Reading(Outcome.FAILED, *SOFT_404, pack_links(links), opening=opening)
 
     end_stage()

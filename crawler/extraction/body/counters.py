@@ -18,7 +18,8 @@ _LABEL = (
 )
 _COUNTED = "views?|reads|hits|visits|comments?|likes?|shares?|aufrufe|vues|visitas"
 _VOLATILE = re.compile(
-    rf"(?<![\d.,:-]){_NUMBER} ?(?:(?:{_COUNTED})\b(?! ?[:：])"
+    rf"已有 ?{_NUMBER} ?[次人] ?{_CHINESE}过?|\b(?:read|seen) {_NUMBER} times\b|👁\ufe0f? ?{_NUMBER}"
+    rf"|(?<![\d.,:-]){_NUMBER} ?(?:(?:{_COUNTED})\b(?! ?[:：])"
     rf"|[次人条个] ?{_CHINESE}(?! ?[:：])|{_CHINESE}(?![次人量数率]| ?[:：(（]| ?\d))"
     rf"|{_LABEL} ?[:：]? ?[(（\[【]? ?{_NUMBER}(?![\d年月%-]) ?(?:人?次|times)?[)）\]】]?"
     rf"|{RELATIVE.pattern}",
@@ -27,7 +28,7 @@ _VOLATILE = re.compile(
 # A quick test that most lines fail.
 _SIGN = re.compile(
     r"ago|view|read|hit|visit|like|share|comment|day|now|vor |gestern|heute|il y a|hace|rufe|griffe|vues"
-    r"|[前昨今刚剛览覽读讀击擊问問看放气度赞论藏]"
+    r"|seen|[👁前昨今刚剛览覽读讀击擊问問看放气度赞论藏]"
 )
 _ALONE = re.compile(rf"{_LABEL} ?[:：]?", re.I)
 _COUNT = re.compile(rf"{_NUMBER} ?次?")
