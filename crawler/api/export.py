@@ -74,8 +74,8 @@ class Export:
 
     def _picked(self, columns: Columns) -> Columns:
         names = list(columns) if self.columns is None else names_in(self.columns, columns)
-        others = self._checked_fields([name for name in names if name not in columns], columns)
-        return {name: columns.get(name, "text") for name in names if name in columns or name in others}
+        self._check_fields([name for name in names if name not in columns], columns)
+        return {name: columns.get(name, "text") for name in names}
 
     @contextmanager
     def _with_fields(
@@ -92,7 +92,8 @@ class Export:
             return
         known = RECORD_COLUMNS | {"watches": "texts"}
         names = names_in(self.columns, known)
-        others = self._checked_fields([name for name in names if name not in known], known)
+        others = [name for name in names if name not in known]
+        self._check_fields(others, known)
         columns = {name: known.get(name, "") for name in names}
         if "watches" in names:
             from crawler.watch.matches import categoriser
@@ -108,7 +109,7 @@ class Export:
         ) as flat:
             yield flat[0], {name: flat[1][name] for name in names}
 
-    def _checked_fields(self, names: list[str], known: Columns) -> list[str]:
+    def _check_fields(self, names: list[str], known: Columns) -> None:
         """A field that no selected page has is an empty column. One that no page of the crawl has is a slip."""
         missing = dict.fromkeys(name for name in names if not name.startswith("fields."))
         for row in self.crawl._backends.store.scan(PAGES, {"crawl": self.crawl.name}, 100) if missing else ():
@@ -119,7 +120,6 @@ class Export:
                 break
         if slips := [*missing, *(name for name in names if name.startswith("_"))]:
             raise no_such_column(slips[0], known)
-        return names
 
     def _withdrawn(self) -> Iterator[Record]:
         return withdrawn(self.crawl._backends.store, self.crawl.name, self.selection)

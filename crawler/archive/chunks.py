@@ -7,7 +7,6 @@ from crawler.archive.versions import content_of, markdown_of, versions_of
 from crawler.export.chunks import chunks_of
 from crawler.model.records import Record
 from crawler.store.base import Row, Store
-from crawler.store.schema import PAGES
 
 
 def chunk_changes(store: Store, rows: Iterable[Row], size: int, mark: Mark) -> Iterator[Record]:
@@ -28,8 +27,7 @@ def chunk_changes(store: Store, rows: Iterable[Row], size: int, mark: Mark) -> I
 
 def _as_it_was(store: Store, row: Row, mark: Mark) -> Record | None:
     """None if the page was not there at the mark, or if that version has been cleaned away."""
-    stored = store.get(PAGES, [row["_id"]]).get(row["_id"], row)
-    states = [one for one in (*versions_of(store, stored), stored) if not is_after(one, mark)]
+    states = [one for one in (*versions_of(store, row), row) if not is_after(one, mark)]
     if not states or states[-1]["_change"] == "gone":
         return None
     title = content_of(states[-1])["title"]

@@ -25,7 +25,6 @@ from crawler.util.recent import Recent
 _CLAIMED_PROBES = 7
 _CANDIDATES = 8
 _REMEMBERED = 200
-_COMPARED = (*tags.FIELDS, "aliases", "_run")
 
 Rank = tuple[int, str, list[int], float, int, int, str]
 
@@ -44,15 +43,13 @@ class Twins:
         """Reads the records that are about to be compared, in one call."""
         ids = {row["_id"] for row in rows}
         wanted = [key for key in ids if self._given.get(key) is None and self._stored.get(key) is None]
-        for key, found in self._store.get(PAGES, wanted[: _REMEMBERED // 2], _COMPARED).items():
+        for key, found in self._store.get(PAGES, wanted[: _REMEMBERED // 2], tags.FIELDS).items():
             self._stored[key] = found
 
     def record(self, row: Row) -> Record | None:
         """None for a page that another worker has yet to store."""
-        key = row["_id"]
-        found = self._given.get(key) or self._stored.get(key)
-        if found is None and (found := self._store.get(PAGES, [key], _COMPARED).get(key)):
-            self._stored[key] = found
+        self.load([row])
+        found = self._given.get(row["_id"]) or self._stored.get(row["_id"])
         return found if found and found["content_hash"] == row["hash"] else None
 
     def best(self, row: Row, others: Sequence[Row | None]) -> Row | None:
@@ -94,7 +91,7 @@ def mark_duplicates(
             doubt(store, [record["id"]] if old else [])
             known.pop(record["id"], None)
             continue
-        in_hand[record["id"]] = {name: record.get(name) for name in tags.FIELDS} | {"_run": run}
+        in_hand[record["id"]] = {name: record.get(name) for name in tags.FIELDS}
         row = {"_id": record["id"], "crawl": crawl, "url": record["url"], "hash": record["content_hash"]}
         row |= {"tag": tag, "data": data, "doubted": bool(old), "since": [run, run], "seen": _moment()}
         if old:

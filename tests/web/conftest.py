@@ -61,3 +61,26 @@ def browser():
     """For one module only: while it is open, its thread has an event loop, and `asyncio.run` fails."""
     with open_browser() as browser:
         yield browser
+
+
+@pytest.fixture(scope="module")
+def one_tab(browser, server):
+    """A new context for each test would cost more than most of them do."""
+    # Imported here, since that module skips whatever imports it where Playwright is absent.
+    from tests.web.browsing import open_tab
+
+    with open_tab(browser, server.origin) as opened:
+        yield opened
+
+
+@pytest.fixture
+def tab(one_tab):
+    """In every test, no script may fail, no dialog open, and nothing be fetched from another host."""
+    from tests.web.browsing import DESK
+
+    tab, faults = one_tab
+    faults.clear()
+    tab.context.clear_cookies()
+    tab.set_viewport_size(DESK)
+    yield tab
+    assert not faults

@@ -5,35 +5,15 @@ import threading
 from pathlib import Path
 from urllib.parse import quote
 
-import pytest
-
 from tests.support.browser import needs_browser
 from tests.support.web import Reply, tree
 from tests.support.web import page as web_page
-from tests.web.browsing import DESK, expect, open_tab
+from tests.web.browsing import expect
 
 pytestmark = needs_browser
 
 CRAWL = "/crawls/gazette"
 PAGE_PARTS = ("", "/data", "/duplicates", "/versions", "/snapshot", "/template")
-
-
-@pytest.fixture(scope="module")
-def one_tab(browser, server):
-    """A new context for each test would cost more than most of them do."""
-    with open_tab(browser, server.origin) as opened:
-        yield opened
-
-
-@pytest.fixture
-def tab(one_tab):
-    """In every test, no script may fail, no dialog open, and nothing be fetched from another host."""
-    tab, faults = one_tab
-    faults.clear()
-    tab.context.clear_cookies()
-    tab.set_viewport_size(DESK)
-    yield tab
-    assert not faults
 
 
 def page_view(server, url):

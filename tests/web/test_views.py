@@ -9,7 +9,7 @@ import pytest
 from tests.forms.apps import datasette
 from tests.support.browser import needs_browser
 from tests.support.web import Reply, Site, page, prose, tree
-from tests.web.browsing import DESK, PHONE, Reader, expect, open_tab
+from tests.web.browsing import PHONE, Reader, expect
 from tests.web.serving import poll, untrusted_tls
 
 pytestmark = needs_browser
@@ -57,22 +57,6 @@ def library(server):
             server.send_json(f"/api{CRAWL}/repeat")
             server.finished("library", run)
         yield site, annex
-
-
-@pytest.fixture(scope="module")
-def one_tab(browser, server):
-    with open_tab(browser, server.origin) as opened:
-        yield opened
-
-
-@pytest.fixture
-def tab(one_tab):
-    tab, faults = one_tab
-    faults.clear()
-    tab.context.clear_cookies()
-    tab.set_viewport_size(DESK)
-    yield tab
-    assert not faults
 
 
 @pytest.fixture
