@@ -88,6 +88,9 @@ def _remedy(code: Any, cause: str) -> str | None:
         return "name its authority's certificate with tlsCAFile in MONGO_URI"
     if "reports wire version" in cause:
         return "Siftnet needs MongoDB 5.0 or later"
+    # A lone server that has just restarted can be reported so, though it took the same writes before.
+    if "does not support retryable writes" in cause:
+        return None
     return _REMEDIES.get(code)
 
 
